@@ -1,0 +1,61 @@
+"""`spin-env`: finds the command's script and runs it."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from spin_env.core.errors import SpinError, one_of
+from spin_env.core.version import VERSION
+
+# Each is a script here with `add_arguments(parser)` and `run(args)`.
+COMMANDS = {
+    "train": "train an agent by self-play",
+    "match": "play one agent against another on paired deals",
+    "tournament": "rate agents, and write a report",
+    "exploit": "train a best response to an agent",
+    "balance": "measure how fair the crates and cards are",
+    "bench": "measure speed, beside the peers that are installed",
+    "play": "play against an agent, in the browser or the terminal",
+    "replay": "check and show a recorded game",
+    "cards": "list or check cards, or a crate",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if not words or words[0].startswith("-"):
+            _overview().parse_args(words or ["--help"])
+        command = one_of("command", words[0], COMMANDS)
+        script = importlib.import_module(f"spin_env.experiments.{command}")
+        parser = argparse.ArgumentParser(
+            prog=f"spin-env {command}", description=script.__doc__, allow_abbrev=False
+        )
+        script.add_arguments(parser)
+        script.run(parser.parse_args(words[1:]))
+    except SpinError as error:
+        print(f"spin-env: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("spin-env: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def run_script(command: str) -> None:
+    """The entry point of `python experiments/COMMAND.py`."""
+    sys.exit(main([command, *sys.argv[1:]]))
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="spin-env", description="Train, rate and play AI DJs.")
+    parser.add_argument("--version", action="version", version=f"spin-env {VERSION}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,1 @@
+"""The duel: two DJs, one shared mixer."""
