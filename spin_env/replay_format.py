@@ -1,6 +1,7 @@
 """What a replay file may hold. Import this lazily, as it needs pydantic."""
 
 import json
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -8,6 +9,9 @@ from pydantic import Field
 from spin_env.core.errors import SpinError
 from spin_env.core.schema import Schema, parse
 from spin_env.core.stream import MAX_SEED
+
+_MOVES = re.compile(r'"moves"\s*:\s*\[\s*')
+_COMMA = re.compile(r"\s*,?\s*")
 
 MoveNumber = Annotated[str, Field(pattern=r"^(0|[1-9][0-9]{0,8})$")]
 
@@ -72,11 +76,22 @@ def _decode(text: str | bytes) -> Any:
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise SpinError("not a replay: it is empty") from None
-        # Every move starts with its seat, so the text alone tells which one broke.
-        moves = error.doc[: error.pos].partition('"moves":')[2].count('"seat":')
-        where = f"fails at move {moves}: " if moves else ""
+        move = _broken_move(error.doc[: error.pos])
+        where = f"fails at move {move}: " if move else ""
         raise SpinError(f"{where}broken JSON at line {error.lineno}: {error.msg}") from None
     except UnicodeError:
         raise SpinError("not a replay: it is not UTF-8 text") from None
     except (ValueError, RecursionError):
         raise SpinError("not a replay: its JSON is nested too deeply, or holds an endless number") from None
+
+
+def _broken_move(text: str) -> int:
+    """The move in which the sound start of a file breaks off, or 0 if that is outside the moves."""
+    gap, number = _MOVES.search(text), 0
+    while gap and not text.startswith("]", gap.end()):
+        number += 1
+        try:
+            gap = _COMMA.match(text, json.JSONDecoder().raw_decode(text, gap.end())[1])
+        except ValueError:
+            return number
+    return 0

@@ -6,19 +6,33 @@ import json
 import numpy as np
 from PIL import Image
 
-from spin_env.core.drawing import EDGE, INK, MUTED, NIGHT, PANEL, RAISED, WHITE, Canvas, Color, blend
+from spin_env.core.drawing import (
+    EDGE,
+    INK,
+    MUTED,
+    NIGHT,
+    PANEL,
+    RAISED,
+    WHITE,
+    Canvas,
+    Color,
+    blend,
+    text_width,
+)
 from spin_env.core.errors import whole_number
 from spin_env.games.duel.cards import BANDS, Card
-from spin_env.games.duel.marks import COLORLESS, HUES
+from spin_env.games.duel.marks import COLORLESS, HUES, color_mark
 
 _STEPS = 16  # of a clave
 _COLUMNS, _ROWS_PER_BAND = 32, 5  # of a spectrogram
-_LABELLED_HEIGHT = 72  # below this, band letters would be specks
+_LABELLED_HEIGHT = 72  # below this, band names would be specks
 
 
-def card_art(card: Card, width: int, height: int) -> Image.Image:
+def card_art(card: Card, width: int, height: int, zoom: int = 1) -> Image.Image:
     """A synth is a spectrogram, a sample a MIDI roll, an effect a waveform or knobs, and a loop a record."""
-    canvas = Canvas(whole_number("width", width, 1, 4096), whole_number("height", height, 1, 4096))
+    canvas = Canvas(
+        whole_number("width", width, 1, 4096), whole_number("height", height, 1, 4096), NIGHT, zoom
+    )
     # Python's hash differs between runs, so the details come from a digest.
     digest = hashlib.sha256(json.dumps(card.to_dict(), sort_keys=True).encode()).digest()
     noise = np.random.default_rng(int.from_bytes(digest[:8]))
@@ -63,11 +77,13 @@ def _spectrogram(canvas: Canvas, card: Card, hues: list[Color], noise: np.random
     lane = canvas.height / len(BANDS)
     for number, band in enumerate(reversed(BANDS)):
         if number:
-            canvas.line([(0, number * lane), (canvas.width, number * lane)], EDGE, lane / 40)
+            canvas.line([(0, number * lane), (canvas.width, number * lane)], MUTED, lane / 40)
         if canvas.height >= _LABELLED_HEIGHT:
-            center, lit = (lane * 0.36, (number + 0.5) * lane), band in card.bands
-            canvas.circle(center, lane * 0.26, NIGHT)
-            canvas.text(center, band[0].upper(), lane * 0.34, INK if lit else EDGE, lit, "mm")
+            size, lit = min(lane * 0.3, canvas.width / 18), band in card.bands
+            if lit:
+                plate = (0, number * lane, text_width(band, size, lit) + size, size * 1.4)
+                canvas.rectangle(plate, NIGHT)
+            canvas.text((size / 2, number * lane + size * 0.75), band, size, INK if lit else MUTED, lit)
 
 
 def _midi_roll(canvas: Canvas, card: Card, hues: list[Color]) -> None:
@@ -148,9 +164,11 @@ def _record(canvas: Canvas, card: Card, hues: list[Color]) -> None:
             canvas.arc(center, radius * groove, start, start + 0.12, MUTED, radius / 45)
     for index, hue in enumerate(hues):
         canvas.arc(center, radius * 0.4, index / len(hues), (index + 1) / len(hues), hue, radius * 0.33)
+    if len(card.colors) == 1:
+        color_mark(canvas, center, radius * 0.3, card.colors[0])
     meters = [(0.06, [band in card.bands for band in BANDS]), (0.82, [n < card.volume for n in range(3)])]
     for left, lights in meters:
         pitch = height * 0.72 / len(lights)
         for index, lit in enumerate(lights if any(lights) else ()):
             box = (width * left, height * 0.88 - (index + 1) * pitch, width * 0.12, pitch * 0.78)
-            canvas.rectangle(box, hues[0] if lit else RAISED, radius=pitch / 8)
+            canvas.rectangle(box, hues[0] if lit else EDGE, radius=pitch / 8)
