@@ -1,0 +1,1 @@
+"""What `match` and `tournament` share: playing games in bulk, statistics, and reports."""
