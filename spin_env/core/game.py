@@ -45,6 +45,7 @@ class Game(ABC):
     endings: ClassVar[tuple[str, ...]]  # the last is "forfeit"
     state_dtype: ClassVar[np.dtype[Any]]
     kernels: ClassVar[ModuleType]
+    has_story: ClassVar[bool] = False  # whether people are invited to describe and narrate
 
     rules: Records  # the options and card table as one record, in an array of length one
     options: dict[str, Any]  # JSON-ready, naming no file: `type(game)(**options)` is the same game
