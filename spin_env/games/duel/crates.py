@@ -1,20 +1,62 @@
-"""Crates by name, from a file or from counts."""
+"""Crates by name, from a file, from counts or from a list of cards."""
 
+import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from spin_env.core.errors import one_of
+from spin_env.core.errors import SpinError, unknown, whole_number
 from spin_env.games.duel.cards import Card, built_in_cards
+from spin_env.games.duel.crate_files import MAX_CRATE as MAX_CRATE
+from spin_env.games.duel.crate_files import CardNames, read_crate
+from spin_env.games.duel.saved_files import read_file
 
-MAX_CRATE = 60
 RANDOM = "random"  # not a list: the engine draws a new crate for every deal
-BUILT_IN_CRATES = ("standard", "printed")
+THEMED_CRATES = ()
+BUILT_IN_CRATES = ("standard", "printed", *THEMED_CRATES)
 
 
 def load_crate(source: Any, cards: Sequence[Card]) -> dict[str, int]:
-    """Card id to count, in the order of `cards`, for a built-in name, a path or a mapping."""
-    if isinstance(source, Mapping):
-        return dict(source)
-    if one_of("crate", source, BUILT_IN_CRATES) == "standard":
+    """Card id to count, in the order of `cards`, for a built-in name, a path, counts or a list of names."""
+    if isinstance(source, str) and source.strip().lower() in BUILT_IN_CRATES:
+        where, counts = source, _built_in(source.strip().lower())
+    elif isinstance(source, str | os.PathLike):
+        _refuse_unknown_name(source)
+        file = read_file(source)
+        where, counts = file.name, read_crate(file, CardNames(cards))
+    elif isinstance(source, Mapping | list | tuple):
+        where, counts = "crate", _counted(source, CardNames(cards))
+    else:
+        raise SpinError(f"a crate is a name, a path, a dict of counts or a list of cards, not {source!r:.60}")
+    if not 1 <= sum(counts.values()) <= MAX_CRATE:
+        raise SpinError(f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {sum(counts.values())}")
+    return {card.id: counts[card.id] for card in cards if counts.get(card.id)}
+
+
+def _built_in(name: str) -> dict[str, int]:
+    if name == "standard":
         return {card.id: 1 for card in built_in_cards()}
-    return {card.id: 2 if card.is_song else 1 for card in built_in_cards() if card.source == "printed"}
+    if name == "printed":
+        return {card.id: 2 if card.is_song else 1 for card in built_in_cards() if card.source == "printed"}
+    return read_crate(
+        read_file(Path(__file__).with_name("crates") / f"{name}.txt"), CardNames(built_in_cards())
+    )
+
+
+def _refuse_unknown_name(source: str | os.PathLike[str]) -> None:
+    # os.path, since Path raises for a name that is too long.
+    if isinstance(source, str) and not set(source) & set("./\\") and not os.path.isfile(source):  # noqa: PTH113
+        if source.strip().lower() == RANDOM:
+            raise SpinError(f"{RANDOM!r} is a new crate for every deal, so it has no list of cards")
+        raise SpinError(unknown("crate", source, [*BUILT_IN_CRATES, RANDOM]))
+
+
+def _counted(source: Mapping[Any, Any] | Sequence[Any], names: CardNames) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for name, count in source.items() if isinstance(source, Mapping) else ((name, 1) for name in source):
+        try:
+            counts[names.require(name)] += whole_number(f"the count of {name!r}", count, 0, MAX_CRATE)
+        except SpinError as error:
+            raise SpinError(f"crate: {error}") from None
+    return counts

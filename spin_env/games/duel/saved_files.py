@@ -1,0 +1,191 @@
+"""Reading text and tables as editors and spreadsheets save them."""
+
+import codecs
+import csv
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spin_env.core.errors import SpinError
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 256 * 1024
+MAX_LINE_LENGTH = 2000
+MAX_FAULTS_SHOWN = 10
+
+_SEPARATORS = ",;\t"
+_HEADER_WITHIN = 50  # rows that are not empty
+_VERSION_LINE = re.compile(r'[\s"]*version\s*=\s*(.*?)[\s",;]*(#.*)?', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    """The lines of a text file, whatever its encoding and line ends were."""
+
+    name: str
+    lines: tuple[str, ...]
+
+    def at(self, line: int) -> str:
+        return f"{self.name}, line {line}"
+
+    def is_version_line(self, line: int) -> bool:
+        """Whether this line says `version = N`. A version that we cannot read is refused."""
+        found = _VERSION_LINE.fullmatch(self.lines[line - 1])
+        if found:
+            check_version(found[1], self.at(line))
+        return bool(found)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header, the rows below it, and whatever stands above it. Empty rows and comments are left out."""
+
+    file: SavedFile
+    above: Sequence[Row]
+    header: Row
+    rows: Sequence[Row]
+
+    def cells_by_column(self, row: Row) -> dict[str, str]:
+        """The cells of a row that are not empty, by their heading."""
+        headings = self.header.cells
+        for column, cell in enumerate(row.cells):
+            if cell and (column >= len(headings) or not headings[column]):
+                raise SpinError(
+                    f"{self.file.at(row.line)}: {cell!r:.60} is in column {column + 1}, which has no heading;"
+                    " a cell that holds the separator needs quotes around it"
+                )
+        return {heading: cell for heading, cell in zip(headings, row.cells, strict=False) if cell}
+
+
+def read_file(path: str | os.PathLike[str]) -> SavedFile:
+    name = "".join(letter if letter.isprintable() else "?" for letter in os.fspath(path))
+    try:
+        location = Path(path).expanduser()
+        if not location.is_file():
+            raise SpinError(f"{name}: {'not a file' if location.exists() else 'no such file'}")
+        with location.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+    except (OSError, RuntimeError) as error:
+        raise SpinError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise SpinError(f"{name}: larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
+    text = unicodedata.normalize("NFC", _decode(content, name))
+    text = re.sub("[\ufeff\u200b\u200e\u200f\x1a]", "", re.sub("[\xa0\u2009\u202f\u3000]", " ", text))
+    file = SavedFile(name, tuple(re.split(r"\r*\n|\r", text)))
+    for number, line in enumerate(file.lines, 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise SpinError(f"{file.at(number)}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
+    return file
+
+
+def _decode(content: bytes, name: str) -> str:
+    start = content[:200]
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise SpinError(f"{name}: this is a workbook or an archive; save it as CSV or plain text")
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encodings = ["utf-32"]
+    elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif start.count(0) * 4 > len(start):  # UTF-16 with no mark: the high byte of Latin letters is 0
+        encodings = ["utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"]
+    else:
+        encodings = ["utf-8", "cp1252"]  # Excel's plain "CSV" is the second
+    for encoding in encodings:
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text
+    raise SpinError(f"{name}: not a text file; save it as UTF-8")
+
+
+def find_table(file: SavedFile, rate_header: Callable[[Sequence[str]], int]) -> Table | None:
+    """The table under the row, and with the separator, that `rate_header` rates highest above 0."""
+    best, separator, header = 0, "", Row(0, ())
+    filled = [number for number, line in enumerate(file.lines, 1) if line.strip(f' "{_SEPARATORS}')]
+    for number in [number for number in filled if not _is_comment(file.lines[number - 1])][:_HEADER_WITHIN]:
+        for candidate in _SEPARATORS:
+            cells = _tidy(
+                next(csv.reader([file.lines[number - 1]], delimiter=candidate, skipinitialspace=True))
+            )
+            if (rating := rate_header(cells)) > best:
+                best, separator, header = rating, candidate, Row(number, cells)
+    if not best:
+        return None
+    above = [
+        Row(number, _tidy(file.lines[number - 1].replace('"', "").split(separator)))
+        for number in filled
+        if number < header.line
+        and not _is_comment(file.lines[number - 1])
+        and not file.is_version_line(number)
+    ]
+    rows = [row for row in _rows_below(file, header.line, separator) if row.cells != header.cells]
+    return Table(file, above, header, rows)
+
+
+def _rows_below(file: SavedFile, header_line: int, separator: str) -> Iterator[Row]:
+    # Spaces after a closing quote would upset the strict reader, which is there to catch a lost quote.
+    lines = [re.sub(rf'" +(?={separator}|$)', '"', line) for line in file.lines[header_line:]]
+    lines = ["\n" if _is_comment(line) else line + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = header_line + 1
+    try:
+        for cells in map(_tidy, reader):
+            if cells:
+                yield Row(line, cells)
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise SpinError(f"{file.at(line)}: a quotation mark is misplaced or never closed") from error
+
+
+def _tidy(cells: Sequence[str]) -> tuple[str, ...]:
+    tidy = [" ".join(cell.split()) for cell in cells]
+    while tidy and not tidy[-1]:
+        tidy.pop()
+    return tuple(tidy)
+
+
+def _is_comment(line: str) -> bool:
+    return bool(re.match(r"\s*(#(?!\d)|//)", line))  # `#1 Hit` is meant as a title: never drop it unseen
+
+
+def whole_number_in(text: str) -> int | None:
+    """The number in `3`, `+3`, or a spreadsheet's `3.0` and `3,00`. `1,000` may be a thousand, so is none."""
+    found = re.fullmatch(r"([+-]?\d{1,9})(?:[.,]00?)?", text.strip())
+    return int(found[1]) if found else None
+
+
+def check_version(value: object, where: str) -> None:
+    version = whole_number_in(str(value))
+    if version is None or version < 1:
+        raise SpinError(f"{where}: version must be {FORMAT_VERSION}, not {value!r:.60}")
+    if version > FORMAT_VERSION:
+        raise SpinError(
+            f"{where}: version {version} is newer than this spin-env reads ({FORMAT_VERSION}); upgrade it"
+        )
+
+
+class Faults:
+    """Gathers the faults of one file, so that a single run shows what there is to mend."""
+
+    def __init__(self) -> None:
+        self._messages: list[str] = []
+
+    def add(self, fault: object) -> None:
+        if len(self._messages) == MAX_FAULTS_SHOWN:
+            raise SpinError("\n".join([*self._messages, "and more"]))
+        self._messages.append(str(fault))
+
+    def raise_any(self) -> None:
+        if self._messages:
+            raise SpinError("\n".join(self._messages))
