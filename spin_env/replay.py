@@ -12,6 +12,7 @@ from spin_env.core.changes import Json, apply_change, change_between
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.files import write_atomically
 from spin_env.core.game import ALL_SEATS, Game
+from spin_env.core.plain_text import plain_line
 from spin_env.core.records import Records
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import checked_seed
@@ -44,7 +45,7 @@ class Frame:
         try:
             return self.game.from_position(self.position, 0)
         except SpinError as error:
-            raise SpinError(f"the table {_at(self.number)} cannot be shown: {error}") from error
+            raise SpinError(plain_line(f"the table {_at(self.number)} cannot be shown: {error}")) from error
 
 
 class Replay:
@@ -132,7 +133,7 @@ class Replay:
         try:
             return cls.from_json(content, check)
         except SpinError as error:
-            raise type(error)(f"{path}: {error}") from error
+            raise type(error)(plain_line(f"{path}: {error}")) from error
 
     def to_json(self) -> str:
         """The file's text: a line for each field, and one for each move."""
@@ -142,6 +143,9 @@ class Replay:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self.to_json())
+
+    def seat_label(self, seat: int) -> str:
+        return f"player_{seat} ({self.players[seat]})"
 
     def check(self) -> None:
         """Play the game again from its seed, and raise `ReplayMismatch` at the first move that differs."""

@@ -117,6 +117,12 @@ def _lettering(text: str, size: float, bold: bool, anchor: str) -> tuple[Image.I
     return mask, left, top
 
 
+@functools.lru_cache(maxsize=16)
+def _spotlight(width: int, height: int, strength: float) -> Image.Image:
+    across, down = np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height), sparse=True)
+    return Image.fromarray((255 * strength * (1 - across**2 - down**2).clip(0) ** 2).astype(np.uint8))
+
+
 class Canvas:
     """A picture of `width` by `height` units, each of which ends as `zoom` pixels."""
 
@@ -192,6 +198,17 @@ class Canvas:
         mask, left, top = _lettering(text, size * self._scale, bold, anchor)
         self._image.paste(color, (self.pixels(at[0]) + left, self.pixels(at[1]) + top), mask)
         return text_width(text, size, bold)
+
+    def sideways_text(self, center: Point, text: str, size: float, color: Color, bold: bool = False) -> None:
+        """One line that reads upwards."""
+        mask = _lettering(plain_line(text), size * self._scale, bold, "mm")[0].rotate(90, expand=True)
+        corner = self.pixels(center[0]) - mask.width // 2, self.pixels(center[1]) - mask.height // 2
+        self._image.paste(color, corner, mask)
+
+    def glow(self, box: Box, color: Color, strength: float) -> None:
+        """Light that is strongest in the middle of `box`, and gone at its edge."""
+        mask = _spotlight(self.pixels(box[2]), self.pixels(box[3]), strength)
+        self._image.paste(color, (self.pixels(box[0]), self.pixels(box[1])), mask)
 
     def paragraph(
         self,

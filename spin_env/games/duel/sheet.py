@@ -51,9 +51,10 @@ def _page(cards: Sequence[Card], label: str) -> Image.Image:
     for index, card in enumerate(cards):
         page.paste(card_face(card), (left + index % _ACROSS * width, top + index // _ACROSS * height))
 
-    note = Canvas(CARD[1] - 20, 14, WHITE, _ZOOM)
-    note.text((0, 7), f"Print at actual size: a card is 2.5 by 3.5 inches  ·  {label}", 10, _FAINT)
-    page.paste(note.image().rotate(90, expand=True), (left - 16 * _ZOOM, top + 10 * _ZOOM))
+    margin = Canvas(20, CARD[1], WHITE, _ZOOM)
+    note = f"Print at actual size: a card is 2.5 by 3.5 inches  ·  {label}"
+    margin.sideways_text((10, CARD[1] / 2), note, 10, _FAINT)
+    page.paste(margin.image(), (left - margin.width * _ZOOM, top))
     for x in range(left, left + _ACROSS * width + 1, width):
         page.paste(_FAINT, (x - 1, 0, x + 1, page.height))
     for y in range(top, top + _DOWN * height + 1, height):
