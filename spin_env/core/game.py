@@ -83,6 +83,18 @@ class Game(ABC):
     def scores(self, states: Records) -> NDArray[np.int64]:
         """The points of each seat, (n, seats): final once a game has ended."""
 
+    def points(self, states: Records) -> NDArray[np.int64]:
+        """What `env.scores()` gives for each game: the scores, or the parts that they are made of."""
+        return self.scores(states)
+
+    def spectrum(self, states: Records) -> NDArray[np.int64]:
+        """The mixer's five numbers for each game."""
+        raise SpinError(f"{self.name} has no spectrum")
+
+    def deck_order(self, state: Records) -> Floats:
+        """What even all the seats together cannot observe, from 0 to 1 and of fixed length, for `state()`."""
+        return np.zeros(0, np.float32)
+
     def merit(self, states: Records) -> Floats:
         """What matches compare to tell a win from a loss, (n, seats), for ended games."""
         return np.array(states["rewards"], dtype=np.float32)

@@ -40,6 +40,7 @@ def _compile(function: Function, **flags: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy", **flags)(function)
+    _widen_integer_arguments(compiled)
     bound = [cell.cell_contents for cell in function.__closure__ or ()]
     modules = {function.__module__, *(item.__name__ for item in bound if isinstance(item, ModuleType))}
     folder = _cache_folder(frozenset(modules))
@@ -50,6 +51,19 @@ def _compile(function: Function, **flags: bool) -> Function:
         finally:
             numba.config.CACHE_DIR = users_folder
     return cast(Function, compiled)
+
+
+def _widen_integer_arguments(compiled: Any) -> None:
+    """Compile once for int64, not once for each width and each constant that a caller passes."""
+    resolve = compiled.get_call_template
+
+    def resolve_widened(arguments: Any, keywords: Any) -> Any:
+        wide = [
+            types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind) for kind in arguments
+        ]
+        return resolve(tuple(wide), keywords)
+
+    compiled.get_call_template = resolve_widened
 
 
 @functools.cache

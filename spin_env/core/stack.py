@@ -1,5 +1,6 @@
 """Games in progress, side by side: the one checked way from Python into a game's kernels."""
 
+import operator
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -38,6 +39,15 @@ class Stack:
             raise SpinError("position: the pending choice has nothing to choose from")
         return stack
 
+    @classmethod
+    def begin(cls, game: Game, seed: int, options: Mapping[str, Any] | None) -> Self:
+        """One game for an environment's `reset`: from `options["position"]` if given, or else a new deal."""
+        if options is not None and not isinstance(options, Mapping):
+            raise SpinError(f"options must be a dict, not {type(options).__name__}")
+        if options and "position" in options:
+            return cls.resume(game, options["position"], seed)
+        return cls.deal(game, [seed])
+
     def __len__(self) -> int:
         return len(self.states)
 
@@ -72,14 +82,21 @@ class Stack:
         One illegal action raises, and changes no game.
         """
         rows = self.rows if rows is None else rows
-        if actions.shape != rows.shape:
-            raise IllegalAction(f"expected {len(rows)} actions, one a game, not shape {actions.shape}")
+        _check_count(actions, rows)
         ended = loops_for(self.game.kernels).step(self.states, self.game.rules, rows, actions, self.legal)
         if ended < 0:
             first = int(np.argmin(self.is_legal(actions, rows)))
             where = f"game {rows[first]}: " if len(self) > 1 else ""
             raise IllegalAction(where + self.refusal(int(rows[first]), int(actions[first])))
         return ended
+
+    def step_or_forfeit(self, actions: Ints, rows: Ints) -> None:
+        """Like `step`, but an illegal action loses its game."""
+        _check_count(actions, rows)
+        allowed = self.is_legal(actions, rows)
+        self.step(actions[allowed], rows[allowed])
+        for row in rows[~allowed]:
+            self.forfeit(row)
 
     def is_legal(self, actions: Ints, rows: Ints) -> NDArray[np.bool_]:
         legal = self.legal[rows]
@@ -110,6 +127,21 @@ class Stack:
             out = np.empty((len(self.states), self.game.action_count), np.int8)
         write_masks(self.legal, out)
         return out
+
+
+def _check_count(actions: Ints, rows: Ints) -> None:
+    if actions.shape != rows.shape:
+        raise IllegalAction(f"expected {len(rows)} actions, one a game, not shape {actions.shape}")
+
+
+def as_action(action: Any) -> int:
+    """A caller's one action, as a number that fits in an int64."""
+    try:
+        if not isinstance(action, bool):
+            return max(-(2**62), min(operator.index(action), 2**62))
+    except TypeError:
+        pass
+    raise IllegalAction(f"an action must be a whole number (see action_index), not {action!r:.80}")
 
 
 def as_bytes(states: Records) -> NDArray[np.uint8]:

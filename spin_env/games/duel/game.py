@@ -1,0 +1,142 @@
+"""The duel behind the game interface."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spin_env.core.errors import SpinError, one_of, whole_number
+from spin_env.core.game import Game
+from spin_env.core.records import Floats, Ints, Records, dtype_of
+from spin_env.games.duel import kernels, readout
+from spin_env.games.duel.actions import FLY, list_actions
+from spin_env.games.duel.board import board
+from spin_env.games.duel.cards import built_in_cards, card_set_hash
+from spin_env.games.duel.crates import RANDOM, load_crate
+from spin_env.games.duel.layout import lay_out
+from spin_env.games.duel.position import GAME_ID, write_position
+from spin_env.games.duel.refusal import why_illegal
+from spin_env.games.duel.rulebook import Rules, compile_rules, fill_pile, pile_cards
+from spin_env.games.duel.state import CURFEW, DIE_FACES, ENDINGS, MAX_CRATE, State
+from spin_env.games.duel.tell import tell_move
+from spin_env.games.duel.text import table_text
+
+
+class Duel(Game):
+    """`spin/duel-v0`. docs/duel.md has the rules and the options."""
+
+    name = "duel"
+    id = GAME_ID
+    seats = 2
+    endings = ENDINGS
+    state_dtype = dtype_of(State)
+    kernels = kernels
+
+    def __init__(
+        self,
+        crates: Any = None,
+        cards: Any = None,
+        start_die: int = 3,
+        match: str = "shared",
+        curfew: int = 180,
+        patience: int = 5,
+    ) -> None:
+        self.cards = built_in_cards()
+        if cards is not None and cards != []:
+            from spin_env.games.duel.card_files import load_cards
+
+            self.cards += load_cards(cards)
+        self.card_hash = card_set_hash(self.cards)
+        self.actions = list_actions(self.cards)
+        self.action_names = tuple(action.name for action in self.actions)
+        self.rules = compile_rules(self.cards, self.actions)
+
+        rules: Rules = self.rules[0]
+        rules.start_die = whole_number("start_die", start_die, 0, DIE_FACES)
+        rules.identical_match = one_of("match", match, ("shared", "identical")) == "identical"
+        rules.curfew = whole_number("curfew", curfew, 1, 100_000)
+        rules.patience = whole_number("patience", patience, 0, 100_000)
+        self._crates_chosen = crates is not None
+        self.options = {
+            "crates": [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))],
+            "cards": [card.to_dict() for card in self.cards[len(built_in_cards()) :]],
+            "start_die": int(rules.start_die),
+            "match": match,
+            "curfew": int(rules.curfew),
+            "patience": int(rules.patience),
+        }
+        layout, self.card_planes = lay_out(self.cards, rules)
+        self.observation_slices = layout.slices
+        self.observation_low, self.observation_high = layout.bounds()
+
+    def _fill_crate(self, seat: int, source: Any) -> str | dict[str, int]:
+        """Put a crate into the rules, and return it in a form that names no file."""
+        if isinstance(source, str) and source == RANDOM:
+            return RANDOM
+        counts = load_crate(source, self.cards)
+        listed = [number for number, card in enumerate(self.cards) for _ in range(counts.get(card.id, 0))]
+        fill_pile(self.rules[0].crates[seat], listed)
+        return source if isinstance(source, str) and source in ("standard", "printed") else counts
+
+    def to_position(self, state: Records) -> dict[str, Any]:
+        return write_position(state[0], self.cards)
+
+    def from_position(self, position: Mapping[str, Any], seed: int) -> Records:
+        from spin_env.games.duel.position_reader import read_position
+
+        return read_position(position, self.cards, self.rules[0], seed)
+
+    def why_illegal(self, state: Records, action: int) -> str:
+        return why_illegal(self, state, action, self.actions[action])
+
+    def text(self, state: Records, seat: int) -> str:
+        return table_text(board(self, state, seat))
+
+    def picture(self, state: Records, seat: int) -> NDArray[np.uint8]:
+        from spin_env.games.duel.picture import draw
+
+        return draw(self, state, seat)
+
+    def tell(self, before: Records, action: int, after: Records, seat: int) -> str:
+        taken, crate = self.actions[action], before[0].djs[before[0].to_move].crate
+        card = self.cards[taken.card] if taken.card >= 0 else None
+        flown = self.cards[crate.cards[crate.count - 1]] if taken.verb == FLY else None
+        return tell_move(board(self, before, seat), taken, card, flown, board(self, after, seat))
+
+    def scores(self, states: Records) -> Ints:
+        return readout.standings(states, self.rules)[:, :, readout.FINAL]
+
+    def measures(self, states: Records) -> dict[str, Floats]:
+        blamed = readout.standings(states, self.rules)[:, :, readout.IS_CULPRIT]
+        return {"lost_as_culprit": (blamed * (states["ending"] == CURFEW)[:, None]).astype(np.float32)}
+
+    def training_mix(self) -> list[tuple[Game, float]]:
+        """Crates that the user chose are the only ones trained on."""
+        if self._crates_chosen:
+            return [(self, 1.0)]
+        shares = {"standard": 0.625, "printed": 0.125, RANDOM: 0.25}
+        return [(Duel(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
+
+    def deck_order(self, state: Records) -> Floats:
+        """Each crate from the top down, as (card number + 1) / number of cards, padded with 0."""
+        order = np.zeros((2, MAX_CRATE), np.float32)
+        for seat, dj in enumerate(state[0].djs):
+            order[seat, : dj.crate.count] = np.add(pile_cards(dj.crate)[::-1], 1) / len(self.cards)
+        return order.reshape(-1)
+
+    def spectrum(self, states: Records) -> Ints:
+        """Bass, tenor, alto, soprano and volume as summed, (n, 5)."""
+        return readout.spectra(states)
+
+    def points(self, states: Records) -> Ints:
+        """VP and coins for each seat, (n, 2, 2)."""
+        return readout.standings(states, self.rules)[:, :, [readout.VP, readout.COINS]]
+
+
+def _for_each_seat(crates: Any) -> list[Any]:
+    if not isinstance(crates, list | tuple):
+        return ["standard" if crates is None else crates] * 2
+    if len(crates) != 2:
+        raise SpinError(f"crates takes one crate for both DJs or a pair, not {len(crates)} of them")
+    return list(crates)
