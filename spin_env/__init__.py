@@ -1,1 +1,40 @@
-"""spin-env."""
+"""Card games for reinforcement learning. Importing this registers the environment ids."""
+
+import importlib
+from types import ModuleType
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from spin_env.adapters.aec import SpinEnv
+from spin_env.batch import Batch
+from spin_env.core.errors import IllegalAction, SpinError
+from spin_env.core.version import VERSION as __version__
+from spin_env.games import GAME_IDS
+
+__all__ = ["Batch", "IllegalAction", "SpinError", "__version__", "env"]
+
+
+def env(game: str = "duel", **options: Any) -> SpinEnv:
+    """A PettingZoo AEC environment. Takes `render_mode`, `illegal` and the game's own options."""
+    return SpinEnv(game, **options)
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in ("agents", "sb3"):
+        return importlib.import_module(f"spin_env.{name}")
+    raise AttributeError(f"module 'spin_env' has no attribute {name!r}")
+
+
+for _id in GAME_IDS.values():
+    pettingzoo.register("aec", _id, entry_point="spin_env:env", kwargs={"game": _id})
+    gymnasium.register(
+        _id,
+        entry_point="spin_env.entry_points:gym_env",
+        vector_entry_point="spin_env.entry_points:gym_vector_env",
+        kwargs={"game": _id},
+        # The environment checks these things itself, and a wrapper would hide `action_masks`.
+        order_enforce=False,
+        disable_env_checker=True,
+    )

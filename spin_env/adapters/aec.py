@@ -1,0 +1,134 @@
+"""A game as a PettingZoo AEC environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Dict, Discrete
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from spin_env.adapters.one_game import RENDER_FPS, RENDER_MODES, OneGame, checked_render_mode, observation_box
+from spin_env.batch import ILLEGAL_MODES
+from spin_env.core.deals import Deals
+from spin_env.core.errors import IllegalAction, SpinError, one_of, unknown
+from spin_env.core.game import Game
+from spin_env.core.records import Floats
+from spin_env.core.stack import Stack, as_action
+from spin_env.games import make_game
+
+_ONLY_SLOT = np.zeros(1, np.int64)
+
+
+class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
+    """Seats take turns as the rules say, so one may move several times in a row."""
+
+    def __init__(
+        self,
+        game: str | Game = "duel",
+        *,
+        render_mode: str | None = None,
+        illegal: str = "raise",
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self.game = make_game(game, **options)
+        self.render_mode = checked_render_mode(render_mode)
+        self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
+        self.metadata = {
+            "name": self.game.id,
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.seats)]
+        self._seats = {agent: np.array([seat], np.int64) for seat, agent in enumerate(self.possible_agents)}
+        actions = self.game.action_count
+        self.action_spaces = {agent: Discrete(actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: Dict(observation=observation_box(self.game), action_mask=Box(0, 1, (actions,), np.int8))
+            for agent in self.possible_agents
+        }
+        order = self.game.deck_order(np.zeros(1, self.game.state_dtype))
+        low = np.concatenate([*[self.game.observation_low] * self.game.seats, np.zeros_like(order)])
+        high = np.concatenate([*[self.game.observation_high] * self.game.seats, np.ones_like(order)])
+        self.state_space = Box(low, high, dtype=np.float32)
+        self._deals = Deals(None, 1)
+        self._action = np.zeros(1, np.int64)
+
+    def observation_space(self, agent: str) -> Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal, or resume from `options["position"]`. Other options are ignored, as PettingZoo expects."""
+        deals = self._deals.copy() if seed is None else Deals(seed, 1)
+        self._stack = Stack.begin(self.game, int(deals.take(_ONLY_SLOT)[0]), options)
+        self._deals = deals
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, int]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._settle(pay=not self.stack.running[0])
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        stack, seat = self.stack, self._seats.get(agent)
+        if seat is None:
+            raise SpinError(unknown("agent", agent, self.possible_agents))
+        mask = (
+            stack.masks()[0] if agent == self.agent_selection else np.zeros(self.game.action_count, np.int8)
+        )
+        return {"observation": stack.observe(seat)[0], "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        stack = self.stack
+        if not self.agents:
+            raise IllegalAction("the game is over: call reset()")
+        mover = self.agent_selection
+        if self.terminations[mover]:
+            if action is not None:
+                raise IllegalAction("the game is over, so the only action is None")
+            self._was_dead_step(None)
+            return
+        self._action[0] = as_action(action)
+        try:
+            stack.step(self._action)
+        except IllegalAction:
+            if not self._forfeits:
+                raise
+            stack.forfeit(0)
+        self._cumulative_rewards[mover] = 0.0
+        self._settle(pay=True)
+
+    def _settle(self, pay: bool) -> None:
+        """Copy the state's mover, rewards and ending to where PettingZoo keeps them."""
+        states = self.stack.states
+        self.agent_selection = self.possible_agents[states["to_move"].item()]
+        if pay:
+            self.rewards = dict(zip(self.possible_agents, states["rewards"][0].tolist(), strict=True))
+            self._accumulate_rewards()
+        if states["ending"].item():
+            self.terminations = dict.fromkeys(self.agents, True)
+            scores, ending = self.game.scores(states)[0].tolist(), states["ending"].item()
+            self.infos = {
+                agent: {"score": scores[seat], "ending": ending} for seat, agent in enumerate(self.agents)
+            }
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | NDArray[np.uint8] | None:
+        """The table as the seat to move sees it."""
+        return self._render_for(int(self.stack.to_move[0]))
+
+    def state(self) -> Floats:
+        """Every seat's observation, then the order of the decks: for a central critic, never for an agent."""
+        seen = [self.stack.observe(seat)[0] for seat in self._seats.values()]
+        return np.concatenate([*seen, self.game.deck_order(self.stack.states)])
+
+    def close(self) -> None:
+        pass

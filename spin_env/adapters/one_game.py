@@ -1,0 +1,76 @@
+"""What the environments that hold one game offer on `env.unwrapped`."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import logger
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from spin_env.core.errors import SpinError, one_of
+from spin_env.core.game import Game
+from spin_env.core.records import Ints
+from spin_env.core.stack import Stack
+from spin_env.core.view import View, Views
+
+RENDER_MODES = ["human", "ansi", "rgb_array"]
+RENDER_FPS = 2
+
+
+def observation_box(game: Game) -> Box:
+    return Box(game.observation_low, game.observation_high, dtype=np.float32)
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+
+
+class OneGame:
+    game: Game
+    render_mode: str | None
+    _stack: Stack | None = None
+
+    @property
+    def stack(self) -> Stack:
+        if self._stack is None:
+            raise SpinError("there is no game yet: call reset() first")
+        return self._stack
+
+    @property
+    def observation_slices(self) -> dict[str, slice]:
+        """Where each named part of the observation is."""
+        return dict(self.game.observation_slices)
+
+    def action_name(self, index: int) -> str:
+        """An action in the notation of the rules, such as `play e-ride tail parallel`."""
+        return self.game.action_name(index)
+
+    def action_index(self, name: str) -> int:
+        return self.game.action_index(name)
+
+    def spectrum(self) -> Ints:
+        """The duel's bass, tenor, alto, soprano and volume."""
+        return self.game.spectrum(self.stack.states).reshape(-1)
+
+    def scores(self) -> Ints:
+        """For each seat: VP and coins in the duel, hope in Spin til Dawn."""
+        return self.game.points(self.stack.states).squeeze(0)
+
+    def position(self) -> dict[str, Any]:
+        """The whole state as a JSON-ready dict. It holds hidden cards: never hand it to an agent."""
+        return self.game.to_position(self.stack.states)
+
+    def view(self) -> View:
+        """What the seat to move knows."""
+        return View(Views(self.game, self.stack.states))
+
+    def _render_for(self, seat: int) -> str | NDArray[np.uint8] | None:
+        if self.render_mode == "rgb_array":
+            return self.game.picture(self.stack.states, seat)
+        if self.render_mode == "ansi":
+            return self.game.text(self.stack.states, seat)
+        if self.render_mode == "human":
+            print(self.game.text(self.stack.states, seat), end="\n\n")
+        else:
+            logger.warn("render() does nothing unless the environment is made with a render_mode")
+        return None

@@ -1,0 +1,36 @@
+"""What the registered ids call. This is the one place where an adapter meets an agent spec."""
+
+from typing import Any
+
+from spin_env import agents
+from spin_env.adapters.gym import SoloEnv, SoloVectorEnv
+from spin_env.adapters.solo import Solo
+from spin_env.core.game import Game
+from spin_env.games import make_game
+
+DEFAULT_OPPONENT = "heuristic-v0"
+
+
+def make_solo(
+    game: str | Game,
+    size: int,
+    opponent: Any = DEFAULT_OPPONENT,
+    seat: int | str = "random",
+    illegal: str = "forfeit",
+    **options: Any,
+) -> Solo:
+    made = make_game(game, **options)
+    return Solo(made, size, agents.as_agent(opponent, made).act_batch, seat, illegal)
+
+
+def gym_env(game: str, render_mode: str | None = None, **settings: Any) -> SoloEnv:
+    return SoloEnv(make_solo(game, 1, **settings), render_mode)
+
+
+def gym_vector_env(
+    game: str, num_envs: int = 1, render_mode: str | None = None, **settings: Any
+) -> SoloVectorEnv:
+    return SoloVectorEnv(make_solo(game, num_envs, **settings), render_mode)
+
+
+gym_env.metadata = SoloEnv.metadata  # type: ignore[attr-defined]  # `gymnasium.make` reads render modes here

@@ -1,0 +1,33 @@
+"""`spin_env.sb3.vec_env`: the games for Stable-Baselines3. Needs the `train` extra."""
+
+from typing import TYPE_CHECKING, Any
+
+from spin_env.core.errors import require
+from spin_env.core.game import Game
+from spin_env.core.stream import checked_seed
+from spin_env.entry_points import DEFAULT_OPPONENT, make_solo
+
+if TYPE_CHECKING:
+    from stable_baselines3.common.vec_env import VecEnv
+
+__all__ = ["vec_env"]
+
+
+def vec_env(
+    game: str | Game = "duel",
+    num_envs: int = 256,
+    opponent: Any = DEFAULT_OPPONENT,
+    *,
+    seat: int | str = "random",
+    seed: int | None = None,
+    illegal: str = "raise",
+    **options: Any,
+) -> "VecEnv":
+    """One seat of `num_envs` games against `opponent`, with masks for MaskablePPO."""
+    require("stable_baselines3", "train")
+    from spin_env.adapters.sb3 import SoloVecEnv
+
+    venv = SoloVecEnv(make_solo(game, num_envs, opponent, seat, illegal, **options))
+    if seed is not None:
+        venv.seed(checked_seed(seed))
+    return venv
