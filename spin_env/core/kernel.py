@@ -102,27 +102,27 @@ def _read_module(name: str) -> tuple[str, list[str]]:
     return hashlib.sha256(source.encode()).hexdigest(), imports
 
 
-def _stack_ints(_typing: Any, length: Any) -> Any:
-    if not isinstance(length, types.IntegerLiteral):
-        return None
-    array_type = types.Array(types.int64, 1, "C")
+def _stack_array_maker(element: Any) -> Any:
+    if numba.config.DISABLE_JIT:
+        return functools.partial(np.empty, dtype=element.name)
+    array_type = types.Array(element, 1, "C")
 
-    def build(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-        array = make_array(array_type)(context, builder)
-        count, width = (context.get_constant(types.intp, n) for n in (length.literal_value, 8))
-        memory = cgutils.alloca_once(builder, context.get_data_type(types.int64), size=length.literal_value)
-        populate_array(array, data=memory, shape=[count], strides=[width], itemsize=width, meminfo=None)
-        return array._getvalue()
+    def stack_array(_typing: Any, length: Any) -> Any:
+        def build(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+            array = make_array(array_type)(context, builder)
+            count, width = (context.get_constant(types.intp, n) for n in (length.literal_value, element.bitwidth // 8))
+            memory = cgutils.alloca_once(builder, context.get_data_type(element), size=length.literal_value)
+            populate_array(array, data=memory, shape=[count], strides=[width], itemsize=width, meminfo=None)
+            return array._getvalue()
 
-    return array_type(length), build
+        return (array_type(length), build) if isinstance(length, types.IntegerLiteral) else None
+
+    return intrinsic(prefer_literal=True)(stack_array)
 
 
 # `scratch(CONSTANT)` is an unset int64 array on a kernel's stack. It must not outlive that kernel.
-scratch: Callable[[int], Any] = (
-    functools.partial(np.empty, dtype=np.int64)
-    if numba.config.DISABLE_JIT
-    else intrinsic(prefer_literal=True)(_stack_ints)
-)
+scratch: Callable[[int], Any] = _stack_array_maker(types.int64)
+scratch_moves: Callable[[int], Any] = _stack_array_maker(types.int16)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

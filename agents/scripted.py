@@ -1,0 +1,75 @@
+"""The agents that follow fixed rules: `random`, `greedy` and `heuristic`."""
+
+import functools
+from collections.abc import Callable
+from types import ModuleType
+
+import numpy as np
+
+from spin_env.agents.agent import Agent
+from spin_env.agents.tactics import tactics_for
+from spin_env.core.kernel import kernel
+from spin_env.core.loops import draw_actions
+from spin_env.core.records import Floats, Ints, Records, dtype_of
+from spin_env.core.stream import Stream
+from spin_env.core.view import View, Views
+
+Chooser = Callable[[Records, Records, Records, Records, Ints], None]
+
+
+def streams_from(seeds: Ints) -> Records:
+    streams = np.empty(len(seeds), dtype_of(Stream))
+    streams["word"] = seeds
+    return streams
+
+
+class RandomAgent(Agent):
+    """Every legal action is as likely as any other."""
+
+    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+        actions = np.empty(len(views), np.int64)
+        draw_actions(views.stack.legal, streams_from(np.broadcast_to(seeds, len(views))), actions)
+        return actions
+
+    def preferences(self, view: View) -> Floats:
+        return (view.action_mask / np.count_nonzero(view.action_mask)).astype(np.float32)
+
+
+class HeuristicAgent(Agent):
+    """Plays as a sensible person would: see the game's module in `tactics`."""
+
+    def chooser(self) -> Chooser:
+        return _heuristic_loop(tactics_for(self.game))
+
+    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+        actions, work = np.empty(len(views), np.int64), np.zeros(2, views.game.state_dtype)
+        streams = streams_from(np.broadcast_to(seeds, len(views)))
+        self.chooser()(views.states, views.game.rules, work, streams, actions)
+        return actions
+
+
+class GreedyAgent(HeuristicAgent):
+    """Takes the biggest lead that one move can give."""
+
+    def chooser(self) -> Chooser:
+        return _greedy_loop(tactics_for(self.game))
+
+
+@functools.cache
+def _heuristic_loop(tactics: ModuleType) -> Chooser:
+    @kernel
+    def choose_all(states: Records, rules: Records, work: Records, streams: Records, out: Ints) -> None:
+        for i in range(len(states)):
+            out[i] = tactics.choose(states[i], rules[0], work, streams[i])
+
+    return choose_all
+
+
+@functools.cache
+def _greedy_loop(tactics: ModuleType) -> Chooser:
+    @kernel
+    def grab_all(states: Records, rules: Records, work: Records, streams: Records, out: Ints) -> None:
+        for i in range(len(states)):
+            out[i] = tactics.greedy(states[i], rules[0], work, streams[i])
+
+    return grab_all

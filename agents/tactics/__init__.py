@@ -1,0 +1,18 @@
+"""What agents know about each game, as one module of kernels for each.
+
+    choose(s, rules, work, stream) -> action    the heuristic's move; `work` is two states of scratch space
+    candidates(s, rules, out) -> count          the legal actions that are worth searching
+    describe(s, rules, actions, work, out)      `ACTION_FEATURES` numbers for each action, into zeroed rows
+    greedy(s, rules, work, stream) -> action    optional: the best move by the score alone
+
+Each reads only what the seat to move may know.
+"""
+
+import importlib
+from types import ModuleType
+
+from spin_env.core.game import Game
+
+
+def tactics_for(game: Game) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{game.name}")

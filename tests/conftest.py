@@ -1,0 +1,7 @@
+"""Every test runs with bounds checks, so a stray index fails where it would otherwise corrupt a state."""
+
+import os
+
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(threads, "1")
