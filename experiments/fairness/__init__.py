@@ -1,0 +1,1 @@
+"""What `spin-env balance` plans, plays and reports."""
