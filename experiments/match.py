@@ -110,7 +110,8 @@ def _verdict(result: MatchResult) -> str:
         "H0": f"accepted H0: a lead of {elo0} Elo fits the games better than {elo1}",
         None: f"is still undecided between {elo0} and {elo1} Elo",
     }[result.test.accepted]
-    return f"The sequential test {verdict} (LLR {result.test.llr:+.2f}, bounds {span(hypotheses.bounds, '+.2f')})."
+    bounds = span(hypotheses.bounds, "+.2f")
+    return f"The sequential test {verdict} (LLR {result.test.llr:+.2f}, bounds {bounds})."
 
 
 if __name__ == "__main__":
