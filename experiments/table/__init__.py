@@ -1,0 +1,1 @@
+"""Playing as a person: in the browser, or in the terminal."""

@@ -1,0 +1,89 @@
+"""Running the table's server, and opening its page."""
+
+import contextlib
+import errno
+import ipaddress
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from spin_env.core.errors import SpinError, require, whole_number
+from spin_env.experiments.table.lobby import Lobby
+from spin_env.replay import Replay
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+
+def open_table(lobby: Lobby, host: str = "127.0.0.1", port: int = 0, open_browser: bool = True) -> None:
+    """Serve games until interrupted. Port 0 is any free port."""
+    require("fastapi", "table")
+    from spin_env.experiments.table.app import table_app
+
+    try:
+        _serve(table_app(lobby, host), host, port, open_browser)
+    finally:
+        lobby.close()
+
+
+def show_replay(replay: Replay, host: str = "127.0.0.1", port: int = 0, open_browser: bool = True) -> None:
+    """Serve one replay until interrupted."""
+    require("fastapi", "table")
+    from spin_env.experiments.table.app import replay_app
+
+    _serve(replay_app(replay, host), host, port, open_browser)
+
+
+def _serve(app: "FastAPI", host: str, port: int, open_browser: bool) -> None:
+    uvicorn = require("uvicorn", "table")
+    with _listen(host, port) as listener:
+        address = _address(host, listener)
+        settings: dict[str, Any] = {"log_level": "warning", "lifespan": "off", "ws": "none"}
+        server = uvicorn.Server(uvicorn.Config(app, proxy_headers=False, **settings))
+        print(f"The table is at {address} (Ctrl-C closes it)", flush=True)
+        if open_browser:  # in a thread, because some browsers return only once closed
+            threading.Thread(target=_open_page, args=(address,), daemon=True).start()
+        # Having shut down, uvicorn raises its signal again. Make SIGTERM unwind too, so games are recorded.
+        with contextlib.suppress(KeyboardInterrupt), _terminate_as_interrupt():
+            server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    port = whole_number("port", port, 0, 65535)
+    if not host:
+        raise SpinError("the host is empty; 127.0.0.1 serves this machine alone")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError, UnicodeError) as error:
+        taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        cause = "the port is in use" if taken else getattr(error, "strerror", None) or error
+        raise SpinError(f"cannot listen on {host} port {port}: {cause}") from error
+
+
+def _address(host: str, listener: socket.socket) -> str:
+    bound, port = listener.getsockname()[:2]
+    if not ipaddress.ip_address(bound).is_loopback:
+        print("spin-env: anyone who can reach this machine can use the table", file=sys.stderr)
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
+
+
+def _open_page(address: str) -> None:
+    if not webbrowser.open(address):
+        print("spin-env: no browser was found; open the address yourself", file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _terminate_as_interrupt() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)

@@ -1,0 +1,58 @@
+// One DJ's side of the table: score, dice, piles, queue, hand and effects.
+
+import { cardOf, catalog, describe, face, mark, strip } from "./cards.js";
+import { html, refill, times } from "./dom.js";
+import { playedPiece } from "./playlists.js";
+
+const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const MOST_BACKS = 6;
+
+export const dieFace = (value) => (value ? times(9, (i) => html("i", { is: { pip: PIPS[value].includes(i) } })) : "0");
+
+function parallelSeconds(dj, moving) {
+  const held = Object.entries(moving ? dj.parallel : dj.grants).filter(([, seconds]) => seconds > 0);
+  const chip = ([kind, seconds]) => html("span.cost.parallel", seconds, kind !== "any" && mark(kind));
+  return html("div.seconds", (held.length ? held : [["any", 0]]).map(chip));
+}
+
+const shelf = (name, title, ...parts) => html(`div.shelf.${name}`, html("h3", title), html("div.items", parts));
+
+// `large` booths show whole cards; the others, strips.
+export function showBooth(root, board, dj, large, who, piece) {
+  const moving = board.to_move === dj.seat && !board.ending;
+  const held = (zone, id, colors = cardOf(id).colors) => {
+    const card = cardOf(id);
+    const inside = large ? face(card, colors) : strip(card, colors);
+    return piece(`${zone}:${dj.seat}:${id}`, large ? "card" : "strip", describe(card, colors), inside);
+  };
+  const die = (value, i) => piece(`die:${dj.seat}:${i}`, value ? "die" : "die.empty", `die ${i + 1}, at ${value}`, dieFace(value));
+  const pile = (name, size) => piece(`${name}:${dj.seat}`, `pile.${name}`, `${name}, ${size} cards`, html("b", size), name);
+  const hidden = dj.hand_size - dj.hand.length;
+  const backs = html("span.backs", { role: "img", "aria-label": `${hidden} hidden cards` }, times(Math.min(hidden, MOST_BACKS), () => html("i")));
+
+  root.className = `booth seat-${dj.seat}`;
+  root.classList.toggle("large", large);
+  root.classList.toggle("moving", moving);
+  root.setAttribute("aria-label", who(dj.seat).textContent);
+  refill(
+    root,
+    html(
+      "div.desk",
+      html("div.plate", html("h2", who(dj.seat)), html("p.score", html("b.vp", dj.vp), " VP ", html("b.coin", dj.coins), dj.coins === 1 ? " coin" : " coins")),
+      shelf("dice", moving && board.borrowing ? "Dice, borrowing" : "Dice", dj.dice.map(die)),
+      shelf("time", moving ? "Parallel" : "Parallel next turn", parallelSeconds(dj, moving), moving && board.cue && html("span.cue", "cue waiting")),
+      dj.effects.length > 0 && shelf("effects", "Effects", dj.effects.map((played) => playedPiece(played, piece))),
+      html("div.piles", pile("crate", dj.crate_size), pile("bin", dj.bin.length)),
+    ),
+    html(
+      "div.holdings",
+      shelf(
+        "queue",
+        "Queue",
+        dj.queue.map((id, i) => held("queue", id, dj.queue_colors[i])),
+        times(catalog.queue_limit - dj.queue.length, () => html("span.slot")),
+      ),
+      shelf("hand", `Hand · ${dj.hand_size}`, dj.hand.map((id) => held("hand", id)), hidden > 0 && backs),
+    ),
+  );
+}

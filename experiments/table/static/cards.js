@@ -1,0 +1,78 @@
+// How cards, colors and costs look.
+
+import { html, svg } from "./dom.js";
+
+// Set once by `learn`: the numbers that the meters mark, and each card by id.
+export const catalog = {};
+
+export function learn(served) {
+  Object.assign(catalog, served, { cards: new Map(served.cards.map((card) => [card.id, card])) });
+}
+
+export const cardOf = (id) => catalog.cards.get(id);
+
+// Each color has a letter and a shape, so that none is told by its hue alone.
+const MARKS = {
+  grey: ["G", "M3 3h18v18H3z", 16.4],
+  brown: ["B", "M12 0 25 22H-1z", 19.6],
+  cyan: ["C", "M12 1.5a10.5 10.5 0 1 0 .01 0z", 16.4],
+  chartreuse: ["H", "M12-.5 24.5 12 12 24.5-.5 12z", 16.4],
+  scarlet: ["S", "M12-1l4.4 7.4 8.4 2-5.7 6.4.8 8.6L12 20l-7.9 3.4.8-8.6L-.8 8.4l8.4-2z", 16.8],
+};
+export const COLORS = Object.keys(MARKS);
+
+export function mark(color) {
+  const [letter, outline, baseline] = MARKS[color];
+  return svg(
+    `svg.mark.${color}`,
+    { viewBox: "-1 -1 26 26", role: "img", "aria-label": color },
+    svg("title", color),
+    svg("path", { d: outline }),
+    svg("text", { x: 12, y: baseline }, letter),
+  );
+}
+
+export const marks = (colors) => html("span.marks", colors.map(mark));
+
+export const art = (card) => html("img.art", { src: `/api/art/${card.number}`, alt: "", draggable: "false" });
+
+export function cost(seconds, parallel) {
+  return html("span.cost", { is: { parallel } }, `${seconds} ${parallel ? "parallel" : "dice"}`);
+}
+
+export function soundLine(card) {
+  const parts = [card.bands.join("+"), (card.volume > 0 || card.kind === "sample") && `vol ${card.volume}`];
+  return parts.filter(Boolean).join(" · ") || (card.life ? `${card.kind} · ${card.life}s` : card.kind);
+}
+
+export function describe(card, colors = card.colors) {
+  return [card.title, soundLine(card), ...colors].join(", ");
+}
+
+function perks(card) {
+  return [
+    card.vp && html("span.perk.vp", `${card.vp} VP`),
+    card.coins && html("span.perk.coin", { title: "coins" }, `${card.coins}¢`),
+    card.grant > 0 && html("span.perk.grant", { title: "parallel seconds a turn" }, `+${card.grant}`),
+  ];
+}
+
+// The inside of a card in a hand or queue.
+export function face(card, colors = card.colors) {
+  return [
+    art(card),
+    html(
+      "span.prices",
+      card.dice > 0 && html("span.cost", { title: "dice seconds" }, card.dice),
+      card.parallel > 0 && html("span.cost.parallel", { title: "parallel seconds" }, card.parallel),
+    ),
+    html("span.title", card.title),
+    html("span.sound", soundLine(card)),
+    html("span.foot", marks(colors), html("span.perks", perks(card))),
+  ];
+}
+
+// The inside of a card in play, or in any list.
+export function strip(card, colors = card.colors, note = soundLine(card)) {
+  return [art(card), html("span.lines", html("span.title", card.title), html("span.sound", marks(colors), note))];
+}
