@@ -1,0 +1,1 @@
+"""Spin til Dawn: three DJs, thirteen scenes and one palace."""
