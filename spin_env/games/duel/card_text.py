@@ -50,7 +50,7 @@ def _sentences(card: Card) -> Iterator[str]:
     if card.vp:
         yield _points(f"{card.vp} VP", card.vp_per, card.vp_color, card.vp_if_satb, card.vp_if_colors)
     if card.coins:
-        coins = _some(card.coins, "coin")
+        coins = counted(card.coins, "coin")
         yield _points(coins, card.coins_per, card.coins_color, card.coins_if_satb, card.coins_if_colors)
     if card.ability:
         yield _ability(card)
@@ -58,7 +58,7 @@ def _sentences(card: Card) -> Iterator[str]:
 
 def _grant(card: Card) -> str:
     return _words(
-        f"grants {_some(card.grant, 'parallel second')} a turn",
+        f"grants {counted(card.grant, 'parallel second')} a turn",
         "per die you own" if card.grant_per_die else "",
         f"for playing {card.grant_color} songs" if card.grant_color else "",
     )
@@ -100,7 +100,7 @@ def _ability(card: Card) -> str:
     price = _price(card.ability_dice, card.ability_parallel)
     cost = f"activate for {price}" + (f", with {needs} in your playlist" if needs else "")
     if card.ability == "draw":
-        return f"{cost}: draw {_some(card.ability_cards, 'card')}"
+        return f"{cost}: draw {counted(card.ability_cards, 'card')}"
     if card.ability == "replay":
         return f"{cost}: an effect in your bin enters play afresh"
     if card.ability == "remove-loop":
@@ -116,7 +116,7 @@ def _price(dice: int, parallel: int) -> str:
     return " or ".join(ways)
 
 
-def _some(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 

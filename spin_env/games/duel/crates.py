@@ -6,23 +6,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spin_env.core.errors import SpinError, unknown, whole_number
+from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.games.duel.cards import Card, built_in_cards
 from spin_env.games.duel.crate_files import MAX_CRATE as MAX_CRATE
 from spin_env.games.duel.crate_files import CardNames, read_crate
 from spin_env.games.duel.saved_files import read_file
 
 RANDOM = "random"  # not a list: the engine draws a new crate for every deal
-THEMED_CRATES = ()
+THEMED_CRATES = ("deep-house", "warehouse", "filter-sweep")
 BUILT_IN_CRATES = ("standard", "printed", *THEMED_CRATES)
 
 
 def load_crate(source: Any, cards: Sequence[Card]) -> dict[str, int]:
     """Card id to count, in the order of `cards`, for a built-in name, a path, counts or a list of names."""
-    if isinstance(source, str) and source.strip().lower() in BUILT_IN_CRATES:
+    if isinstance(source, str) and is_crate_name(source):
         where, counts = source, _built_in(source.strip().lower())
     elif isinstance(source, str | os.PathLike):
-        _refuse_unknown_name(source)
         file = read_file(source)
         where, counts = file.name, read_crate(file, CardNames(cards))
     elif isinstance(source, Mapping | list | tuple):
@@ -34,7 +33,16 @@ def load_crate(source: Any, cards: Sequence[Card]) -> dict[str, int]:
     return {card.id: counts[card.id] for card in cards if counts.get(card.id)}
 
 
+def is_crate_name(text: str) -> bool:
+    """Whether this is meant as a built-in crate: a bare word, unless it names a file and no crate."""
+    if text.strip().lower() in (*BUILT_IN_CRATES, RANDOM):
+        return True
+    return not set(text) & set("./\\") and not os.path.isfile(text)  # noqa: PTH113 (Path raises if too long)
+
+
 def _built_in(name: str) -> dict[str, int]:
+    if one_of("crate", name, (*BUILT_IN_CRATES, RANDOM)) == RANDOM:
+        raise SpinError(f"{RANDOM!r} is a new crate for every deal, so it has no list of cards")
     if name == "standard":
         return {card.id: 1 for card in built_in_cards()}
     if name == "printed":
@@ -42,14 +50,6 @@ def _built_in(name: str) -> dict[str, int]:
     return read_crate(
         read_file(Path(__file__).with_name("crates") / f"{name}.txt"), CardNames(built_in_cards())
     )
-
-
-def _refuse_unknown_name(source: str | os.PathLike[str]) -> None:
-    # os.path, since Path raises for a name that is too long.
-    if isinstance(source, str) and not set(source) & set("./\\") and not os.path.isfile(source):  # noqa: PTH113
-        if source.strip().lower() == RANDOM:
-            raise SpinError(f"{RANDOM!r} is a new crate for every deal, so it has no list of cards")
-        raise SpinError(unknown("crate", source, [*BUILT_IN_CRATES, RANDOM]))
 
 
 def _counted(source: Mapping[Any, Any] | Sequence[Any], names: CardNames) -> dict[str, int]:

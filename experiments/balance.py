@@ -1,0 +1,106 @@
+"""Play an agent against itself over the duel's crates, and report how fair the crates and cards are."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from spin_env.core.errors import SpinError, require
+from spin_env.core.files import write_atomically
+from spin_env.experiments.arena.flags import add_arena_arguments
+from spin_env.experiments.arena.lineup import Lineup
+from spin_env.experiments.arena.manners import prints_to_stderr
+from spin_env.experiments.arena.recording import short_hash
+from spin_env.experiments.arena.wording import printable
+from spin_env.experiments.arguments import add_game_arguments, game_options, whole
+from spin_env.experiments.cli import run_script
+from spin_env.experiments.fairness import report
+from spin_env.experiments.fairness.findings import findings_of
+from spin_env.experiments.fairness.playing import play_study
+from spin_env.experiments.fairness.study import Study, plan_study
+from spin_env.games import make_game
+from spin_env.games.duel.crates import BUILT_IN_CRATES
+from spin_env.games.duel.game import Duel
+
+GAMES, MAX_GAMES = 1000, 1_000_000
+REPORT_FILE, FINDINGS_FILE = "report.html", "balance.json"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_game_arguments(parser)
+    study = parser.add_argument_group("the study", conflict_handler="resolve")
+    study.add_argument("--crates", nargs="+", metavar="CRATE", help="names or files (default: all built-in)")
+    study.add_argument(
+        "--agent", default="heuristic", metavar="SPEC", help="for both DJs (default: heuristic)"
+    )
+    study.add_argument(
+        "--games",
+        type=whole(1, MAX_GAMES),
+        default=GAMES,
+        metavar="N",
+        help=f"for each two crates, rounded up to whole deals (default: {GAMES:,})",
+    )
+    study.add_argument(
+        "--worth-games",
+        type=whole(0, MAX_GAMES),
+        metavar="N",
+        help="for each card's worth; 0 leaves worth out (default: as --games)",
+    )
+    study.add_argument("--only", nargs="+", default=[], metavar="CARD", help="report on these cards alone")
+    study.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="the folder for the report; games already there are used again (default: one under runs/)",
+    )
+    add_arena_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    for module in ("jinja2", "matplotlib"):
+        require(module, "report")
+    with prints_to_stderr():
+        study = _plan(args)
+        folder = args.out or _default_folder(study)
+        try:
+            books = play_study(
+                study, folder, args.workers, True, scheduler=args.scheduler, record=args.record
+            )
+        except KeyboardInterrupt:
+            print(printable(f"spin-env: the same command resumes from {folder}"), file=sys.stderr)
+            raise
+    findings = findings_of(study, books)
+    files = {"report": folder / REPORT_FILE, "findings": folder / FINDINGS_FILE}
+    write_atomically(files["findings"], json.dumps(findings, indent=1, allow_nan=False) + "\n")
+    write_atomically(files["report"], report.to_html(findings))
+    if args.json:
+        print(json.dumps(findings | {"files": {kind: str(path) for kind, path in files.items()}}))
+    else:
+        print(
+            report.describe(findings), printable("Wrote " + ", ".join(map(str, files.values()))), sep="\n\n"
+        )
+
+
+def _plan(args: argparse.Namespace) -> Study:
+    if any(setting.startswith("crates=") for setting in args.option):
+        raise SpinError("give balance its crates with --crates, not with --option")
+    game = make_game(
+        args.game, **{name: value for name, value in game_options(args).items() if name != "crates"}
+    )
+    if not isinstance(game, Duel):
+        raise SpinError(
+            f"balance compares crates, and {game.name} has none; `spin-env match` compares its seats"
+        )
+    worth_games = args.games if args.worth_games is None else args.worth_games
+    agent = Lineup(game).agent(args.agent).name
+    return plan_study(
+        game, agent, args.crates or BUILT_IN_CRATES, args.games, worth_games, args.only, args.seed
+    )
+
+
+def _default_folder(study: Study) -> Path:
+    return Path("runs", f"balance-{short_hash(study.game.options, study.agent, study.seed, study.crates)}")
+
+
+if __name__ == "__main__":
+    run_script("balance")

@@ -1,0 +1,195 @@
+"""A study's findings as terminal text and as an HTML page."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from spin_env.experiments.arena.page import Cell, Section, Table, render_page
+from spin_env.experiments.arena.plots import interval_plot
+from spin_env.experiments.arena.report_plots import heat_color
+from spin_env.experiments.arena.wording import columns, printable, span
+from spin_env.experiments.fairness import plots
+from spin_env.experiments.fairness.findings import Findings
+from spin_env.games.duel.card_text import counted
+
+Row = dict[str, Any]
+_SIGNED = "+z.3f"
+
+
+def describe(findings: Findings) -> str:
+    """For the terminal."""
+    tables = [_rivals_table(findings), _mirrors_table(findings), _cards_table(findings)]
+    texts = [
+        columns([table.header, *([*map(str, row)] for row in table.rows)]) for table in tables if table.rows
+    ]
+    heading = f"{findings['agent']} against itself: {findings['games']:,} games, seed {findings['seed']}"
+    return "\n\n".join([printable(heading), *texts, *_forfeit_notes(findings)])
+
+
+def to_html(findings: Findings) -> str:
+    facts = {
+        "Game": findings["game"],
+        "Agent, in both seats": printable(findings["agent"]),
+        "Games": f"{findings['games']:,}",
+        "Seed": str(findings["seed"]),
+        "spin-env": findings["package_version"],
+    }
+    forfeits = _forfeit_notes(findings)
+    sections = [
+        *([Section("Forfeits", forfeits)] if forfeits else []),
+        *([_matrix(findings)] if len(findings["crates"]) > 1 else []),
+        *_mirror_sections(findings),
+        *([_cards(findings)] if findings["cards"] else []),
+        _settings(findings),
+    ]
+    return render_page("Balance", " ".join(_headlines(findings)), facts, sections)
+
+
+def _headlines(findings: Findings) -> Iterator[str]:
+    if rivals := _rivals(findings):
+        widest = max(rivals, key=lambda row: abs(row["score"] - 0.5))
+        widest = widest if widest["score"] >= 0.5 else _reversed(widest)
+        lead = "The least even pair of crates: " if len(rivals) > 1 else ""
+        score = f"{widest['score']:.2f} ({span(widest['score_ci'], '.2f')})"
+        yield printable(f"{lead}{widest['a']} scores {score} against {widest['b']}.")
+    if measured := [card for card in findings["cards"] if card["worth"] is not None]:
+        helps = sum(card["worth_ci"][0] > 0 for card in measured)
+        hurts = sum(card["worth_ci"][1] < 0 for card in measured)
+        cards = counted(len(measured), "card")
+        yield f"{cards} measured: {helps} with a worth clearly above zero, and {hurts} clearly below."
+
+
+def _rivals(findings: Findings) -> list[Row]:
+    return [row for row in findings["pairings"] if row["a"] != row["b"]]
+
+
+def _mirrors(findings: Findings) -> list[Row]:
+    return [row for row in findings["pairings"] if row["a"] == row["b"]]
+
+
+def _reversed(row: Row) -> Row:
+    low, high = row["score_ci"]
+    return row | {"a": row["b"], "b": row["a"], "score": 1 - row["score"], "score_ci": [1 - high, 1 - low]}
+
+
+def _forfeit_notes(findings: Findings) -> list[str]:
+    forfeits = findings["forfeits"]
+    note = f"The agent forfeited {forfeits['games']:,} games, which skews every figure."
+    return [printable(f"{note} First cause: {forfeits['first_cause']}")] if forfeits["games"] else []
+
+
+def _matrix(findings: Findings) -> Section:
+    cells = {}
+    for pairing in _rivals(findings):
+        for row in (pairing, _reversed(pairing)):
+            text, note = f"{row['score']:.3f}", span(row["score_ci"], ".2f")
+            cells[row["a"], row["b"]] = Cell(text, note, *heat_color(row["score"]))
+    names = list(findings["crates"])
+    rows: list[list[str | Cell]] = [
+        [printable(name), *(cells.get((name, other), Cell("·")) for other in names)] for name in names
+    ]
+    key = (
+        "The row's score against the column, with a draw as half a win, and its 95% interval. "
+        "Each crate takes both seats on every deal. Blue is ahead, and red behind."
+    )
+    matrix = Table(["", *map(printable, names)], rows, grid=True)
+    return Section("Crate against crate", [key, matrix, _rivals_table(findings)])
+
+
+def _rivals_table(findings: Findings) -> Table:
+    rows = [
+        [
+            printable(row["a"]),
+            printable(row["b"]),
+            f"{row['score']:.3f}",
+            span(row["score_ci"]),
+            *_course(row),
+        ]
+        for row in _rivals(findings)
+    ]
+    return Table(["Crate", "Against", "Score", "95% interval", *_COURSE], rows, text_columns=2)
+
+
+def _mirrors_table(findings: Findings) -> Table:
+    rows = [
+        [
+            printable(row["a"]),
+            f"{row['first_seat_score']:.3f}",
+            span(row["first_seat_score_ci"]),
+            *_course(row),
+        ]
+        for row in _mirrors(findings)
+    ]
+    return Table(["Against itself", "First seat", "95% interval", *_COURSE], rows)
+
+
+_COURSE = ("Draws", "Closed", "Moves", "Games")
+
+
+def _course(row: Row) -> list[str]:
+    closed = row["endings"]["closed"] / row["games"]
+    return [f"{row['draw_rate']:.0%}", f"{closed:.0%}", f"{row['mean_moves']:.0f}", f"{row['games']:,}"]
+
+
+def _mirror_sections(findings: Findings) -> list[Section]:
+    rows = _mirrors(findings)
+    names = [printable(row["a"]) for row in rows]
+    seats = interval_plot(
+        names,
+        [row["first_seat_score"] for row in rows],
+        [row["first_seat_score_ci"] for row in rows],
+        "The first seat's score, with 95% intervals",
+        reference=0.5,
+    )
+    draws = interval_plot(
+        names,
+        [100 * row["draw_rate"] for row in rows],
+        [[100 * end for end in row["draw_rate_ci"]] for row in rows],
+        "Games drawn (%), with 95% intervals",
+        reference=0,
+    )
+    mirror = "Both DJs bring the same crate, here and in the next three sections. Even seats score 0.5."
+    lengths = "Moves by both DJs. The box holds the middle half of the games, and the whiskers 90%."
+    return [
+        Section("First-seat advantage", [mirror, seats, _mirrors_table(findings)]),
+        Section("Draws", [draws]),
+        Section("How games ended", [plots.endings(names, rows)]),
+        Section("Game length", [lengths, plots.lengths(names, rows)]),
+    ]
+
+
+def _ranked(findings: Findings) -> Sequence[Row]:
+    return sorted(findings["cards"], key=lambda c: (c["worth"] is None, -(c["worth"] or 0), -c["played"]))
+
+
+def _cards(findings: Findings) -> Section:
+    method = (
+        "Worth is the score of a crate against the same crate without any copy of the card, less 0.5, "
+        "on paired deals. It holds for this agent and that crate. Colored intervals exclude 0, which one in "
+        "twenty does by chance. Played is the share of games in which the DJ with the card had it in play."
+    )
+    return Section("Cards", [method, plots.cards(_ranked(findings)), _cards_table(findings)])
+
+
+def _cards_table(findings: Findings) -> Table:
+    rows = []
+    for card in _ranked(findings):
+        crate = printable(f"added to {card['crate']}" if card["added"] else card["crate"])
+        measured = card["worth"] is not None
+        worth = [format(card["worth"], _SIGNED), span(card["worth_ci"], _SIGNED)] if measured else ["-", "-"]
+        played = f"{card['played']:.0%}"
+        rows.append([card["title"], crate, str(card["copies"]), played, *worth, f"{card['games']:,}"])
+    return Table(
+        ["Card", "Crate", "Copies", "Played", "Worth", "95% interval", "Games"], rows, text_columns=2
+    )
+
+
+def _settings(findings: Findings) -> Section:
+    options = dict(findings["options"])
+    extra = ", ".join(card["title"] for card in options.pop("cards")) or "none"
+    rows = [[name, value if isinstance(value, str) else json.dumps(value)] for name, value in options.items()]
+    rows += [["extra cards", extra], ["card hash", findings["card_hash"]]]
+    for name, counts in findings["crates"].items():
+        listed = counts if isinstance(counts, str) else ", ".join(f"{n} {card}" for card, n in counts.items())
+        rows.append([printable(f"crate {name}"), listed])
+    return Section("Settings", [Table(["Setting", "Value"], rows, text_columns=2)])

@@ -1,0 +1,195 @@
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from spin_env.core.errors import SpinError
+from spin_env.core.stack import Stack
+from spin_env.experiments.cli import main
+from spin_env.experiments.fairness import playing
+from spin_env.experiments.fairness.logbook import cards_played, read_logbook
+from spin_env.experiments.fairness.study import plan_study
+from spin_env.games.duel.game import Duel
+from spin_env.replay import Replay
+from tests.games.duel.saved_forms import SAMPLES, saved
+
+# The Anthem wins the game for whoever has it alone; the Brick can never be paid for.
+CARDS = """title,kind,dice,parallel,vp
+<b>Anthem</b> $1$,sample,1,,12
+Brick,effect,,18,
+"""
+ANTHEM = "b-anthem-b-1"
+
+
+@pytest.fixture
+def balance(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path, "cards.csv", CARDS)
+    saved(tmp_path, "strong.txt", f"{ANTHEM}\nClap")
+    saved(tmp_path, "weak.txt", "Brick\nClap")
+
+    def run(*words, status=0):
+        """Returns the findings, or else what was printed."""
+        start = [
+            "balance",
+            "--cards",
+            "cards.csv",
+            "--option",
+            "curfew=30",
+            "--workers",
+            "1",
+            "--games",
+            "24",
+        ]
+        assert main([*start, "--crates", "strong.txt", "weak.txt", *words]) == status
+        out, err = capsys.readouterr()
+        return json.loads(out) if "--json" in words and not status else out + err
+
+    return run
+
+
+def count_sessions(monkeypatch, stop_after=None):
+    """Notes the deals of each session that is played, and can press Ctrl-C."""
+    deals, play = [], playing.play_sessions
+
+    def counted(*arguments):
+        for played in play(*arguments):
+            if len(deals) == stop_after:
+                raise KeyboardInterrupt
+            deals.append(len(played.records) // 2)
+            yield played
+
+    monkeypatch.setattr(playing, "play_sessions", counted)
+    return deals
+
+
+def test_finds_the_worth_of_cards_whose_worth_is_known(balance, tmp_path):
+    findings = balance("--json")
+    cards = {card["id"]: card for card in findings["cards"]}
+    assert (cards[ANTHEM]["worth"], cards[ANTHEM]["played"], cards[ANTHEM]["crate"]) == (0.5, 1, "strong")
+    assert cards[ANTHEM]["worth_ci"][0] > 0.1
+    assert (cards["brick"]["worth"], cards["brick"]["played"], cards["brick"]["crate"]) == (0, 0, "weak")
+    assert cards["brick"]["worth_ci"][0] < 0 < cards["brick"]["worth_ci"][1]
+
+    pairings = {(row["a"], row["b"]): row for row in findings["pairings"]}
+    rivals, weak = pairings["strong", "weak"], pairings["weak", "weak"]
+    assert (rivals["score"], rivals["first_seat_score"], rivals["draw_rate"]) == (1, 0.5, 0)
+    assert (weak["draw_rate"], weak["endings"]) == (1, {"closed": 0, "curfew": 24, "forfeit": 0})
+
+    files = findings.pop("files")
+    assert json.loads((tmp_path / files["findings"]).read_text()) == findings
+    page = (tmp_path / files["report"]).read_text()
+    assert page.count("<svg") == 5 and "strong scores 1.00" in page
+    assert "&lt;b&gt;Anthem&lt;/b&gt; $1$" in page and "<b>" not in page
+    sample = json.loads((SAMPLES / "balance-v1.json").read_text())
+    assert sample.keys() <= findings.keys()
+    assert all(sample[part][0].keys() <= findings[part][0].keys() for part in ("pairings", "cards"))
+
+
+def test_figures_agree_with_the_recorded_games(balance, tmp_path):
+    findings = balance(
+        "--crates", "standard", "--agent", "greedy", "--worth-games", "0", "--record", "games", "--json"
+    )
+    first_seat, moves, claps = [], [], []
+    for path in (tmp_path / "games").iterdir():
+        replay = Replay.load(path)
+        stack, owners = Stack.deal(replay.game, [replay.seed]), set()
+        for move in replay.moves:
+            stack.step(np.array([replay.game.action_index(move["action"])]))
+            owners |= {
+                e["owner"] for e in replay.game.to_position(stack.state(0))["in_play"] if e["card"] == "clap"
+            }
+        first_seat.append((stack.states["rewards"][0, 0] + 1) / 2)
+        moves.append(len(replay.moves))
+        claps.append(len(owners) / 2)
+    (mirror,) = findings["pairings"]
+    assert mirror["games"] == len(moves) == 24
+    assert mirror["first_seat_score"] == pytest.approx(np.mean(first_seat))
+    assert mirror["draw_rate"] == pytest.approx(first_seat.count(0.5) / 24)
+    assert mirror["mean_moves"] == pytest.approx(np.mean(moves))
+    clap = next(card for card in findings["cards"] if card["id"] == "clap")
+    assert clap["played"] == pytest.approx(np.mean(claps)) and clap["played"] > 0 and clap["worth"] is None
+
+
+def test_a_card_that_flies_into_play_counts_and_one_that_is_binned_does_not():
+    game = Duel(crates=[{"grey-loop": 1}, {"headliner-break": 1}])
+    actions = [game.action_index(name) for name in ("done", "done", "fly tail", "fly tail")]
+    loop = [card.id for card in game.cards].index("grey-loop")
+    assert cards_played(game, np.array([0, 0]), [actions, actions[:2]]) == [(1 << loop, 0), (0, 0)]
+
+
+def test_a_new_card_in_no_crate_is_added_to_the_first_with_room(tmp_path):
+    game = Duel(cards=[{"title": "New", "kind": "loop", "dice": 1}])
+    full = str(saved(tmp_path, "full.txt", "60 Clap"))
+    trials = {t.card.id: t for t in plan_study(game, "random-v0", ["random", full, "printed"], 8, 8).trials}
+    new = trials["new"]
+    assert (new.crate.name, new.added) == ("printed", True)
+    assert Counter(dict(new.contest.first)) - Counter(dict(new.contest.second)) == {"new": 1}
+    assert trials["clap"].contest is None  # without it the crate would be empty
+    assert "digitom" not in dict(trials["digitom"].contest.second)
+
+
+def test_an_interrupted_run_resumes_with_no_game_lost_or_played_twice(balance, monkeypatch):
+    words = ["--agent", "random", "--crates", "printed", "random", "--games", "600"]
+    words += ["--only", "e-ride", "--json"]
+    with monkeypatch.context() as patch:
+        in_one_go = count_sessions(patch)
+        expected = balance(*words, "--out", "whole")
+    with monkeypatch.context() as patch:
+        before = count_sessions(patch, stop_after=1)
+        assert "the same command resumes" in balance(*words, status=130)
+    after = count_sessions(monkeypatch)
+    assert balance(*words) | {"files": 0} == expected | {"files": 0}
+    assert 0 < before[0] < 300 and before + after == in_one_go
+
+
+def test_an_edited_card_inherits_no_games(balance, tmp_path):
+    words = ("--out", "out", "--only", ANTHEM, "--json")
+    assert balance(*words)["cards"][0]["worth"] == 0.5
+    saved(tmp_path, "cards.csv", CARDS.replace(",12", ",0"))
+    assert balance(*words)["cards"][0]["worth"] == 0
+
+
+def test_forfeits_are_counted_and_their_cause_is_shown(balance, tmp_path, monkeypatch):
+    saved(tmp_path, "broken_dj.py", "def make(game, seed):\n    return lambda view: 1 / 0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    out = balance("--agent", "py:broken_dj:make", "--crates", "weak.txt", "--worth-games", "0")
+    assert "forfeited 24 games" in out and "ZeroDivisionError" in out
+
+
+def test_the_sample_of_kept_games_opens_and_a_newer_or_damaged_one_is_refused(tmp_path):
+    path = shutil.copy(SAMPLES / "balance-games-v1.json", tmp_path / "games.json")
+    settings, outcomes, _ = read_logbook(path)
+    assert (settings["game"], len(outcomes)) == ("spin/duel-v0", 4)
+    content = json.loads(path.read_text())
+    for text, message in [
+        (json.dumps(content | {"version": 2}), "newer"),
+        (json.dumps(content | {"moves": [1]}), "damaged"),
+        (json.dumps(content | {"results": [7] * 4}), "damaged"),
+        ("{", "damaged"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(SpinError, match=message):
+            read_logbook(path)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--only", "clop"], "did you mean 'clap'"),
+        (["--crates", "printed", "Printed"], "given twice"),
+        (["--crates", "nowhere.txt"], "nowhere.txt: no such file"),
+        (["--agent", "heurstic"], "did you mean 'heuristic'"),
+        (["--option", "crates=printed"], "with --crates"),
+        (["--out", "cards.csv"], "cannot use cards.csv"),
+    ],
+)
+def test_bad_input_exits_with_2_and_its_cause(balance, words, message):
+    assert message in balance(*words, status=2)
+
+
+def test_a_game_without_crates_is_refused(capsys):
+    assert main(["balance", "--game", "til_dawn"]) == 2
+    assert "til_dawn has none" in capsys.readouterr().err
