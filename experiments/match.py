@@ -94,7 +94,9 @@ def describe(result: MatchResult) -> str:
         figures.append([label, format(summary[key], style), span(summary[f"{key}_ci"], style)])
     endings = ", ".join(f"{name} {count:,}" for name, count in summary["endings"].items() if count)
     notes = [f"Endings: {endings}. A game took {summary['mean_moves']:.0f} moves on average."]
-    notes += [forfeit_note(summary), _verdict(result)]
+    for side, first in result.first_forfeits.items():
+        notes.append(forfeit_note(result.names[side], result.forfeits[side], result.games, first))
+    notes.append(_verdict(result))
     return "\n\n".join(
         [printable(heading), columns(counts), columns(figures), "\n".join(filter(None, notes))]
     )

@@ -150,7 +150,7 @@ class Ledger:
 
     def _entries(self) -> Iterator[tuple[str, Any]]:
         """Each line, parsed. Once all are read, a last line that an interruption tore is cut off."""
-        whole, line = 0, b"\n"
+        whole, line, started = 0, b"\n", False
         with self.path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 where = f"{self.path}, line {number}"
@@ -158,11 +158,12 @@ class Ledger:
                     try:
                         entry = json.loads(line)
                     except (ValueError, RecursionError):
-                        if whole and not line.endswith(b"\n"):
+                        if started and not line.endswith(b"\n"):
                             os.truncate(self.path, whole)
                             return
-                        advice = "delete the line to play its deal again" if whole else _ANOTHER_FOLDER
+                        advice = "delete the line to play its deal again" if started else _ANOTHER_FOLDER
                         raise SpinError(f"{where} is not JSON; {advice}") from None
+                    started = True
                     yield where, entry
                 whole += len(line)
         if not line.endswith(b"\n"):

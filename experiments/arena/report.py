@@ -159,9 +159,9 @@ def _heat(score: float, interval: Any) -> Cell:
 
 
 def _figures(standings: Standings) -> list[Section]:
-    """Rewards and measures, where they say more than wins and losses do."""
+    """With over two seats, beating the others is not all: they may all gain, or all lose."""
     keys = list(standings.tallies[0].figures)
-    if standings.game.seats == 2 and len(keys) == 1:
+    if standings.game.seats == 2:
         return []
     rows = []
     rank = {standings.names[entrant]: place for place, entrant in enumerate(standings.ranking)}

@@ -1,7 +1,7 @@
 """The plots of a tournament's report, each with one row an agent."""
 
 from collections import Counter
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -26,8 +26,10 @@ def endings(standings: Standings) -> Plot:
     counts = np.array([sum(tally.endings for tally, _ in standings.sides_of(i)) for i in standings.ranking])
     shares = 100 * counts / counts.sum(axis=1, keepdims=True)
     starts = shares.cumsum(axis=1) - shares
+    names = standings.game.endings
+    colors = [*islice(cycle(COLORS[:5]), len(names) - 1), COLORS[5]]  # red for forfeits, which come last
     with row_axes(_labels(standings), "Share of the agent's games (%)", row_height=0.4) as axes:
-        for name, color, share, start in zip(standings.game.endings, cycle(COLORS), shares.T, starts.T):
+        for name, color, share, start in zip(names, colors, shares.T, starts.T, strict=True):
             if share.any():
                 bars = axes.barh(range(len(share)), share, 0.7, start, color=color, label=name)
                 text = [f"{part:.0f}%" if part >= 5 else "" for part in share]

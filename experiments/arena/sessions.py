@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.scripted import HeuristicAgent, RandomAgent
 from spin_env.core.errors import IllegalAction
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
@@ -80,8 +81,9 @@ def _deals_at_once(agent: Agent) -> int:
     """Many for agents that gain from batches; few for slow ones, so that workers share them evenly."""
     if agent.foreign:
         return 8
-    searches = agent.name.startswith("ismcts") or "sims=" in agent.name
-    return 1 if searches else 128
+    if agent.name.startswith("ismcts-") or ":sims=" in agent.name:
+        return 1
+    return 256 if isinstance(agent, RandomAgent | HeuristicAgent) else 64
 
 
 def play_session(session: Session) -> Played:

@@ -10,7 +10,8 @@ from spin_env.core.errors import SpinError
 from spin_env.core.records import Ints
 from spin_env.experiments.arena.intervals import Numbers, score_of
 
-_MAX_ELO = 2000
+_MAX_ELO = 1000
+_BISECTIONS = 26
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,11 @@ def misfit(counts: Numbers, score: float) -> Numbers:
 
     That is the maximum over t of sum(count * log(1 + t * (outcome - score))), which is concave in t.
     """
-    gaps = np.linspace(0, 1, counts.shape[1]) - score
-    low, high = np.full((len(counts), 1), -1 / (1 - score)), np.full((len(counts), 1), 1 / score)
-    pulls, ones = counts * gaps, np.ones((len(gaps), 1))
-    for _ in range(36):
-        middle = (low + high) / 2
-        rising = (pulls / (1 + middle * gaps)) @ ones > 0
-        low, high = np.where(rising, middle, low), np.where(rising, high, middle)
-    return np.asarray((counts * np.log1p((low + high) / 2 * gaps)).sum(axis=1))
+    gaps = np.linspace(0, 1, counts.shape[1])[:, None] - score
+    pulls = np.ascontiguousarray(counts.T * gaps)
+    low, high = -1 / (1 - score), 1 / score
+    best, step = np.full(len(counts), (low + high) / 2), (high - low) / 4
+    for _ in range(_BISECTIONS):
+        best += np.copysign(step, (pulls / (1 + best * gaps)).sum(axis=0))
+        step /= 2
+    return np.asarray((counts.T * np.log1p(best * gaps)).sum(axis=0))

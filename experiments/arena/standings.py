@@ -106,7 +106,14 @@ class Standings:
         return notes
 
     def forfeit_notes(self) -> list[str]:
-        return [forfeit_note(tally.summary()) for tally in self.tallies if tally.first_forfeit]
+        notes = []
+        for entrant, row in zip(self.ranking, self.rows(), strict=True):
+            firsts = [
+                tally.first_forfeits[side] for tally, side in self.sides_of(entrant) if tally.forfeits[side]
+            ]
+            if firsts:
+                notes.append(forfeit_note(row["agent"], row["forfeits"], row["games"], firsts[0]))
+        return notes
 
     @property
     def games(self) -> int:

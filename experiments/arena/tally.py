@@ -31,7 +31,7 @@ class Tally:
         self.moves = np.zeros(2, np.int64)
         self.seconds = np.zeros(2)
         self.forfeits = [0, 0]
-        self.first_forfeit: dict[str, Any] | None = None
+        self.first_forfeits: dict[int, dict[str, Any]] = {}  # by side, earliest first
 
     def add(self, records: Records) -> None:
         """Count whole deals."""
@@ -49,12 +49,8 @@ class Tally:
         for record in records[records["forfeiter"] != NOBODY]:
             side = int(record["forfeiter"] != record["seat"])
             self.forfeits[side] += 1
-            self.first_forfeit = self.first_forfeit or {
-                "agent": self.names[side],
-                "deal": int(record["deal"]),
-                "seat": int(record["forfeiter"]),
-                "cause": record["cause"],
-            }
+            where = {"agent": self.names[side], "deal": int(record["deal"]), "seat": int(record["forfeiter"])}
+            self.first_forfeits.setdefault(side, where | {"cause": record["cause"]})
 
     def _add_figure(self, name: str, low: float, values: Records) -> None:
         seats = self.game.seats
@@ -102,7 +98,11 @@ class Tally:
             "by_seat": [{"seat": seat, **_counts(row)} for seat, row in enumerate(self.results)],
             "endings": dict(zip(self.game.endings, self.endings.tolist(), strict=True)),
             "mean_moves": int(self.moves.sum()) / self.games,
-            "forfeits": {"a": self.forfeits[0], "b": self.forfeits[1], "first": self.first_forfeit},
+            "forfeits": {
+                "a": self.forfeits[0],
+                "b": self.forfeits[1],
+                "first": next(iter(self.first_forfeits.values()), None),
+            },
         }
 
     def _figures_of(self, side: int) -> dict[str, Any]:

@@ -13,16 +13,10 @@ def span(interval: Sequence[float], style: str = "z.3f") -> str:
     return f"{interval[0]:{style}} to {interval[1]:{style}}"
 
 
-def forfeit_note(summary: dict[str, Any]) -> str:
-    """Who forfeited how many games of a pairing, and the first cause. Empty if nobody did."""
-    forfeits = summary["forfeits"]
-    first = forfeits["first"]
-    if first is None:
-        return ""
-    counts = " and ".join(f"{summary[side]} forfeited {forfeits[side]:,}" for side in "ab" if forfeits[side])
+def forfeit_note(agent: str, count: int, games: int, first: dict[str, Any]) -> str:
     return printable(
-        f"{counts} of the {summary['games']:,} games of {summary['a']} against {summary['b']}. "
-        f"First cause ({first['agent']}, deal {first['deal']}, seat {first['seat']}): {first['cause']}"
+        f"{agent} forfeited {count:,} of {games:,} games. "
+        f"First cause (deal {first['deal']}, seat {first['seat']}): {first['cause']}"
     )
 
 
