@@ -164,8 +164,9 @@ def _spin(s: State, work: Records) -> int:
     best, most = SPIN, -1.0
     for side in range(2):
         trials[1] = s.booths[s.to_move]
-        spin(trials[1], side)
+        old = spin(trials[1], side)
         after = max(worth(s, trials[1], ROUNDS - s.rounds), _best_move(s, trials[1], trials)[1])
+        after -= 0.01 * ODDS[s.scene, old]  # where the plan uses neither record, keep the better
         if after > most:
             best, most = SPIN + side, after
     return best

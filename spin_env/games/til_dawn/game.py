@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class TilDawn(Game):
     seats = 3
     endings = ENDINGS
     state_dtype = dtype_of(State)
-    kernels = kernels
+    kernels: ClassVar[ModuleType] = kernels
     has_story = True
 
     def __init__(self, threshold: int = 172, reward: str = "palace") -> None:

@@ -36,12 +36,12 @@ Chips = Annotated[int, Field(ge=0, le=12)]
 
 
 class _DJ(Schema):
-    hope: int = Field(0, ge=0, le=999)
+    hope: int = Field(default=0, ge=0, le=999)
     chips: Chips = 0
-    slots: list[str | None] = Field([None] * 5, min_length=5, max_length=5)
-    library: list[str] = Field([], max_length=5)
+    slots: list[str | None] = Field(default=[None] * 5, min_length=5, max_length=5)
+    library: list[str] = Field(default=[], max_length=5)
     just_cut: bool = False
-    switched: list[bool] = Field([False, False], min_length=2, max_length=2)
+    switched: list[bool] = Field(default=[False, False], min_length=2, max_length=2)
     redrawn: bool = False
 
 
@@ -65,27 +65,29 @@ class _Challenge(Schema):
     dj: Seat | None = None
     inertia: list[str] = Field(min_length=3, max_length=3)
     trump: Annotated[int, Field(ge=2, le=4)] | None = None
-    compared: list[_Compared] = Field([], max_length=3)
+    compared: list[_Compared] = Field(default=[], max_length=3)
 
 
 class _Position(Schema):
-    version: int = Field(VERSION, ge=1)
+    version: int = Field(default=VERSION, ge=1)
     scene: str = SCENE_NAMES[0]
     phase: str | None = None
     order: list[Seat] | None = None
     dj: Seat | None = None
-    rounds: int = Field(0, ge=0, le=4)
+    rounds: int = Field(default=0, ge=0, le=4)
     to_move: Seat | None = None
-    djs: list[_DJ] = Field([], max_length=3)
+    djs: list[_DJ] = Field(default=[], max_length=3)
     world_chips: Chips = 0
     flip: _Flip = _Flip()
-    meeting: list[str] = Field([], max_length=2)
+    meeting: list[str] = Field(default=[], max_length=2)
     challenge: _Challenge | None = None
-    put_away: list[str] = Field([])
-    returned: list[str] = Field([])
-    returned_earlier: list[str] = Field([])
+    put_away: list[str] = Field(default=[])
+    returned: list[str] = Field(default=[])
+    returned_earlier: list[str] = Field(default=[])
     ending: str | None = None
-    rewards: list[Annotated[float, Field(ge=-1, le=100)]] = Field([0, 0, 0], min_length=3, max_length=3)
+    rewards: list[Annotated[float, Field(ge=-1, le=100)]] = Field(
+        default=[0, 0, 0], min_length=3, max_length=3
+    )
     story: Annotated[int, Field(ge=0, lt=STORIES)] | None = None
     stream: Annotated[str, Field(pattern="^[0-7][0-9a-f]{15}$")] | None = None  # JSON tools round big numbers
 

@@ -90,6 +90,11 @@ def shows_flip(s: State) -> bool:
     return bool(s.phase < MEETING and s.flip.theme != NONE and (s.phase > THEMING or s.rounds > 0))
 
 
+def is_settled(s: State) -> bool:
+    """Whether a part is between flips."""
+    return s.phase in (THEMING, CONTINUING)
+
+
 def shows_challenge(s: State) -> bool:
     """Whether `s.challenge` belongs to the event in progress."""
     begun = s.phase >= ANSWERING or (s.phase >= SPINNING and (s.rounds > 0 or s.turn > 0))
@@ -125,7 +130,7 @@ def _prelude(s: State, seat: int) -> list[str]:
     flip, lines = s.flip, [f"The World's chips: {s.world_chips}"]
     if not shows_flip(s):
         return lines
-    settled = s.phase == THEMING or s.phase == CONTINUING
+    settled = is_settled(s)
     world = [f"theme {VIRTUES[flip.theme] if knows_theme(s, seat) else 'secret'}"]
     dj = [f"acts with {VIRTUES[flip.act]}"] if flip.act != NONE else []
     if settled or s.phase >= MATCHING:
