@@ -1,7 +1,9 @@
 """Check a recorded game by playing it again, and show it in the terminal, in the browser or as a GIF."""
 
 import argparse
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -50,7 +52,15 @@ def run(args: argparse.Namespace) -> None:
     else:
         encoding = sys.stdout.encoding or "utf-8"
         for line in _story(replay, seat, args.tables):
-            print(plain_line(line).encode(encoding, "replace").decode(encoding))
+            print(_folded(plain_line(line)).encode(encoding, "replace").decode(encoding))
+
+
+def _folded(line: str) -> str:
+    """On a screen, a long line breaks between words and keeps clear of the move numbers."""
+    if not sys.stdout.isatty():
+        return line
+    width = max(shutil.get_terminal_size().columns, 20)
+    return textwrap.fill(line, width, subsequent_indent=" " * 6, break_on_hyphens=False)
 
 
 def _load(path: Path, unchecked: bool) -> Replay:

@@ -76,7 +76,9 @@ def _choose_colors(pixels: Pixels) -> tuple[Pixels, bytes]:
     entries[common] = np.arange(len(common))
     palette = pixels[firsts[common]].tobytes()
     if len(rare):
-        rough = Image.fromarray(pixels[firsts[rare]][None]).quantize(_UNCHANGED - _EXACT_COLORS)
+        rough = Image.fromarray(pixels[firsts[rare]][None]).quantize(
+            _UNCHANGED - _EXACT_COLORS, Image.Quantize.MAXCOVERAGE
+        )
         entries[rare] = np.asarray(rough)[0] + _EXACT_COLORS
         palette += bytes(rough.getpalette() or ())
     return entries[which], palette[:768]

@@ -29,7 +29,7 @@ def color_mark(canvas: Canvas, center: Point, radius: float, color: str, rim: Co
         elif color == "chartreuse":
             canvas.polygon(regular_polygon(center, size * 1.1, 4), fill)
         else:
-            canvas.polygon(regular_polygon((x, y + radius * 0.06), size * 1.2, 5, size * 0.66), fill)
+            canvas.polygon(regular_polygon((x, y + radius * 0.06), size * 1.24, 5, size * 0.62), fill)
     drop = {"brown": 0.24, "scarlet": 0.08}.get(color, 0) * radius
     canvas.text((x, y + drop), LETTERS[color], radius * 1.12, BLACK, bold=True, anchor="mm")
 

@@ -192,7 +192,7 @@ def _plate(canvas: Canvas, table: Board, booth: Booth, middle: float, color: Col
     canvas.text((_LEFT, middle - 6), f"player_{booth.seat}", 21, color, bold=True)
     roles = ["you"] * (table.seat == booth.seat)
     if table.ending:
-        roles.append(("loses", "draws", "wins")[table.rewards[booth.seat] + 1])
+        roles.append(("lost", "drew", "won")[table.rewards[booth.seat] + 1])
     elif table.to_move == booth.seat:
         roles.append("to move")
     canvas.text((_LEFT, middle + 15), ", ".join(roles), 12, MUTED)

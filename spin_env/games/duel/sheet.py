@@ -90,7 +90,7 @@ def card_face(card: Card) -> Image.Image:
 
 def _card_text(card: Card) -> str:
     barred = f"Barred while a {' or '.join(card.excludes)} card is in play." if card.excludes else ""
-    sentences = [barred, rules_text(card)]
+    sentences = [barred, rules_text(card).replace(" VP", "\N{NO-BREAK SPACE}VP")]
     if card.kind == "loop":
         gifts = [f"1 {band}" for band in card.bands] + [f"{card.volume} volume"] * bool(card.volume)
         if gifts:

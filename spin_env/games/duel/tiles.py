@@ -117,8 +117,8 @@ def _tile(canvas: Canvas, box: Box, tile: Tile) -> None:
         return
     canvas.paste(_art(card, int(width) - 8, 42, canvas.pixels(1)), (left + 4, top + 4, int(width) - 8, 42))
     longest = max(text_width(word, 1, bold=True) for word in card.title.split())
-    size = max(8, min(12, int(2 * (width - 6) / longest) / 2))
-    canvas.paragraph((left + 3, top + 47, width - 6, 31), card.title, size, INK, True, "mm", smallest=8)
+    size = max(8, min(12, int(2 * (width - 8) / longest) / 2))
+    canvas.paragraph((left + 4, top + 47, width - 8, 31), card.title, size, INK, True, "mm", smallest=8)
     canvas.paragraph((left + 2, top + 77, width - 4, 14), _facts(card), 11, MUTED, anchor="mm", smallest=8)
 
     clock = f"{tile.clock}s" if tile.clock else ""
@@ -132,7 +132,7 @@ def _tile(canvas: Canvas, box: Box, tile: Tile) -> None:
         canvas.text((left + 7, top + 36), "no", 11)
         color_mark(canvas, (left + 31, top + 36), 7, tile.chosen)
     if tile.tag:
-        _tag(canvas, left + 3, top + 11, tile)
+        _tag(canvas, left + 3, top + (101 if card.kind == "loop" else 11), tile)
     if worth := _worth(card):
         taken = text_width(worth, 10, bold=True) + 6
         corner = (left + width - 3 - taken, top + (31 if "soprano" in card.bands else 3))  # clear of the art
