@@ -35,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             prog=f"spin-env {command}", description=script.__doc__, allow_abbrev=False
         )
         script.add_arguments(parser)
+        parser.set_defaults(words=words)  # so that a run can record the command that made it
         script.run(parser.parse_args(words[1:]))
     except SpinError as error:
         print(f"spin-env: {error}", file=sys.stderr)

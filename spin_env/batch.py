@@ -44,6 +44,7 @@ class Batch:
         self.size = whole_number("size", size, 1, MAX_SIZE)
         self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
         self._endings = np.array(["", *self.game.endings])
+        self._dealers = [(self.game, 0, self.size)]
         self.reset(checked_seed(seed))
 
     def __len__(self) -> int:
@@ -84,8 +85,20 @@ class Batch:
         ended = np.flatnonzero(codes)
         if len(ended):
             scores[ended] = self.game.scores(copy_states(stack.states, ended))
-            stack.restart(ended, self._deals.take(ended))
+            self._restart(ended)
         return result
+
+    def mix_deals(self, variants: list[tuple[Game, float]]) -> None:
+        """For trainers: start afresh, with a share of the slots dealt by each variant of `training_mix`."""
+        edges = np.round(np.cumsum([0, *(share for _, share in variants)]) * self.size)
+        self._dealers = [(game, edges[i], edges[i + 1]) for i, (game, _) in enumerate(variants)]
+        self._restart(self.stack.rows)
+
+    def _restart(self, rows: Ints) -> None:
+        for dealer, first, stop in self._dealers:
+            own = rows if len(self._dealers) == 1 else rows[(first <= rows) & (rows < stop)]
+            if len(own):
+                self.stack.restart(own, self._deals.take(own), dealer)
 
     def random_actions(self) -> Ints:
         """One uniformly random legal action for each game."""

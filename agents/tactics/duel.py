@@ -3,6 +3,8 @@
 These kernels also run on fully dealt states, so they read only what the mover may know.
 """
 
+import math
+
 from spin_env.agents.tactics.duel_judgement import WIN, appeal, judge
 from spin_env.core.game import RUNNING
 from spin_env.core.kernel import kernel, scratch_moves
@@ -33,13 +35,17 @@ from spin_env.games.duel.state import (
     State,
 )
 
-CARD_IN_HAND = 0.25
-HAND_SIZE = 6.0  # at which another card is worth half as much
-HELD = 0.3  # the share of a song's appeal that it has in hand
-DUG = 0.45
-BLIND_FLY = 0.15
-RISKY_FLY = 1.5
-WORTH_A_MOVE = 0.02
+CARD_IN_HAND = 1.0
+HAND_SIZE = 20.0  # at which another card is worth half as much
+HELD = 0.061  # the share of a song's appeal that it has in hand
+DUG = 0.059
+BLIND_FLY = 0.2
+RISKY_FLY = 3.1
+WORTH_A_MOVE = 0.0072
+
+PLAYOUT_MOVES = 12
+KEPT = 0.15
+SURE_LEAD = 10.0
 
 ACTION_FEATURES = 16
 _ROOM = MAX_ACTIONS + 1
@@ -67,7 +73,10 @@ def _is_dominated(s: State, move: Move) -> bool:
         return move.amount < DIE_FACES or move.target != emptiest
     if move.verb == verbs.SHUFFLE:
         return dj.known == 0
-    if move.verb == verbs.DEQUEUE:
+    if move.verb == verbs.DEQUEUE:  # unless it makes room, or runs down a clock for free
+        for index in range(s.played):
+            if move.parallel and s.in_play[index].clock:
+                return False
         return dj.queue.count < QUEUE_LIMIT
     if move.verb in (verbs.PLAY_SONG, verbs.FLY):
         return move.target == HEAD and side.songs == 0
@@ -88,7 +97,7 @@ def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
     for index in range(count):
         action = int(options[index])
         move = rules.moves[action]
-        if move.verb in (verbs.SHUFFLE, verbs.SORT_TOP, verbs.DEQUEUE):
+        if _is_passed_over(s, rules, options, count, index):
             continue
         value = _value(s, rules, action, work)
         if s.phase == MAIN and (move.parallel or move.verb == verbs.BORROW):
@@ -97,6 +106,36 @@ def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
         if value > best_value:
             best, best_value = action, value
     return best
+
+
+@kernel
+def _is_passed_over(s: State, rules: Rules, options: Moves, count: int, index: int) -> bool:
+    """The moves that the heuristic spends no time on."""
+    move = rules.moves[options[index]]
+    if move.verb in (verbs.SHUFFLE, verbs.SORT_TOP, verbs.DEQUEUE):
+        return True
+    next_is_listed = index + 1 < count and options[index + 1] == options[index] + 1
+    if move.verb == verbs.DRAW:  # all but the biggest draw
+        return next_is_listed and move.amount < verbs.MAX_DRAW
+    if move.verb == verbs.FLY and move.target == HEAD and s.djs[s.to_move].known == 0:
+        return True
+    handles_card = move.verb in (verbs.FLY, verbs.ENQUEUE, verbs.PLAY_SONG, verbs.PLAY_CARD)
+    return handles_card and not move.parallel and next_is_listed  # parallel seconds would pay for it
+
+
+@kernel
+def estimate(s: State, rules: Rules, out: Floats) -> None:
+    """Roughly what each seat will get, for a playout that is cut short. It may spoil the state."""
+    difference = 0.0
+    for seat in range(2):
+        s.to_move = seat
+        value = judge(s, rules, seat)
+        hand = s.djs[seat].hand
+        for place in range(hand.count):
+            value += KEPT * max(appeal(s, rules, seat, rules.cards[hand.cards[place]]), 0.0)
+        difference += value if seat == 0 else -value
+    out[0] = math.tanh(difference / SURE_LEAD)
+    out[1] = -out[0]
 
 
 @kernel

@@ -1,44 +1,52 @@
-"""How the duel's heuristic values cards and tables, in VP. It reads only what the mover may know."""
+"""How the duel's heuristic values cards and tables, in VP. It reads only what the mover may know.
+
+The weights were tuned by self-play (SPSA) on a mix of crates. They are part of `heuristic-v0`, and so frozen.
+"""
 
 from spin_env.core.game import RUNNING
 from spin_env.core.kernel import kernel
 from spin_env.games.duel.costs import dice_total
-from spin_env.games.duel.mixer import culprit, grant_of
+from spin_env.games.duel.mixer import attachment, culprit, grant_of, song_colors
 from spin_env.games.duel.rulebook import CardRow, Rules
 from spin_env.games.duel.scoring import score
-from spin_env.games.duel.state import BAND_LIMIT, DIE_FACES, FULL_VOLUME, NONE, UNTIED, State
+from spin_env.games.duel.state import BAND_LIMIT, DIE_FACES, FULL_VOLUME, HEAD, NO_LINK, NONE, TAIL, UNTIED, State
 
 WIN = 100.0
 
 # Points.
+LEAD = 0.098  # being ahead at all
 COIN = 0.5
-FLEETING_VP = 0.1  # on a card that will have expired before the night ends
-LATE_VP = 1.5  # what a VP of lead gains once the end is near
-LATE_LEAD = 2.0  # being ahead at all, by then
+FLEETING_VP = 0.081  # on a card that will have expired before the night ends
+LATE_VP = 2.1  # what a VP of lead gains once the end is near
+LATE_LEAD = 1.0  # being ahead at all, by then
 
 # Tempo, which is worth less as the night wears on.
-GRANT = 0.35
-SPARE_GRANT = 0.1  # beyond what one turn can use
-TIED_GRANT = 0.04
+GRANT = 2.6
+SPARE_GRANT = 0.039  # beyond what one turn can use
+TIED_GRANT = 0.033
 USEFUL_GRANT = 6
-DIE_SECOND = 0.1
-EXTRA_DIE = 0.5
-QUEUED = 0.55  # the share of a song's appeal that it has in the queue
+DIE_SECOND = 0.24
+THEIR_SECOND = 0.023
+EXTRA_DIE = 1.0
+QUEUED = 0.2  # the share of a song's appeal that it has in the queue
 
 # The mix.
-CULPRIT = 4.0
-CULPRIT_TURN = 2.0
-THEIR_FAULT = 0.5
-OPENED_AHEAD = 1.5
-OPENED_BEHIND = 3.0
-THEIRS_TO_CLOSE = 12.0
-NEAR_CLOSE = 0.08  # for each step toward a mix that could close, for the DJ who is ahead
+CULPRIT = 0.32
+CULPRIT_TURN = 5.0
+THEIR_FAULT = 1.2
+OPENED_AHEAD = 2.0
+OPENED_BEHIND = 6.6
+THEIRS_TO_CLOSE = 41.0
+NEAR_CLOSE = 0.31  # for each step toward a mix that could close, for the DJ who is ahead
 
 # A card's appeal.
 PRICE = 0.05
-VOLUME_USED = 0.1
-NO_ROOM = 0.3
-OUT_OF_REACH = 0.1
+VOLUME_USED = 0.023
+NO_ROOM = 0.43
+OUT_OF_REACH = 0.016
+NO_MATCH = 0.22
+APPEAL_VP = 2.1
+APPEAL_GRANT = 0.12
 
 
 @kernel
@@ -49,9 +57,15 @@ def lateness(s: State, rules: Rules) -> float:
 
 @kernel
 def appeal(s: State, rules: Rules, seat: int, card: CardRow) -> float:
-    """Roughly what it would be worth to have this card ready to play."""
-    value = card.vp.amount + COIN * card.coins.amount * (2 if card.coins.tallies else 1)
-    value += (1 - lateness(s, rules)) * card.grant * (GRANT if card.grant_color == UNTIED else TIED_GRANT)
+    """Roughly what it would be worth to `seat`, who is to move, to have this card ready to play."""
+    value = APPEAL_VP * card.vp.amount + COIN * card.coins.amount * (2 if card.coins.tallies else 1)
+    value += (1 - lateness(s, rules)) * card.grant * (APPEAL_GRANT if card.grant_color == UNTIED else TIED_GRANT)
+    if card.is_song:
+        colors = song_colors(s.mix.sides[seat], card)
+        if colors & card.vp.if_colors != card.vp.if_colors:
+            value -= APPEAL_VP * card.vp.amount
+        if attachment(s, rules, colors, HEAD) == NO_LINK and attachment(s, rules, colors, TAIL) == NO_LINK:
+            value *= NO_MATCH
     fits = s.mix.volume + card.volume <= FULL_VOLUME
     for band in range(4):
         if card.bands >> band & 1 and s.mix.bands[band] >= BAND_LIMIT:
@@ -72,7 +86,7 @@ def judge(s: State, rules: Rules, seat: int) -> float:
     vp, coins = score(s, rules, seat)
     their_vp, their_coins = score(s, rules, 1 - seat)
     lead, closing_lead = vp - their_vp, vp + coins - their_vp - their_coins
-    value = lead + COIN * (coins - their_coins)
+    value = lead + LEAD * max(-1, min(1, lead)) + COIN * (coins - their_coins)
     value += late * (LATE_VP * lead + LATE_LEAD * max(-1, min(1, lead)))
 
     untied = tied = 0
@@ -88,7 +102,7 @@ def judge(s: State, rules: Rules, seat: int) -> float:
     dj = s.djs[seat]
     tempo = GRANT * min(untied, USEFUL_GRANT) + SPARE_GRANT * max(untied - USEFUL_GRANT, 0) + TIED_GRANT * tied
     value += (1 - 0.7 * late) * (tempo + EXTRA_DIE * s.mix.sides[seat].dice_owned)
-    value += DIE_SECOND * (dice_total(dj) - dice_total(s.djs[1 - seat]))
+    value += DIE_SECOND * dice_total(dj) - THEIR_SECOND * dice_total(s.djs[1 - seat])
     for place in range(dj.queue.count):
         value += QUEUED * appeal(s, rules, seat, rules.cards[dj.queue.cards[place]])
     return value + _judge_mix(s, rules, seat, closing_lead)

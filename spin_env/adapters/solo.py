@@ -84,6 +84,10 @@ class Solo:
     def masks(self) -> NDArray[np.bool_]:
         return self.stack.masks().view(np.bool_)
 
+    def opponents_rows(self) -> Ints:
+        """The games in which the opponent is to move, in the order that it is asked about them."""
+        return np.flatnonzero(self.stack.running & (self.stack.to_move != self.seats))
+
     def _take_seats(self, rows: Ints, seeds: Ints) -> None:
         drawn = derive_many(seeds, _SEAT_LABEL) % self.game.seats
         self.seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
@@ -96,7 +100,7 @@ class Solo:
 
     def _play_opponent(self) -> None:
         stack = self.stack
-        while len(rows := np.flatnonzero(stack.running & (stack.to_move != self.seats))):
+        while len(rows := self.opponents_rows()):
             self._opponent_seeds[rows] = seeds = derive_many(self._opponent_seeds[rows], 0)
             try:
                 stack.step(as_actions(self.opponent(Views(self.game, stack.states, rows), seeds)), rows)

@@ -70,10 +70,11 @@ class Stack:
     def legal_actions(self, row: int) -> list[int]:
         return sorted(self.legal[row, : self.legal[row, -1]].tolist())
 
-    def restart(self, rows: Ints, seeds: Ints) -> None:
+    def restart(self, rows: Ints, seeds: Ints, dealer: Game | None = None) -> None:
+        """Deal new games in `rows`, as this game does or as a variant from its `training_mix` does."""
         loops = loops_for(self.game.kernels)
         as_bytes(self.states)[rows] = 0
-        loops.start(self.states, self.game.rules, rows, seeds)
+        loops.start(self.states, (dealer or self.game).rules, rows, seeds)
         loops.list_legal(self.states, self.game.rules, rows, self.legal)
 
     def step(self, actions: Ints, rows: Ints | None = None) -> int:

@@ -57,7 +57,6 @@ class Duel(Game):
         rules.identical_match = one_of("match", match, ("shared", "identical")) == "identical"
         rules.curfew = whole_number("curfew", curfew, 1, 100_000)
         rules.patience = whole_number("patience", patience, 0, 100_000)
-        self._crates_chosen = crates is not None
         self.options = {
             "crates": [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))],
             "cards": [card.to_dict() for card in self.cards[len(built_in_cards()) :]],
@@ -112,9 +111,6 @@ class Duel(Game):
         return {"lost_as_culprit": (blamed * (states["ending"] == CURFEW)[:, None]).astype(np.float32)}
 
     def training_mix(self) -> list[tuple[Game, float]]:
-        """Crates that the user chose are the only ones trained on."""
-        if self._crates_chosen:
-            return [(self, 1.0)]
         shares = {"standard": 0.625, "printed": 0.125, RANDOM: 0.25}
         return [(Duel(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
 

@@ -1,0 +1,1 @@
+"""What `train` and `exploit` share. All but `settings` and `run_folder` need the `train` extra."""

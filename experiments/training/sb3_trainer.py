@@ -1,0 +1,131 @@
+"""`--algo sb3`: sb3-contrib's MaskablePPO against scripted opponents and its own earlier snapshots."""
+
+import copy
+import io
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+
+from spin_env import agents
+from spin_env.adapters.sb3 import SoloVecEnv
+from spin_env.adapters.solo import Solo
+from spin_env.agents.sb3_agent import Sb3Agent, load_sb3
+from spin_env.core.files import write_atomically
+from spin_env.core.game import Game
+from spin_env.core.records import Ints
+from spin_env.core.stream import derive_many
+from spin_env.core.view import Views
+from spin_env.experiments.training.monitor import Monitor
+from spin_env.experiments.training.run_folder import SB3_MODEL, SNAPSHOTS, Plan, Progress, stop_requests
+
+ENVS, ROLLOUT = 256, 32
+SCRIPTED = ("random-v0", "heuristic-v0", "random-v0", "heuristic-v0")  # a share of the games each
+SNAPSHOTS_KEPT, SNAPSHOT_EVERY = 2, 20
+EVALUATIONS, EVALUATION_GAMES = 10, 100
+CHECKPOINT_SECONDS = 30
+LEARNING_RATE = 1.5e-3
+# Few epochs on large minibatches: the network, not the game, is what costs time.
+PPO_SETTINGS: dict[str, Any] = {
+    "n_steps": ROLLOUT,
+    "batch_size": 512,
+    "n_epochs": 2,
+    "gamma": 0.995,
+    "gae_lambda": 0.9,
+    "ent_coef": 0.01,
+    "policy_kwargs": {"net_arch": [64, 64], "activation_fn": torch.nn.ReLU},
+}
+
+
+class _Pool:
+    """The opponent of a `Solo`: each slot of the batch keeps to one member of the pool."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.members = [agents.load(spec, game) for spec in SCRIPTED]
+        self.solo = Solo(game, ENVS, self.act, "random", "raise")
+
+    def add_snapshot(self, policy: Any) -> None:
+        snapshots = [*self.members[len(SCRIPTED) :], Sb3Agent("snapshot", self.game, 0, policy)]
+        self.members[len(SCRIPTED) :] = snapshots[-SNAPSHOTS_KEPT:]
+
+    def act(self, views: Views, seeds: Ints) -> Ints:
+        assigned, actions = self.solo.opponents_rows() % len(self.members), np.empty(len(views), np.int64)
+        for index in np.unique(assigned):
+            rows = np.flatnonzero(assigned == index)
+            actions[rows] = self.members[index].act_batch(views.select(rows), seeds[rows])
+        return actions
+
+
+def train_sb3(folder: Path, plan: Plan, game: Game, device: torch.device) -> Progress:
+    """Train until the plan's budget is spent. Raises KeyboardInterrupt, after a checkpoint, if stopped."""
+    torch.distributions.Distribution.set_default_validate_args(False)  # a third of the update's time
+    pool = _Pool(game)
+    model, progress = _load_or_begin(folder, plan, pool, device)
+    monitor = Monitor(folder, plan, game, progress, EVALUATIONS, EVALUATION_GAMES)
+    last_update = last_saved = time.monotonic()
+    with stop_requests() as stop_asked:
+        while progress.share_of(plan) < 1 and not stop_asked.is_set():
+            rate = LEARNING_RATE * (1 - 0.9 * progress.share_of(plan))
+            model.lr_schedule = lambda _, rate=rate: rate  # type: ignore[misc]
+            model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+            now = time.monotonic()
+            progress.updates += 1
+            progress.decisions = model.num_timesteps
+            progress.seconds += now - last_update
+            last_update = now
+            if progress.updates % SNAPSHOT_EVERY == 0:
+                pool.add_snapshot(_frozen(model))
+            evaluating = monitor.evaluation_is_due()
+            if evaluating:
+                snapshot = folder / SNAPSHOTS / f"{progress.decisions:012}.zip"
+                _save(model, progress, snapshot)
+                monitor.evaluate(snapshot)
+            monitor.show({name: float(value) for name, value in model.logger.name_to_value.items()})
+            if evaluating or progress.updates == 1 or now - last_saved >= CHECKPOINT_SECONDS:
+                _save(model, progress, folder / SB3_MODEL)
+                last_saved = now
+        _save(model, progress, folder / SB3_MODEL)
+    monitor.close()
+    if progress.share_of(plan) < 1:
+        raise KeyboardInterrupt
+    return progress
+
+
+def _load_or_begin(
+    folder: Path, plan: Plan, pool: _Pool, device: torch.device
+) -> tuple[MaskablePPO, Progress]:
+    venv, path, progress = SoloVecEnv(pool.solo), folder / SB3_MODEL, Progress()
+    if path.exists():
+        for file in [*sorted((folder / SNAPSHOTS).glob("*.zip")), path][-SNAPSHOTS_KEPT:]:
+            pool.add_snapshot(load_sb3(file, str(file), pool.game, 0).policy)
+        model = MaskablePPO.load(path, venv, device=device)
+        progress = Progress(**vars(model)["spin_progress"])
+    else:
+        settings = copy.deepcopy(PPO_SETTINGS)
+        model = MaskablePPO(
+            "MlpPolicy", venv, LEARNING_RATE, seed=plan.seed % 2**32, device=device, **settings
+        )
+    model.set_random_seed(int(derive_many(plan.seed, progress.updates)[0]) % 2**32)
+    model.set_logger(Logger(None, []))  # the monitor passes its figures on to TensorBoard
+    vars(model)["spin_card_hash"] = pool.game.card_hash
+    return model, progress
+
+
+def _frozen(model: MaskablePPO) -> Any:
+    policy = model.policy_class(
+        model.observation_space, model.action_space, lambda _: 0.0, **model.policy_kwargs
+    )
+    policy.load_state_dict(model.policy.state_dict())
+    return policy.to(model.device)
+
+
+def _save(model: MaskablePPO, progress: Progress, path: Path) -> None:
+    vars(model)["spin_progress"] = progress.model_dump()
+    content = io.BytesIO()
+    model.save(content, exclude=["_last_obs", "lr_schedule"])
+    write_atomically(path, content.getvalue())

@@ -1,0 +1,94 @@
+"""The league trainer's settings, from flags or a TOML file."""
+
+import argparse
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field
+
+from spin_env.core.errors import SpinError
+from spin_env.core.schema import Schema, parse
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Width = Annotated[int, Field(ge=32, le=4096)]
+
+
+class Settings(Schema):
+    """Each field is a key in the TOML file, and a flag with hyphens for underscores."""
+
+    model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
+
+    first_layer: Width = 256
+    """units in the network's first layer"""
+    hidden_layer: Width = 128
+    """units in each later layer"""
+    embedding: Annotated[int, Field(ge=4, le=512)] = 32
+    """numbers that the card encoder gives each card"""
+
+    envs: Annotated[int, Field(ge=8, le=65536)] = 256
+    """games played at once, in each process"""
+    rollout: Annotated[int, Field(ge=8, le=4096)] = 64
+    """steps of each game between updates"""
+    minibatches: Annotated[int, Field(ge=1, le=1024)] = 16
+    """gradient steps in each pass over a rollout"""
+    epochs: Annotated[int, Field(ge=1, le=100)] = 1
+    """passes over each rollout"""
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
+    """Adam's step size at the start; it falls in a line to a tenth of this"""
+    entropy: Share = 0.05
+    """weight of the entropy bonus at the start"""
+    final_entropy: Share = 0.02
+    """and at the end"""
+    gae_lambda: Share = 0.9
+    """how far advantages look ahead; nothing is discounted"""
+    clip: Annotated[float, Field(gt=0, le=10)] = 0.2
+    """PPO's clipping range"""
+    value_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
+    """weight of the value loss"""
+    averaging: Annotated[float, Field(ge=0, lt=1)] = 0.9
+    """the saved agent is a moving average of the weights, which keeps this share at each update"""
+
+    self_play: Share = 0.75
+    """share of games in which the current policy plays every seat"""
+    snapshots: Annotated[int, Field(ge=0, le=100)] = 6
+    """past versions kept as opponents"""
+    snapshot_every: Annotated[int, Field(ge=1)] = 25
+    """updates between snapshots"""
+
+    checkpoint_seconds: Annotated[float, Field(gt=0)] = 30
+    """time between checkpoints"""
+    evaluations: Annotated[int, Field(ge=1, le=10000)] = 10
+    """points on the learning curve"""
+    evaluation_games: Annotated[int, Field(ge=6, le=100000)] = 300
+    """games behind each point"""
+
+
+def add_setting_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("league settings")
+    group.add_argument("--config", type=Path, metavar="FILE", help="settings as TOML; flags override it")
+    for name, field in Settings.model_fields.items():
+        kind = int if field.annotation is int else float
+        text = f"{field.description} (default: {field.default})"
+        group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=text)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the user gave, checked."""
+    given = _read(args.config) if args.config else {}
+    given |= {name: getattr(args, name) for name in Settings.model_fields if getattr(args, name) is not None}
+    parse(Settings, given, "settings")
+    return given
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        raw = path.read_bytes()
+        table = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except OSError as error:
+        raise SpinError(f"cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise SpinError(f"{path} is not valid TOML: {error}") from error
+    table = {key.replace("-", "_"): value for key, value in table.items()}
+    parse(Settings, table, str(path))
+    return table
