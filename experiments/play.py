@@ -11,6 +11,7 @@ from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
 from spin_env.experiments.arguments import add_game_arguments, game_from, whole
 from spin_env.experiments.cli import run_script
+from spin_env.experiments.table import terminal
 from spin_env.experiments.table.lobby import Lobby, drawn_seat
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.serve import open_table
@@ -60,8 +61,6 @@ def run(args: argparse.Namespace) -> None:
         lobby = Lobby(game, given, seat, watch, args.seed, recorder)
         open_table(lobby, args.host, args.port, not args.no_browser)
     else:
-        from spin_env.experiments.table import terminal
-
         seed = checked_seed(args.seed)
         players = _seat_players(game, specs, people, seat, seed)
         terminal.play(game, players, seed, recorder.free_path() if recorder else None)

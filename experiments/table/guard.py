@@ -42,7 +42,8 @@ class Guard:
             self.names |= {machine, f"{machine.removesuffix('.local')}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http":  # start-up and shutdown: there are no websockets
+            await self.app(scope, receive, send)
             return
 
         async def send_safely(message: Message) -> None:

@@ -47,7 +47,7 @@ class Lobby:
         self._lock = threading.Lock()
 
     def open(self, agents: Sequence[str], seat: int | None, replaces: str | None = None) -> str:
-        """Seat a person against one agent (at `seat`, or a drawn one), or two agents. Return the game's id."""
+        """Seat a person against one agent (at `seat`, or a drawn one), or two agents. Return the id."""
         with self._lock:
             seed = checked_seed(self._first_seed)
             names: list[str | None] = list(agents)

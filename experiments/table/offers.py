@@ -31,6 +31,7 @@ _LABELS = {
     verbs.PLAY_CARD: "Play {title}",
     verbs.ACTIVATE: "Activate {title}",
 }
+_QUIET_CHOICES = ("sort", "dig", "swap-out")  # they move no card into or out of play
 
 
 def offers(game: Duel, view: View) -> list[Json]:
@@ -56,8 +57,7 @@ def offers(game: Duel, view: View) -> list[Json]:
         if legal:
             ahead = forecast(game, state, index)
             blind = action.verb == verbs.FLY and not now.djs[view.seat].crate_top
-            settled = not blind and ahead.after.phase == "main"
-            offer |= {"ends_turn": ahead.ends_turn, **_outlook(now, ahead.after, blind, settled)}
+            offer |= {"ends_turn": ahead.ends_turn, **_outlook(now, ahead.after, blind)}
         listed.append(offer)
     return listed
 
@@ -98,17 +98,17 @@ def _subjects(game: Duel, now: Board, action: Action) -> list[str]:
     return []
 
 
-def _outlook(now: Board, after: Board, blind: bool, settled: bool) -> Json:
-    """Until a move is `settled`, a card to turn up or a choice to make may still change the mix."""
+def _outlook(now: Board, after: Board, blind: bool) -> Json:
+    """How the turn ends is told only if no `blind` card, and no choice to come, could change the mix."""
     changes = [*_mix_changes(now, after)]
     for booth, then in zip(now.djs, after.djs, strict=True):
         changes += _booth_changes(booth, then, "" if booth.seat == now.seat else "their ")
-    if blind:
-        alerts = ["The card is unknown, and so is what it does to the mix."]
-    elif settled:
-        alerts = [*_alerts(now, after)]
-    else:
-        alerts = [] if now.phase != "main" else ["A choice follows."]
+    alerts = ["The card is unknown, and so is what it does to the mix."] if blind else []
+    if now.phase == "main" and after.phase != "main":
+        alerts.append("A choice follows.")
+    settled = not blind and (after.phase == "main" or (now.phase == "main" and after.phase in _QUIET_CHOICES))
+    if settled:
+        alerts += _alerts(now, after)
     return {
         "changes": changes,
         "alerts": alerts,

@@ -1,5 +1,6 @@
 """One game at the table, and all that its browser may be told."""
 
+import copy
 import hashlib
 import sys
 import threading
@@ -108,12 +109,13 @@ class Sitting:
             return self.snapshot()
 
     def hint(self, step: int, name: str) -> Json:
-        """What an agent would do in the person's place. A new one is asked: the opponent remembers its hand."""
+        """What an agent would do here. A fresh one is asked: the opponent may remember its own hand."""
         with self._turn(step, of_person=True):
             agent, view = self._roster.get(name), self._view()
             try:
                 with self._roster.thinking:
-                    adviser = agent.fresh(side_seed(self._seed, f"hint {step}"))
+                    # A copy, because an agent counts its moves: asking twice should give one answer.
+                    adviser = copy.copy(agent.fresh(side_seed(self._seed, f"hint {step}")))
                     weights, chance = adviser.preferences(view) * view.action_mask, adviser.win_chance(view)
             except Exception as error:
                 if not agent.foreign:

@@ -66,13 +66,15 @@ export function face(card, colors = card.colors) {
       card.dice > 0 && html("span.cost", { title: "dice seconds" }, card.dice),
       card.parallel > 0 && html("span.cost.parallel", { title: "parallel seconds" }, card.parallel),
     ),
+    (card.volume > 0 || card.bands.length > 0) && html("span.volume-tag", `vol ${card.volume}`),
     html("span.title", card.title),
-    html("span.sound", soundLine(card)),
-    html("span.foot", marks(colors), html("span.perks", perks(card))),
+    card.kind === "effect" && html("span.text", card.text),
+    html("span.sound", card.kind === "loop" && !card.bands.length ? card.kind : card.bands.join(" + ")),
+    html("span.foot", marks(colors), card.life > 0 && html("span.life", `${card.life}s`), html("span.perks", perks(card))),
   ];
 }
 
 // The inside of a card in play, or in any list.
 export function strip(card, colors = card.colors, note = soundLine(card)) {
-  return [art(card), html("span.lines", html("span.title", card.title), html("span.sound", marks(colors), note))];
+  return [art(card), html("span.lines", html("span.title", card.title), html("span.sound", marks(colors), html("span.facts", note)))];
 }

@@ -4,11 +4,15 @@ import { ask, complain } from "./api.js";
 import { byId, byKey, html, refill } from "./dom.js";
 import { chooser, paceChooser, pause } from "./pace.js";
 
+const RETRY_MS = 5000;
+const TIP_MOVES = 8; // until then, a narrow screen keeps the tip in place of the latest turn
+
 export class Live {
   #game = null;
   #busy = false;
   #paused = false;
   #left = false;
+  #failed = false;
   #timer = 0;
 
   constructor(table, id, setup, showLobby) {
@@ -57,7 +61,7 @@ export class Live {
   #show(game) {
     const [table, { board }] = [this.table, game];
     this.#game = game;
-    table.show(board, game.offers, board.ending ? this.#ending(board) : this.#yourMove && this.#tip());
+    table.show(board, game.offers, board.ending ? this.#ending(board) : [this.#recap(game), this.#tip()]);
     table.log.show(game.log, table.words);
     byId("room").dataset.step = game.step;
     byId("room").dataset.turn = board.ending ? "over" : this.#yourMove ? "yours" : "theirs";
@@ -85,20 +89,29 @@ export class Live {
   async #send(verb, fields = {}) {
     if (this.#busy) return;
     this.#busy = true;
-    let game = null;
-    try {
-      game = await ask(`${this.path}/${verb}`, { step: this.#game.step, ...fields });
-      complain();
-    } catch (error) {
-      // Another tab has moved, so catch up. After any other fault, asking again at once would only spin.
-      if (error.status === 409) game = await ask(this.path).catch(() => null);
-      if (!this.#left && (verb !== "advance" || !game)) complain(game ? "the game had moved on, so that move was not made." : error.message);
-      if (!this.#left && !game && verb === "advance" && error.status !== 404) this.#timer = setTimeout(() => this.#send(verb), 5000);
-    }
+    const [game, fault] = await this.#request(verb, fields);
     this.#busy = false;
-    if (!game || this.#left) return;
-    if (verb !== "advance") this.table.select(null);
-    this.#show(game);
+    if (this.#left) return;
+    const byPerson = verb !== "advance";
+    if (!game) {
+      complain(fault.message);
+      // With no answer at all, the server may only be out of reach for a while.
+      if (!byPerson && !fault.status) this.#timer = setTimeout(() => this.#send(verb), RETRY_MS);
+    } else {
+      if (byPerson || this.#failed) complain(byPerson && fault ? "the game had moved on, so that move was not made." : "");
+      if (byPerson) this.table.select(null);
+      this.#show(game);
+    }
+    this.#failed = !game;
+  }
+
+  // A conflict means that another tab has moved, so the answer is then the game as it now stands.
+  async #request(verb, fields) {
+    try {
+      return [await ask(`${this.path}/${verb}`, { step: this.#game.step, ...fields }), null];
+    } catch (fault) {
+      return [fault.status === 409 ? await ask(this.path).catch(() => null) : null, fault];
+    }
   }
 
   async #hint() {
@@ -130,8 +143,16 @@ export class Live {
     this.#send("advance");
   }
 
+  // The latest turn of an agent, for screens on which the log is out of sight.
+  #recap({ log, board }) {
+    const latest = log.at(-1)?.seat;
+    const turn = latest === board.seat ? [] : log.slice(log.findLastIndex(({ seat }) => seat !== latest) + 1);
+    return html("p.recap", log.length > TIP_MOVES && turn.map(({ told }) => [this.table.words(told), " "]));
+  }
+
   #tip() {
-    return html("p.note.tip", "Click a card, a die or your crate to see what it can do. Cards that glow are ready to play.");
+    const yours = "Click a card, a die or your crate to see what it can do. Cards that glow are ready to play.";
+    return html("p.note.tip", this.#yourMove ? yours : "Click any card or bin to read it.");
   }
 
   #ending(board) {

@@ -1,4 +1,4 @@
-// The log, which tells each move in words.
+// The log, which tells each move in words, the newest first.
 
 import { byId, html } from "./dom.js";
 
@@ -13,16 +13,14 @@ export class Log {
   // Only what has changed is redrawn, so that the reader keeps their place.
   show(entries, words) {
     const list = byId("log");
-    const following = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
     const differs = this.#told.findIndex((told, i) => told !== entries[i]?.told);
     const kept = differs < 0 ? this.#told.length : differs;
-    while (list.children.length > kept) list.lastChild.remove();
+    while (list.children.length > kept) list.firstChild.remove();
     const fresh = entries.slice(kept).map(({ seat, told, narration }) =>
       html(`li.seat-${seat}`, words(told), narration && html("q", narration)),
     );
-    list.append(...fresh);
+    list.prepend(...fresh.toReversed());
     this.#told = entries.map(({ told }) => told);
     if (fresh.length) byId("announcer").textContent = fresh.slice(-3).map((item) => item.textContent).join(" ");
-    if (following || differs >= 0) list.scrollTop = list.scrollHeight;
   }
 }

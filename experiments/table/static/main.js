@@ -54,6 +54,8 @@ async function follow() {
 }
 
 function press(event) {
+  // Choosing a card puts the focus on its first move, which a held key would then make.
+  if (event.repeat && event.key === "Enter") return event.preventDefault();
   const typing = event.target.matches("select, input") && event.key !== "Escape";
   if (event.ctrlKey || event.metaKey || event.altKey || typing || document.querySelector("dialog[open]")) return;
   const key = event.key.toLowerCase();

@@ -41,7 +41,7 @@ export class Mixer {
     this.cells = times(DIAL_TOP, (i) => dialCell(i + 1));
     this.needle = svg("path.needle", { d: "M-4-56 0-92 4-56z" });
     this.level = svg("text.level", { y: -12 });
-    this.caption = svg("text.caption", { y: 14 });
+    this.unit = svg("text.unit", { y: 14 });
     const goal = angle(catalog.full_volume);
     this.dial = svg(
       "svg",
@@ -49,7 +49,7 @@ export class Mixer {
       this.cells,
       svg("path.goal-line", { d: `M${onDial(goal, 70)}L${onDial(goal, 105)}` }),
       times(DIAL_TOP / 2 + 1, (i) => dialLabel(2 * i)),
-      [this.needle, this.level, this.caption],
+      [this.needle, this.level, this.unit],
     );
     this.countdown = gauge("countdown");
     this.clock = gauge("clock");
@@ -73,7 +73,7 @@ export class Mixer {
       root.setAttribute("aria-valuenow", board.bands[i]);
     });
     this.level.textContent = board.level;
-    this.caption.textContent = board.level === board.volume ? "volume" : `capped from ${board.volume}`;
+    this.unit.textContent = board.level === board.volume ? "volume" : `capped from ${board.volume}`;
     this.dial.setAttribute("aria-valuenow", board.level);
     this.needle.style.rotate = `${angle(board.level)}deg`;
     this.foresee(null);

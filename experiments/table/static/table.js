@@ -29,7 +29,7 @@ export class Table {
   seat(players, you = -1) {
     const repeated = (name) => players.indexOf(name) !== players.lastIndexOf(name);
     this.#names = players.map((name, seat) => (seat === you ? "DJ You" : repeated(name) ? `${name} #${seat + 1}` : name));
-    this.#selected = this.#hint = null;
+    this.#selected = this.#hint = this.#board = null;
     this.log.clear();
     byId("room").hidden = false;
   }
@@ -44,6 +44,7 @@ export class Table {
   // `idle` is what the panel holds while nothing is selected.
   show(board, offers = [], idle = null) {
     const kept = this.#selected && !this.#selected.startsWith("played") ? this.#selected : null;
+    const earlier = this.#board && inPlay(this.#board);
     [this.#board, this.#offers, this.#idle, this.#hint] = [board, offers, idle, null];
     const near = Math.max(board.seat, 0);
     const djs = [board.djs[1 - near], board.djs[near]];
@@ -52,6 +53,9 @@ export class Table {
     showBooth(byId("near"), board, djs[1], true, this.who, this.#piece);
     this.mixer.show(board, this.who, board.mixer.map((played) => playedPiece(played, this.#piece)));
     this.playlists.show(djs, this.who, this.#piece);
+    const newest = inPlay(board).find(({ order }, _, all) => order === all.length - 1);
+    const copies = (cards) => cards.filter(({ card, owner }) => card === newest.card && owner === newest.owner).length;
+    if (newest && earlier && copies(inPlay(board)) > copies(earlier)) byKey(`played:${newest.order}`).classList.add("arrived");
     this.#selected = kept && byKey(kept) && !board.ending && !this.#asking ? kept : null;
     this.#showPanel();
     const voices = inPlay(board).map(({ card, colors }) => ({ ...cardOf(card), colors }));
