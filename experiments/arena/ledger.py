@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -212,7 +212,7 @@ class Ledger:
             raise SpinError(f"{where}: a deal holds one game for each of the {seats} seats, in order")
         rows = []
         for game in deal.games:
-            per_seat = [game.rewards, game.scores, *game.measures.values()]
+            per_seat: list[Sized] = [game.rewards, game.scores, *game.measures.values()]
             if any(len(values) != seats for values in per_seat):
                 raise SpinError(f"{where}: rewards, scores and measures hold one number a seat")
             if sorted(game.measures) != sorted(self._measures):

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -153,7 +153,7 @@ def _cross_table(standings: Standings) -> Section:
     return Section("Cross-table", [key, table, *notes])
 
 
-def _heat(score: float, interval: Any) -> Cell:
+def _heat(score: float, interval: Sequence[float]) -> Cell:
     color, dark = report_plots.heat_color(score)
     return Cell(f"{score:.3f}", span(interval, ".2f"), color, dark)
 
@@ -163,7 +163,7 @@ def _figures(standings: Standings) -> list[Section]:
     keys = list(standings.tallies[0].figures)
     if standings.game.seats == 2:
         return []
-    rows = []
+    rows: list[list[str | Cell]] = []
     rank = {standings.names[entrant]: place for place, entrant in enumerate(standings.ranking)}
     for tally in sorted(standings.tallies, key=lambda tally: [rank[name] for name in tally.names]):
         means = [tally.figures[key][0] for key in keys]
@@ -176,7 +176,7 @@ def _figures(standings: Standings) -> list[Section]:
 
 def _by_seat(standings: Standings) -> Section:
     seats = standings.game.seats
-    rows = []
+    rows: list[list[str | Cell]] = []
     for entrant in standings.ranking:
         results = np.zeros((seats, 3), np.int64)
         for tally, side in standings.sides_of(entrant):

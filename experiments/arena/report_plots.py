@@ -31,7 +31,9 @@ def endings(standings: Standings) -> Plot:
     with row_axes(_labels(standings), "Share of the agent's games (%)", row_height=0.4) as axes:
         for name, color, share, start in zip(names, colors, shares.T, starts.T, strict=True):
             if share.any():
-                bars = axes.barh(range(len(share)), share, 0.7, start, color=color, label=name)
+                bars = axes.barh(
+                    range(len(share)), share, 0.7, start, color=color, label=name.replace("_", " ")
+                )
                 text = [f"{part:.0f}%" if part >= 5 else "" for part in share]
                 axes.bar_label(bars, text, label_type="center", color="white" if color == COLORS[0] else INK)
         axes.set_xlim(0, 100)
@@ -59,7 +61,6 @@ def lengths(standings: Standings) -> Plot:
             whiskerprops={"color": COLORS[0]},
             capprops={"color": COLORS[0]},
         )
-        axes.set_xlim(left=0)
         return to_plot(axes, "The lengths of each agent's games")
 
 

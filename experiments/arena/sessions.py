@@ -139,7 +139,8 @@ class _Tables:
         views = Views(self.game, self.stack.states, rows) if not agent.foreign else None
         started = time.perf_counter()
         if views is None:
-            actions = np.array([self._ask(agent, *task) for task in zip(rows, seeds, strict=True)])
+            asked = zip(rows.tolist(), seeds.tolist(), strict=True)
+            actions = np.array([self._ask(agent, row, seed) for row, seed in asked])
         else:
             actions = as_actions(agent.act_batch(views, seeds))
         self.seconds[side, rows] += (time.perf_counter() - started) / len(rows)

@@ -40,7 +40,7 @@ class Tally:
         self.deal_scores.add(deal_points(records, seats) / (WIN * seats))
         self.deal_wins.add((records["result"] == WIN).reshape(-1, seats).mean(axis=1))
         self._add_figure("mean_reward", -1.0, records["rewards"])
-        for name in records["measures"].dtype.names:
+        for name in records["measures"].dtype.names or ():
             self._add_figure(name.replace(" ", "_"), 0.0, records["measures"][name])
         self.endings += np.bincount(records["ending"], minlength=len(self.endings))
         self.lengths.update(records["moves"].sum(axis=1).tolist())

@@ -156,4 +156,6 @@ def _on_cluster(sessions: Iterator[Session], address: str) -> Iterator[Played]:
     except (OSError, CancelledError, distributed.KilledWorker) as error:
         raise SpinError(f"the Dask cluster at {address} failed: {error}") from error
     finally:
-        client.close()
+        # With the scheduler gone, closing logs a traceback that adds nothing to the message above.
+        with distributed.utils.silence_logging_cmgr("critical"):
+            client.close()
