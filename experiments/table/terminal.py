@@ -29,7 +29,7 @@ def play(game: Game, players: list[Agent | None], seed: int, record: Path | None
         sitting.run()
     except (EOFError, KeyboardInterrupt):
         sitting.hide_secrets()
-        _show(f"\nStopped after {len(sitting.actions)} moves.")
+        _show(f"\nStopped before move {len(sitting.actions) + 1}.")
     except BaseException:
         sitting.hide_secrets()
         raise
@@ -47,6 +47,7 @@ class _Sitting:
         self.stack = Stack.deal(game, [seed])
         self.actions: list[int] = []
         self.forfeited = False
+        self.briefed: set[int] = set()  # who has been told what they can type
         self.notes: dict[str, Any] = {"setting": "", "djs": [], "narration": {}}
         # Whose secrets the screen may hold.
         self.holder = self.people[0] if len(self.people) == 1 else ALL_SEATS
@@ -107,6 +108,7 @@ class _Sitting:
             if answer.lower() in ("quit", "q", "exit"):
                 raise EOFError
             if answer.lower() in ("table", "help", "?"):
+                self.briefed.discard(seat)
                 self._show_choice(seat, legal)
             elif command.lower() == "say" and self.game.has_story:
                 self._narrate(rest.strip() or _read("Your words: "))
@@ -119,7 +121,9 @@ class _Sitting:
     def _show_choice(self, seat: int, legal: list[int]) -> None:
         _show(f"\n{self.game.text(self.stack.state(0), seat)}\n")
         _show(_columns([f"{n:>3}. {self.game.action_names[action]}" for n, action in enumerate(legal, 1)]))
-        _show(f"{_HELP}\n{_STORY_HELP}" if self.game.has_story else _HELP)
+        if seat not in self.briefed:
+            self.briefed.add(seat)
+            _show(f"{_HELP}\n{_STORY_HELP}" if self.game.has_story else _HELP)
 
     def _understand(self, answer: str, legal: list[int]) -> int:
         numbers = [str(number) for number in range(1, len(legal) + 1)]
@@ -128,7 +132,7 @@ class _Sitting:
         if not answer and len(legal) == 1:
             return legal[0]
         if not any(character.isalpha() for character in answer):
-            raise SpinError(f"choose a number from 1 to {len(legal)}, or type a move's name")
+            raise SpinError(f"choose a number from 1 to {len(legal)}, a move's name or 'help'")
         action = self.game.action_index(answer)
         if action not in legal:
             raise SpinError(self.stack.refusal(0, action))

@@ -62,7 +62,9 @@ _AT_STAKE = LAYOUT.add("at_stake", 3)
 _DECK = LAYOUT.add("deck", 52)
 
 _FROM = np.array([[(other - seat) % 3 for other in range(3)] + [3] for seat in range(3)])  # [seat, suit]
-_SCALED = (STRENGTH / WILD).astype(np.float32)
+_CARDS = np.zeros((13, 3, NO_CARD + 1, CARD), np.float32)  # [scene, seat, card]: a card's numbers
+_CARDS[..., 0] = STRENGTH[:, None] / WILD
+_CARDS[..., 1:] = _FROM[:, np.minimum(SUIT, 3), None] == np.arange(3)
 
 
 @kernel
@@ -116,9 +118,9 @@ def _standings(s: State, rules: Rules, seat: int, out: Floats) -> None:
 
 @kernel
 def _card(s: State, seat: int, card: int, out: Floats, at: int) -> None:
-    out[at] = _SCALED[s.scene, card]
-    if SUIT[card] < 3:
-        out[at + 1 + _FROM[seat, SUIT[card]]] = 1
+    numbers, place = _CARDS[s.scene, seat, card], out[at:]
+    for i in range(CARD):
+        place[i] = numbers[i]
 
 
 @kernel
@@ -162,18 +164,31 @@ def _challenge(s: State, seat: int, out: Floats) -> None:
     for slot in range(5):  # a record is set against the inertia that a switch would bring it to
         out[_BEATS + slot] = beats(s, s.booths[s.order[s.turn]].slots[slot], min(2, max(0, slot - 1)))
     if s.challenge.trump != NONE:
-        out[_TRUMP + s.challenge.trump] = 1
+        out[_TRUMP + int(s.challenge.trump)] = 1
     if s.phase == SAVING:
         out[_AT_STAKE + pending_lane(s.challenge)] = 1
+
+
+@kernel
+def _as_observed(cards: int, scene: int, seat: int) -> int:
+    """A set of cards, its bits in the order of the `deck` part: by suit from the seat's, then strength."""
+    wild, ordered = (int(scene) + 12) % 13, 0
+    for suit in range(4):
+        ranks = cards >> (13 * suit) & 0x1FFF
+        below, above = ranks & ((1 << wild) - 1), ranks >> (wild + 1)
+        ordered |= (below | above << wild | (ranks >> wild & 1) << 12) << (13 * _FROM[seat, suit])
+    return ordered
 
 
 @kernel
 def _deck(s: State, seat: int, out: Floats) -> None:
     hidden = unseen(s, seat)
     never_returned, returned_earlier = deck_chances(s, seat, hidden)
-    for card in range(NO_CARD):
-        chance = returned_earlier if s.returned_earlier >> card & 1 else never_returned
-        chance = 1.0 if s.returned >> card & 1 else chance
-        out[_DECK + 13 * _FROM[seat, SUIT[card]] + STRENGTH[s.scene, card] - 1] = chance * (
-            hidden >> card & 1
-        )
+    certain = _as_observed(hidden & s.returned, s.scene, seat)
+    likely = _as_observed(hidden & s.returned_earlier, s.scene, seat)
+    possible = _as_observed(hidden, s.scene, seat)
+    chances = out[_DECK:]
+    for i in range(NO_CARD):  # free of lookups, so that it vectorizes
+        chance = never_returned if possible >> i & 1 else 0.0
+        chance = returned_earlier if likely >> i & 1 else chance
+        chances[i] = 1.0 if certain >> i & 1 else chance

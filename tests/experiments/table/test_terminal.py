@@ -57,7 +57,7 @@ def test_descriptions_and_narration_are_kept(sit):
     screen, replay = sit((1,), typing)
     assert (replay.notes["setting"], replay.notes["djs"]) == ("Osaka, 2090", ["", "A grandmother", ""])
     assert replay.notes["narration"] == {"0": "It rains.\nHard.", "3": "She \ufffd[31mwaits."}
-    assert "Stopped after 3 moves" in screen
+    assert "Stopped before move 4" in screen
 
 
 def test_ctrl_c_clears_secrets_and_keeps_the_game(sit):
@@ -68,7 +68,7 @@ def test_ctrl_c_clears_secrets_and_keeps_the_game(sit):
             raise KeyboardInterrupt
 
     screen, replay = sit((0, 1, 2), Interrupted("\n" * 5 + "2\n\n"))
-    assert screen.split(CLEAR)[-1].strip() == "Stopped after 1 moves." and len(replay.moves) == 1
+    assert screen.split(CLEAR)[-1].strip() == "Stopped before move 2." and len(replay.moves) == 1
 
 
 def test_no_screen_holds_two_peoples_secrets_or_any_before_the_hand_over(sit):
