@@ -83,7 +83,7 @@ def describe(result: MatchResult) -> str:
     rivals = summary["b"] if result.game.seats == 2 else f"{result.game.seats - 1} of {summary['b']}"
     heading = (
         f"{summary['a']} against {rivals}: {summary['games']:,} games of {summary['game']} "
-        f"on {summary['deals']:,} deals, seed {summary['seed']}"
+        f"on {summary['deals']:,} deal{'s' * (summary['deals'] > 1)}, seed {summary['seed']}"
     )
     counts = [["", "wins", "draws", "losses", "score"]]
     for label, row in [("all seats", summary), *((f"seat {row['seat']}", row) for row in summary["by_seat"])]:
