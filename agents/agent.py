@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
@@ -41,7 +43,7 @@ class Agent(ABC):
 
     def preferences(self, view: View) -> Floats:
         """How much the agent likes each action: weights that sum to 1, and are 0 for illegal actions."""
-        weights = view.action_mask.astype("float32") * 0
+        weights = np.zeros(len(view.action_mask), np.float32)
         weights[self.act(view)] = 1
         return weights
 

@@ -16,9 +16,8 @@ from spin_env.core.records import Floats, Ints, Moves, Records
 from spin_env.core.stream import below, derive
 from spin_env.core.view import View, Views
 
-DEFAULT_SIMS = 64
-EXPLORATION = 2.0
-HORIZON = 12
+DEFAULT_SIMS = 128
+EXPLORATION = 1.5
 HEURISTIC_PRIOR = 0.4  # the share of the prior that the heuristic's move gets; all share the rest
 RANDOM_MOVES = 20  # a playout's move is random once in this many
 
@@ -41,8 +40,6 @@ class IsmctsAgent(Agent):
                 root,
                 game.rules,
                 self.sims,
-                HORIZON,
-                EXPLORATION,
                 streams,
                 *room,
                 states,
@@ -62,13 +59,13 @@ class IsmctsAgent(Agent):
 
 @functools.cache
 def _search_for(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
+    cuts_short = hasattr(tactics, "estimate")
+
     @kernel
     def search(
         root: Records,
         rulebook: Records,
         sims: int,
-        horizon: int,
-        exploration: float,
         streams: Records,
         tree: Records,
         walks: Records,
@@ -90,10 +87,11 @@ def _search_for(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
             node, in_tree, moves = mcts.ROOT, True, 0
             while s.ending == RUNNING:
                 moves += not in_tree
-                if moves > horizon:
-                    tactics.estimate(s, rules, s.rewards)
-                    mcts.collect(walk, s.rewards)
-                    break
+                if cuts_short:  # noqa: SIM102  # on its own, so that Numba drops the branch for other games
+                    if moves > tactics.PLAYOUT_MOVES:
+                        tactics.estimate(s, rules, s.rewards)
+                        mcts.collect(walk, s.rewards)
+                        break
                 if not in_tree and below(stream, RANDOM_MOVES) == 0:
                     action = actions[below(stream, tactics.candidates(s, rules, actions))]
                 else:
@@ -106,7 +104,7 @@ def _search_for(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
                         )
                     untried = mcts.mean_return(tree, node, s.to_move)
                     node = mcts.descend(
-                        tree, walk, children, s.to_move, actions[:count], priors, untried, exploration
+                        tree, walk, children, s.to_move, actions[:count], priors, untried, EXPLORATION
                     )
                     action = tree[node].action
                     in_tree = tree[node].visits > 0 and walk.depth < mcts.MAX_DEPTH

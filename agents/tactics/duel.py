@@ -14,7 +14,7 @@ from spin_env.games.duel import actions as verbs
 from spin_env.games.duel.actions import MAX_ACTIONS
 from spin_env.games.duel.costs import dice_total
 from spin_env.games.duel.legal import legal
-from spin_env.games.duel.mixer import culprit
+from spin_env.games.duel.mixer import culprit, is_spoiled
 from spin_env.games.duel.night import judge_turn
 from spin_env.games.duel.preview import preview
 from spin_env.games.duel.rulebook import Move, Rules
@@ -43,8 +43,8 @@ BLIND_FLY = 0.2
 RISKY_FLY = 3.1
 WORTH_A_MOVE = 0.0072
 
-PLAYOUT_MOVES = 12
-KEPT = 0.15
+PLAYOUT_MOVES = 4  # at equal time, short playouts and an estimate beat longer ones
+KEPT = 0.15  # the share of a card's appeal that an estimate gives it in hand
 SURE_LEAD = 10.0
 
 ACTION_FEATURES = 16
@@ -153,6 +153,8 @@ def _value(s: State, rules: Rules, action: int, work: Records) -> float:
     if not after.paid_with_dice and after.ending == RUNNING:
         judge_turn(after, rules)
     value = judge(after, rules, seat)
+    if s.countdown == 0 and culprit(after, rules) == seat and not is_spoiled(s.mix):
+        return value - WIN / 2  # only breaking a countdown is worth spoiling a clean mix
     if move.verb == verbs.ENQUEUE:
         return value - HELD * appeal(s, rules, seat, rules.cards[move.card])
     if move.verb == verbs.DIG_SONG:

@@ -1,4 +1,4 @@
-"""How the duel's heuristic values cards and tables, in VP. It reads only what the mover may know.
+"""How the duel's heuristic values cards and tables, on a scale where a VP is 1. It reads only what the mover may know.
 
 The weights were tuned by self-play (SPSA) on a mix of crates. They are part of `heuristic-v0`, and so frozen.
 """
@@ -9,7 +9,17 @@ from spin_env.games.duel.costs import dice_total
 from spin_env.games.duel.mixer import attachment, culprit, grant_of, song_colors
 from spin_env.games.duel.rulebook import CardRow, Rules
 from spin_env.games.duel.scoring import score
-from spin_env.games.duel.state import BAND_LIMIT, DIE_FACES, FULL_VOLUME, HEAD, NO_LINK, NONE, TAIL, UNTIED, State
+from spin_env.games.duel.state import (
+    BAND_LIMIT,
+    DIE_FACES,
+    FULL_VOLUME,
+    HEAD,
+    NO_LINK,
+    NONE,
+    TAIL,
+    UNTIED,
+    State,
+)
 
 WIN = 100.0
 
@@ -59,7 +69,9 @@ def lateness(s: State, rules: Rules) -> float:
 def appeal(s: State, rules: Rules, seat: int, card: CardRow) -> float:
     """Roughly what it would be worth to `seat`, who is to move, to have this card ready to play."""
     value = APPEAL_VP * card.vp.amount + COIN * card.coins.amount * (2 if card.coins.tallies else 1)
-    value += (1 - lateness(s, rules)) * card.grant * (APPEAL_GRANT if card.grant_color == UNTIED else TIED_GRANT)
+    value += (
+        (1 - lateness(s, rules)) * card.grant * (APPEAL_GRANT if card.grant_color == UNTIED else TIED_GRANT)
+    )
     if card.is_song:
         colors = song_colors(s.mix.sides[seat], card)
         if colors & card.vp.if_colors != card.vp.if_colors:
@@ -100,7 +112,9 @@ def judge(s: State, rules: Rules, seat: int) -> float:
         if own and entry.clock and s.countdown == 0:
             value -= (1 - late) * (1 - FLEETING_VP) * (card.vp.amount + COIN * card.coins.amount)
     dj = s.djs[seat]
-    tempo = GRANT * min(untied, USEFUL_GRANT) + SPARE_GRANT * max(untied - USEFUL_GRANT, 0) + TIED_GRANT * tied
+    tempo = (
+        GRANT * min(untied, USEFUL_GRANT) + SPARE_GRANT * max(untied - USEFUL_GRANT, 0) + TIED_GRANT * tied
+    )
     value += (1 - 0.7 * late) * (tempo + EXTRA_DIE * s.mix.sides[seat].dice_owned)
     value += DIE_SECOND * dice_total(dj) - THEIR_SECOND * dice_total(s.djs[1 - seat])
     for place in range(dj.queue.count):

@@ -14,7 +14,7 @@ def tell_move(before: Board, action: Action, card: Card | None, flown: Card | No
     """`card` is the one that the action names, and `flown` the one that a `fly` revealed."""
     mover = before.to_move
     seconds = after.night_clock - before.night_clock
-    paid = f" ({seconds} {'parallel' if action.parallel else 'dice'})" if seconds else ""
+    paid = f" ({seconds}s {'parallel' if action.parallel else 'from dice'})" if seconds else ""
     sentences = [f"player_{mover} {_deed(before, action, card, flown, after)}{paid}."]
     lent = zip(before.djs[1 - mover].dice, after.djs[1 - mover].dice, strict=False)
     if any(then < now for then, now in lent):
@@ -36,7 +36,7 @@ def tell_ending(board: Board) -> str:
         return f"player_{1 - winner} forfeits, and player_{winner} wins."
     how = "The night closes" if board.ending == "closed" else "The lights come on"
     if board.ending == "curfew" and board.culprit is not None:
-        return f"{how} on a spoiled mix: player_{board.culprit} is the culprit, and player_{winner} wins."
+        return f"{how} with the mix spoiled: player_{board.culprit} is the culprit, and player_{winner} wins."
     scores = f"{board.final_scores[winner]} to {board.final_scores[1 - winner]}"
     return f"{how}: player_{winner} wins, {scores}." if any(board.rewards) else f"{how}: a draw, {scores}."
 
