@@ -107,8 +107,8 @@ def read_logbook(path: Path) -> tuple[dict[str, Any], list[Outcome], str] | None
     if isinstance(content.get("version"), int) and content["version"] > FORMAT_VERSION:
         raise SpinError(f"{path} has version {content['version']}, which is newer than this spin-env reads")
     file = parse(_File, content, damaged)
-    columns = (file.results, file.endings, file.moves, file.cards_0, file.cards_1)
-    if len(set(map(len, columns))) > 1 or len(file.results) % Duel.seats:
+    columns: tuple[list[Any], ...] = (file.results, file.endings, file.moves, file.cards_0, file.cards_1)
+    if any(len(column) != len(file.results) for column in columns) or len(file.results) % Duel.seats:
         raise SpinError(damaged)
     outcomes = [
         Outcome(result, ending, moves, (int(first, 16), int(second, 16)))
