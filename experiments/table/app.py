@@ -2,6 +2,7 @@
 
 import functools
 import io
+import json
 import mimetypes
 from collections.abc import Callable
 from pathlib import Path
@@ -117,8 +118,9 @@ def _page_app(game: Game, host: str, setup: Json, showing: Callable[[str], Showi
         return Response(painted(whole_number("a card", number, 0, len(cards) - 1)), media_type="image/png")
 
     @app.get("/api/games/{key}/replay")
-    def outline(key: str, seat: int = ALL_SEATS) -> Json:
-        return showing(key).outline(seat)
+    def outline(key: str, seat: int = ALL_SEATS) -> Response:
+        # Escaped, because a file's text may hold half a surrogate pair, which UTF-8 cannot.
+        return Response(json.dumps(showing(key).outline(seat)), media_type="application/json")
 
     @app.get("/api/games/{key}/replay/{number}")
     def frame(key: str, number: int, seat: int = ALL_SEATS) -> Json:

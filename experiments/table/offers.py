@@ -143,7 +143,7 @@ def _alerts(now: Board, after: Board) -> Iterator[str]:
     if after.culprit is not None:
         faults = " and ".join(name for name in ("distorted", "imbalanced") if getattr(after, name))
         culprit = "you are" if after.culprit == now.seat else "your opponent is"
-        yield f"The mix {'is' if now.culprit is None else 'stays'} {faults}: {culprit} the culprit."
+        yield f"Leaves the mix {faults}: {culprit} the culprit."
     elif now.culprit is not None:
         yield "Mends the mix."
     if after.countdown > now.countdown:

@@ -1,11 +1,12 @@
 // One DJ's side of the table: score, dice, piles, queue, hand and effects.
 
-import { cardOf, catalog, describe, face, mark, strip } from "./cards.js";
+import { cardOf, catalog, describe, face, mark, prices, strip } from "./cards.js";
 import { html, refill, times } from "./dom.js";
 import { playedPiece } from "./playlists.js";
 
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const MOST_BACKS = 6;
+const MOST_FACES = 8; // in a queue and hand together; beyond that the hand is strips
 
 export const dieFace = (value) => (value ? times(9, (i) => html("i", { is: { pip: PIPS[value].includes(i) } })) : "0");
 
@@ -22,8 +23,9 @@ export function showBooth(root, board, dj, large, who, piece) {
   const moving = board.to_move === dj.seat && !board.ending;
   const held = (zone, id, colors = cardOf(id).colors) => {
     const card = cardOf(id);
-    const inside = large ? face(card, colors) : strip(card, colors);
-    return piece(`${zone}:${dj.seat}:${id}`, large ? "card" : "strip", describe(card, colors), inside);
+    const whole = large && (zone === "queue" || dj.queue.length + dj.hand.length <= MOST_FACES);
+    const inside = whole ? face(card, colors) : [strip(card, colors), large && prices(card)];
+    return piece(`${zone}:${dj.seat}:${id}`, whole ? "card" : "strip", describe(card, colors), inside);
   };
   const die = (value, i) => piece(`die:${dj.seat}:${i}`, value ? "die" : "die.empty", `die ${i + 1}, at ${value}`, dieFace(value));
   const pile = (name, size) => piece(`${name}:${dj.seat}`, `pile.${name}`, `${name}, ${size} cards`, html("b", size), name);

@@ -57,16 +57,20 @@ function perks(card) {
   ];
 }
 
+export function prices(card) {
+  return html(
+    "span.prices",
+    card.dice > 0 && html("span.cost", { title: "dice seconds" }, card.dice),
+    card.parallel > 0 && html("span.cost.parallel", { title: "parallel seconds" }, card.parallel),
+  );
+}
+
 // The inside of a card in a hand or queue.
 export function face(card, colors = card.colors) {
   return [
     art(card),
-    html(
-      "span.prices",
-      card.dice > 0 && html("span.cost", { title: "dice seconds" }, card.dice),
-      card.parallel > 0 && html("span.cost.parallel", { title: "parallel seconds" }, card.parallel),
-    ),
-    (card.volume > 0 || card.bands.length > 0) && html("span.volume-tag", `vol ${card.volume}`),
+    prices(card),
+    (card.volume > 0 || card.kind === "sample") && html("span.volume-tag", `vol ${card.volume}`),
     html("span.title", card.title),
     card.kind === "effect" && html("span.text", card.text),
     html("span.sound", card.kind === "loop" && !card.bands.length ? card.kind : card.bands.join(" + ")),

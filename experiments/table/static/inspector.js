@@ -16,7 +16,7 @@ function cardDetails(card, colors, ...notes) {
     art(card),
     html("div", html("h2", card.title, marks(colors)), html("p.stats", sentence(card.stats))),
     card.text && html("p.text", card.text),
-    String(colors) !== String(card.colors) && html("p.stats", `With the cards now in play it has ${colors.join(" and ") || "no color"}.`),
+    String(colors.toSorted()) !== String(card.colors.toSorted()) && html("p.stats", `With the cards now in play it has ${colors.join(" and ") || "no color"}.`),
     notes.filter(Boolean).map((note) => html("p.stats", note)),
   );
 }

@@ -10,6 +10,7 @@ export class Replay {
   #number = 0;
   #playing = false;
   #timer = 0;
+  #left = false;
   #asked = 0; // counts requests, so that only the latest answer is shown
 
   // `live` is true if the game is open at this table, and false if it came from a file.
@@ -19,14 +20,14 @@ export class Replay {
   }
 
   async enter() {
-    const asked = ++this.#asked;
-    const { players, checked, log } = await ask(`${this.path}/replay`);
-    if (asked !== this.#asked) return;
+    this.outline = await ask(`${this.path}/replay`);
+    if (this.#left) return;
+    const { players, checked, log } = this.outline;
     this.#seat = history.state?.seat ?? Math.max(players.indexOf("person"), 0);
     this.last = log.length - 1;
     this.table.seat(players);
     const button = (label, text, onclick) => html("button", { "aria-label": label, title: label, onclick }, text);
-    this.status = html("p.status");
+    this.status = html("p.status", "Replay");
     this.toggle = html("button.primary", { onclick: () => this.#setPlaying(!this.#playing) }, "Play");
     this.slider = html("input", { type: "range", min: 0, max: this.last, "aria-label": "Move", oninput: () => this.#jump(Number(this.slider.value)) });
     const seats = [...players.map((_, seat) => [String(seat), this.table.who(seat).textContent]), ["-1", "the crowd"]];
@@ -55,7 +56,7 @@ export class Replay {
   }
 
   leave() {
-    this.#asked++;
+    this.#left = true;
     clearTimeout(this.#timer);
   }
 
@@ -72,10 +73,10 @@ export class Replay {
   };
 
   async #watchAs(seat) {
-    const asked = ++this.#asked;
+    this.#seat = seat;
     const outline = await ask(`${this.path}/replay?seat=${seat}`);
-    if (asked !== this.#asked) return;
-    [this.#seat, this.outline] = [seat, outline];
+    if (this.#left || seat !== this.#seat) return;
+    this.outline = outline;
     await this.#go(this.#number);
   }
 
@@ -96,7 +97,7 @@ export class Replay {
     const number = (this.#number = Math.min(Math.max(wanted, 0), this.last));
     clearTimeout(this.#timer);
     const { board, text } = await ask(`${this.path}/replay/${number}?seat=${this.#seat}`);
-    if (asked !== this.#asked) return;
+    if (this.#left || asked !== this.#asked) return;
     const caption = this.#caption(number, board);
     if (board) table.show(board, [], caption);
     else table.showText(text, caption);

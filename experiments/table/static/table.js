@@ -32,6 +32,7 @@ export class Table {
     this.#selected = this.#hint = this.#board = null;
     this.log.clear();
     byId("room").hidden = false;
+    scrollTo(0, 0);
   }
 
   who = (seat) => html(`bdi.who.seat-${seat}`, { title: this.#names[seat] }, this.#names[seat]);

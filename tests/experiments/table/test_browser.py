@@ -122,7 +122,7 @@ def test_a_whole_game_by_clicking_and_then_its_replay(visit, tmp_path):
         assert meters(page) == [*game["board"]["bands"], game["board"]["level"]]
         page.get_by_label("Seen by").select_option("0")
         expect(page.locator("#near h2")).to_have_text("heuristic-v0")
-        expect(page.locator("#near .hand .card")).to_have_count(game["board"]["djs"][0]["hand_size"])
+        expect(page.locator("#near .hand .piece")).to_have_count(game["board"]["djs"][0]["hand_size"])
 
 
 def test_keyboard_phone_and_markup_in_titles(visit, tmp_path):

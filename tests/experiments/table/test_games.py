@@ -1,5 +1,7 @@
 """What the table offers, hints, records and replays."""
 
+import json
+
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
@@ -13,7 +15,7 @@ from spin_env.experiments.table.recorder import Recorder
 from spin_env.games import make_game
 from spin_env.replay import Replay
 from tests.experiments.table.visitor import Visitor
-from tests.recorded import record
+from tests.recorded import duel_fields
 
 
 def offers_in(position):
@@ -62,7 +64,7 @@ def test_an_offer_warns_of_spoiling_and_tells_of_closing():
     offered = offers_in({"countdown": 2, "djs": [{"hand": ["focal-loop"]}, {}], "in_play": held})
     loud = offered["play focal-loop"]
     assert loud["spoils"]
-    assert loud["alerts"] == ["The mix is distorted: you are the culprit.", "Breaks the countdown."]
+    assert loud["alerts"] == ["Leaves the mix distorted: you are the culprit.", "Breaks the countdown."]
     assert offered["tempo 1 6"]["alerts"] == ["The night closes: a draw, 0 to 0."]
 
 
@@ -132,10 +134,10 @@ def test_a_game_that_cannot_be_recorded_can_still_be_downloaded(tmp_path):
 
 @pytest.mark.parametrize("checked", [True, False])
 def test_a_replay_from_a_file_can_be_stepped_through_but_not_played(checked):
-    replay = Replay.from_json(record(make_game("duel")).to_json(), check=checked)
+    replay = Replay.from_json(json.dumps(duel_fields() | {"players": ["Zoë", "\ud800"]}), check=checked)
     client, last = TestClient(replay_app(replay, "127.0.0.1"), "http://127.0.0.1"), len(replay.moves)
     outline = client.get("/api/games/file/replay").json()
-    assert outline["checked"] == checked
+    assert (outline["checked"], outline["players"]) == (checked, replay.players)
     assert [entry["told"] for entry in outline["log"][1:]] == [move["told"] for move in replay.moves]
     assert client.get(f"/api/games/file/replay/{last}").json()["board"]["ending"] == replay.result["ending"]
     for beyond in (f"{last + 1}", "-1", "0?seat=2"):
