@@ -28,7 +28,7 @@ export class Table {
   // `you` is the seat of the person at this page, if any.
   seat(players, you = -1) {
     const repeated = (name) => players.indexOf(name) !== players.lastIndexOf(name);
-    this.#names = players.map((name, seat) => (seat === you ? "DJ You" : repeated(name) ? `${name} #${seat + 1}` : name));
+    this.#names = players.map((name, seat) => (seat === you ? "DJ You" : repeated(name) ? `#${seat + 1} ${name}` : name));
     this.#selected = this.#hint = this.#board = null;
     this.log.clear();
     byId("room").hidden = false;
