@@ -31,9 +31,8 @@ class Checkpoint:
 
     @property
     def sizes(self) -> Sizes:
-        return Sizes(
-            *(len(self.weights.get(f"{name}_bias", ())) for name in ("first", "second", "embedding"))
-        )
+        biases = (self.weights.get(f"{name}_bias", ()) for name in ("first", "second", "embedding"))
+        return Sizes(*map(np.size, biases))
 
 
 def write_tensors(path: Path, tensors: dict[str, Any], kind: str, version: int, note: dict[str, Any]) -> None:

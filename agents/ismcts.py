@@ -45,8 +45,7 @@ class IsmctsAgent(Agent):
                 states,
                 actions,
                 priors,
-                visits[row],
-            )
+                visits[row])
         return visits
 
     def act_batch(self, views: Views, seeds: Ints) -> Ints:

@@ -91,11 +91,9 @@ def _new_plan(
     args: argparse.Namespace, algo: str, start_from: str | None, target: str | None, presets: dict[str, Any]
 ) -> Plan:
     from spin_env import agents
-    from spin_env.experiments.training.league_trainer import starting_weights
+    from spin_env.experiments.training.league_trainer import starting_point
 
     game = game_from(args)
-    if start_from:
-        starting_weights(start_from, game)  # a bad spec is refused before the folder is touched
     return Plan(
         algo=algo,
         game=game.id,
@@ -106,6 +104,7 @@ def _new_plan(
         steps=args.steps,
         settings=Settings(**presets | given_settings(args)).model_dump() if algo == "league" else {},
         start_from=start_from,
+        inherited=starting_point(start_from, game).history if start_from else {},
         target=target and agents.load(target, game).name,
         commands=[_command(args)],
     )

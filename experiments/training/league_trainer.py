@@ -141,26 +141,27 @@ class _Run:
         )
 
     def save_agent(self, path: Path) -> None:
+        earlier = self.plan.inherited
         history = {
-            "commands": self.plan.commands,
-            "decisions": self.progress.decisions,
-            "minutes": round(self.progress.seconds / 60, 1),
+            "commands": [*earlier.get("commands", ()), *self.plan.commands],
+            "decisions": earlier.get("decisions", 0) + self.progress.decisions,
+            "minutes": round(earlier.get("minutes", 0) + self.progress.seconds / 60, 1),
         }
         save_checkpoint(path, Checkpoint(self.average, history=history), self.game)
 
 
-def starting_weights(spec: str, game: Game) -> Weights:
+def starting_point(spec: str, game: Game) -> Checkpoint:
     agent = agents.load(spec, game)
     if not isinstance(agent, NetworkAgent):
         raise SpinError(f"training can start only from one of our own networks, and {agent.name} is not one")
-    return agent.checkpoint.weights
+    return agent.checkpoint
 
 
 def _load_or_begin(folder: Path, plan: Plan, game: Game, settings: Settings) -> LearnerState:
     if (folder / TRAINER).exists():
         return LearnerState.load(folder / TRAINER)
     if plan.start_from:
-        weights = starting_weights(plan.start_from, game)
+        weights = starting_point(plan.start_from, game).weights
     else:
         weights = initial_weights(
             game, Sizes(settings.first_layer, settings.hidden_layer, settings.embedding), plan.seed

@@ -44,6 +44,7 @@ class Plan(Schema):
     steps: int | None
     settings: dict[str, Any]
     start_from: str | None = None  # the spec of the network whose weights it began with
+    inherited: dict[str, Any] = {}  # noqa: RUF012  # that network's history
     target: str | None = None  # for a best response, the spec of the frozen agent
     commands: list[str]
 

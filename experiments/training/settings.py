@@ -26,9 +26,9 @@ class Settings(Schema):
     embedding: Annotated[int, Field(ge=4, le=512)] = 32
     """numbers that the card encoder gives each card"""
 
-    envs: Annotated[int, Field(ge=8, le=65536)] = 256
+    envs: Annotated[int, Field(ge=8, le=65536)] = 512
     """games played at once, in each process"""
-    rollout: Annotated[int, Field(ge=8, le=4096)] = 64
+    rollout: Annotated[int, Field(ge=8, le=4096)] = 32
     """steps of each game between updates"""
     minibatches: Annotated[int, Field(ge=1, le=1024)] = 16
     """gradient steps in each pass over a rollout"""

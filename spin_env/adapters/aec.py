@@ -85,6 +85,12 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
         )
         return {"observation": stack.observe(seat)[0], "action_mask": mask}
 
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, int]]:
+        self.stack  # noqa: B018  # it says so if there is no game yet
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return seen, self._cumulative_rewards[agent], self.terminations[agent], False, self.infos[agent]
+
     def step(self, action: Any) -> None:
         stack = self.stack
         if not self.agents:
@@ -109,8 +115,9 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
         """Copy the state's mover, rewards and ending to where PettingZoo keeps them."""
         states = self.stack.states
         self.agent_selection = self.possible_agents[states["to_move"].item()]
-        if pay:
-            self.rewards = dict(zip(self.possible_agents, states["rewards"][0].tolist(), strict=True))
+        rewards = states["rewards"].tolist()[0]
+        if pay and (any(rewards) or any(self.rewards.values())):  # most steps pay nothing, like the last
+            self.rewards = dict(zip(self.possible_agents, rewards, strict=True))
             self._accumulate_rewards()
         if states["ending"].item():
             self.terminations = dict.fromkeys(self.agents, True)

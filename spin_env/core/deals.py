@@ -4,8 +4,9 @@ import copy
 
 import numpy as np
 
+from spin_env.core.kernel import kernel
 from spin_env.core.records import Ints
-from spin_env.core.stream import checked_seed, derive_many
+from spin_env.core.stream import checked_seed, derive, derive_many
 
 
 class Deals:
@@ -20,9 +21,18 @@ class Deals:
         self._next[0] = first
 
     def take(self, slots: Ints) -> Ints:
-        seeds = self._next[slots]
-        self._next[slots] = derive_many(seeds, 2**40)  # a label that no slot has
+        seeds = np.empty(len(slots), np.int64)
+        _take(self._next, slots, seeds)
         return seeds
 
     def copy(self) -> "Deals":
-        return copy.deepcopy(self)
+        twin = copy.copy(self)
+        twin._next = self._next.copy()
+        return twin
+
+
+@kernel
+def _take(upcoming: Ints, slots: Ints, out: Ints) -> None:
+    for i in range(len(slots)):
+        out[i] = upcoming[slots[i]]
+        upcoming[slots[i]] = derive(out[i], 2**40)  # a label that no slot has

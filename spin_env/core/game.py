@@ -113,11 +113,11 @@ class Game(ABC):
         states["rewards"][row] = 1 / (self.seats - 1)
         states["rewards"][row, seat] = -1
 
-    @property
+    @cached_property
     def action_count(self) -> int:
         return len(self.action_names)
 
-    @property
+    @cached_property
     def observation_size(self) -> int:
         return len(self.observation_high)
 

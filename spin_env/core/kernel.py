@@ -1,5 +1,6 @@
 """`@kernel`: Numba compilation, with a disk cache that notices edits to the functions a kernel calls."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -15,7 +16,6 @@ import numba
 import numpy as np
 from numba.core import cgutils, event, types
 from numba.extending import intrinsic
-from numba.np.arrayobj import make_array, populate_array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -50,7 +50,21 @@ def _compile(function: Function, **flags: bool) -> Function:
             compiled.enable_caching()
         finally:
             numba.config.CACHE_DIR = users_folder
+        _save_in_turns(compiled._cache, folder)
     return cast(Function, compiled)
+
+
+def _save_in_turns(cache: Any, folder: Path) -> None:
+    """Two processes saving different signatures at once would otherwise pick the same file name."""
+    save = cache.save_overload
+
+    def save_locked(*arguments: Any) -> None:
+        from filelock import FileLock
+
+        with contextlib.suppress(OSError), FileLock(folder / "lock"):  # a full disk only costs the cache
+            save(*arguments)
+
+    cache.save_overload = save_locked
 
 
 def _widen_integer_arguments(compiled: Any) -> None:
@@ -109,8 +123,12 @@ def _stack_array_maker(element: Any) -> Any:
 
     def stack_array(_typing: Any, length: Any) -> Any:
         def build(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+            from numba.np.arrayobj import make_array, populate_array
+
             array = make_array(array_type)(context, builder)
-            count, width = (context.get_constant(types.intp, n) for n in (length.literal_value, element.bitwidth // 8))
+            count, width = (
+                context.get_constant(types.intp, n) for n in (length.literal_value, element.bitwidth // 8)
+            )
             memory = cgutils.alloca_once(builder, context.get_data_type(element), size=length.literal_value)
             populate_array(array, data=memory, shape=[count], strides=[width], itemsize=width, meminfo=None)
             return array._getvalue()

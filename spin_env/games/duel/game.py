@@ -1,7 +1,8 @@
 """The duel behind the game interface."""
 
 from collections.abc import Mapping
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,7 @@ class Duel(Game):
     seats = 2
     endings = ENDINGS
     state_dtype = dtype_of(State)
-    kernels = kernels
+    kernels: ClassVar[ModuleType] = kernels
 
     def __init__(
         self,

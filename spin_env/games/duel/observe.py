@@ -41,8 +41,9 @@ def _squash(count: int, half: int) -> np.float32:
 
 @kernel
 def _write_colors(out: Floats, start: int, colors: int) -> None:
-    for color in range(COLOR_COUNT):
-        out[start + color] = _COLOR_BITS[colors, color]
+    if colors:
+        for color in range(COLOR_COUNT):
+            out[np.uint32(start + color)] = _COLOR_BITS[np.uint8(colors), color]
 
 
 @kernel
@@ -186,4 +187,5 @@ def _observe_play(s: State, rules: Rules, seat: int, out: Floats) -> None:
                 out[planes.from_head + card.song_rank] += _BY_PLACE[place]
                 out[planes.from_tail + card.song_rank] += _BY_PLACE[songs - 1 - place]
     for index in range(at.GRANTS, at.GRANTS + 12):
-        out[index] /= out[index] + np.float32(4)
+        if out[index]:
+            out[index] /= out[index] + np.float32(4)
