@@ -8,7 +8,7 @@ import pytest
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.experiments.cli import main
-from spin_env.experiments.fairness import playing
+from spin_env.experiments.fairness import playing, report
 from spin_env.experiments.fairness.logbook import cards_played, read_logbook
 from spin_env.experiments.fairness.study import plan_study
 from spin_env.games.duel.game import Duel
@@ -30,8 +30,10 @@ def balance(tmp_path, monkeypatch, capsys):
     saved(tmp_path, "strong.txt", f"{ANTHEM}\nClap")
     saved(tmp_path, "weak.txt", "Brick\nClap")
 
-    def run(*words, status=0):
+    def run(*words, status=0, page=False):
         """Returns the findings, or else what was printed."""
+        if not page:  # drawing it takes longer than the games
+            monkeypatch.setattr(report, "to_html", lambda findings: "")
         start = [
             "balance",
             "--cards",
@@ -66,7 +68,7 @@ def count_sessions(monkeypatch, stop_after=None):
 
 
 def test_finds_the_worth_of_cards_whose_worth_is_known(balance, tmp_path):
-    findings = balance("--json")
+    findings = balance("--json", page=True)
     cards = {card["id"]: card for card in findings["cards"]}
     assert (cards[ANTHEM]["worth"], cards[ANTHEM]["played"], cards[ANTHEM]["crate"]) == (0.5, 1, "strong")
     assert cards[ANTHEM]["worth_ci"][0] > 0.1
@@ -143,6 +145,12 @@ def test_an_interrupted_run_resumes_with_no_game_lost_or_played_twice(balance, m
     after = count_sessions(monkeypatch)
     assert balance(*words) | {"files": 0} == expected | {"files": 0}
     assert 0 < before[0] < 300 and before + after == in_one_go
+
+
+def test_two_workers_find_what_one_finds(balance):
+    words = ("--agent", "random", "--crates", "printed", "warehouse", "--only", "e-ride", "--json")
+    one, two = (balance(*words, "--workers", workers, "--out", workers) for workers in "12")
+    assert one | {"files": 0} == two | {"files": 0}
 
 
 def test_an_edited_card_inherits_no_games(balance, tmp_path):
