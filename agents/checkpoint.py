@@ -99,5 +99,6 @@ def _check_cards(path: Path, trained_on: dict[str, str], encoding: Encoding) -> 
     if differing:
         raise SpinError(
             f"{path} was made for another card set: {', '.join(differing[:5])} "
-            f"{'is' if len(differing) == 1 else 'are'} missing or changed here; pass the same --cards as in training"
+            f"{'is' if len(differing) == 1 else 'are'} missing or changed here; "
+            "pass the same --cards as in training"
         )

@@ -1,4 +1,4 @@
-"""How a network reads a game: which inputs and actions are about a card, and what it is told of each action."""
+"""How a network reads a game: which inputs and actions concern a card, and what each action would do."""
 
 import functools
 import importlib
@@ -18,7 +18,7 @@ from spin_env.core.records import Floats, Ints, Moves, Records
 
 @dataclass(frozen=True)
 class Encoding:
-    """The plain inputs and actions come first. Each of the rest is one card in one plane, or form of action."""
+    """Plain inputs and actions come first. Each of the rest is one card in one plane or form of action."""
 
     plain_inputs: int
     plain_actions: int

@@ -36,16 +36,7 @@ class IsmctsAgent(Agent):
         states = np.zeros(3, game.state_dtype)
         for row, seed in enumerate(np.broadcast_to(seeds, len(views))):
             root, streams = views.states[row : row + 1], streams_from(np.array([seed]))
-            search(
-                root,
-                game.rules,
-                self.sims,
-                streams,
-                *room,
-                states,
-                actions,
-                priors,
-                visits[row])
+            search(root, game.rules, self.sims, streams, *room, states, actions, priors, visits[row])
         return visits
 
     def act_batch(self, views: Views, seeds: Ints) -> Ints:
@@ -108,7 +99,7 @@ def _search_for(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
                     action = tree[node].action
                     in_tree = tree[node].visits > 0 and walk.depth < mcts.MAX_DEPTH
                     if walk.depth == 1:
-                        # Every root action meets the same run of hidden cards and luck, so they compare fairly.
+                        # Every root action meets the same run of cards and luck, so they compare fairly.
                         stream.word = derive(seed, tree[node].visits)
                         game.resample(s, rules, s.to_move, derive(stream.word, 0))
                 game.step(s, rules, action)

@@ -1,11 +1,11 @@
-"""The policy and value network, as the weights that define it and a compiled forward pass that needs no torch.
+"""The policy and value network: its weights, and a compiled forward pass that needs no torch.
 
     observation -> first layer -> second layer -> residual layer -> hidden
     logit of an action = hidden . (its row of `actions`) + gate(hidden) . (its effects)
     value of each seat, the mover first = hidden . `value`
 
-No weight belongs to a card. An encoder turns a card's features into an embedding, from which `fold` makes that
-card's rows of the first layer and of `actions`. That is done once, so playing costs what a plain MLP would.
+No weight belongs to a card. An encoder turns a card's features into an embedding, from which `fold` makes
+that card's rows of the first layer and of `actions`. That is done once, so play costs what a plain MLP would.
 """
 
 from collections.abc import Mapping

@@ -60,7 +60,8 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     if shapes != ((game.observation_size,), game.action_count):
         raise SpinError(
             f"{path} was trained for another game or card set: it has observations of shape {shapes[0]} and "
-            f"{shapes[1]} actions, but {game.id} with these cards has {game.observation_size} and {game.action_count}"
+            f"{shapes[1]} actions, but {game.id} with these cards has "
+            f"{game.observation_size} and {game.action_count}"
         )
     if getattr(model, "spin_card_hash", game.card_hash) != game.card_hash:
         raise SpinError(f"{path} was trained on other cards; pass the same --cards as in training")

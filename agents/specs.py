@@ -22,7 +22,7 @@ _SCRIPTED: dict[str, type[Agent]] = {
     "greedy-v0": GreedyAgent,
     "heuristic-v0": HeuristicAgent,
 }
-_NETWORKS = ("rookie-v0", "resident-v0", "champion-v0")
+NETWORKS = ("rookie-v0", "resident-v0", "champion-v0")
 _AGENT_LABEL = 2**44  # so that an agent and a deal given the same seed share no random numbers
 
 
@@ -30,7 +30,7 @@ def built_in_names(game: str | Game = "duel") -> list[str]:
     """The full names of the agents that come with a game, roughly weakest first."""
     made = make_game(game)
     scripted = [name for name in _SCRIPTED if name != "greedy-v0" or hasattr(tactics_for(made), "greedy")]
-    return [*scripted, "ismcts-v0", *(name for name in _NETWORKS if _shipped(made, name).is_file())]
+    return [*scripted, "ismcts-v0", *(name for name in NETWORKS if shipped_file(made, name).is_file())]
 
 
 def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | None = 0) -> Agent:
@@ -48,10 +48,10 @@ def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | No
         return _load_file(base, sims, made, seed)
 
     name = _full_name(base, made)
-    if name in _NETWORKS:
+    if name in NETWORKS:
         from spin_env.agents.network_agent import load_network
 
-        return load_network(_shipped(made, name), name, made, seed, sims)
+        return load_network(shipped_file(made, name), name, made, seed, sims)
     if name == "ismcts-v0":
         from spin_env.agents.ismcts import IsmctsAgent
 
@@ -72,7 +72,7 @@ def as_agent(opponent: Any, game: Game) -> Agent:
     return load(opponent, game)
 
 
-def _shipped(game: Game, name: str) -> Path:
+def shipped_file(game: Game, name: str) -> Path:
     return LADDER / f"{game.name}-{name}.safetensors"
 
 

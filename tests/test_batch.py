@@ -101,7 +101,7 @@ def test_forfeit_loses_only_that_game():
 def test_random_actions_are_uniform():
     batch = Batch(size=12000, seed=0)
     counts = np.unique(batch.random_actions(), return_counts=True)[1]
-    assert len(counts) == 12 and 880 < counts.min() and counts.max() < 1120
+    assert len(counts) == 12 and counts.min() > 880 and counts.max() < 1120
 
 
 def test_the_spectrum_is_each_games():

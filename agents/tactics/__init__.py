@@ -4,7 +4,7 @@
     candidates(s, rules, out) -> count          the legal actions that are worth searching
     describe(s, rules, actions, work, out)      `ACTION_FEATURES` numbers for each action, into zeroed rows
     greedy(s, rules, work, stream) -> action    optional: the best move by the score alone
-    estimate(s, rules, out)                     optional: each seat's likely reward, `PLAYOUT_MOVES` into a playout
+    estimate(s, rules, out)                     optional: likely rewards, `PLAYOUT_MOVES` into a playout
 
 All but `estimate`, which search calls on resampled states, read only what the seat to move may know.
 """

@@ -1,6 +1,6 @@
-"""Knowledge of the duel that agents share: the heuristic, which actions are worth searching, and their effects.
+"""What agents know of the duel: the heuristic, which actions are worth searching, and their effects.
 
-These kernels also run on fully dealt states, so they read only what the mover may know.
+These kernels also run on fully dealt states, so all but `estimate` read only what the mover may know.
 """
 
 import math
@@ -149,7 +149,7 @@ def _value(s: State, rules: Rules, action: int, work: Records) -> float:
         return -appeal(s, rules, seat, rules.cards[move.card])
 
     preview(s, rules, action, work)
-    after = work[0]
+    after: State = work[0]
     if not after.paid_with_dice and after.ending == RUNNING:
         judge_turn(after, rules)
     value = judge(after, rules, seat)

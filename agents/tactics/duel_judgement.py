@@ -1,4 +1,4 @@
-"""How the duel's heuristic values cards and tables, on a scale where a VP is 1. It reads only what the mover may know.
+"""How the duel's heuristic values cards and tables, on a scale where a VP is 1.
 
 The weights were tuned by self-play (SPSA) on a mix of crates. They are part of `heuristic-v0`, and so frozen.
 """

@@ -7,8 +7,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from spin_env import agents
+from spin_env.agents.encoding import list_choices
 from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
+from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.experiments.arguments import add_game_arguments, game_from, game_options, positive, whole
 from spin_env.experiments.training.run_folder import Plan, Progress, RunFolder
 from spin_env.experiments.training.settings import Settings, add_setting_arguments, given_settings
@@ -42,7 +46,7 @@ def launch(
     target: str | None = None,
     presets: dict[str, Any] | None = None,
 ) -> tuple[Game, Plan, Progress] | None:
-    """Start or resume the run in `out`, and finish it. Under `torchrun`, only the first process gets a result."""
+    """Start or resume the run in `out`, and finish it. Only the first process gets a result."""
     for module in ("torch", "tensorboard", "matplotlib"):
         require(module, "train")
     import torch
@@ -68,6 +72,7 @@ def launch(
     try:
         plan = ranks.from_leader(open_run)
         game = make_game(plan.game, **plan.options)
+        _compile_kernels(game, plan.algo)
         try:
             if plan.algo == "sb3":
                 from spin_env.experiments.training.sb3_trainer import train_sb3
@@ -87,10 +92,18 @@ def launch(
     return (game, plan, progress) if ranks.leads else None
 
 
+def _compile_kernels(game: Game, algo: str) -> None:
+    """Make one move with each kernel that training needs, so that compiling is not charged to the budget."""
+    stack = Stack.deal(game, [0])
+    stack.observe(stack.to_move)
+    stack.step(agents.load("heuristic-v0", game).act_batch(Views(game, stack.states), stack.rows))
+    if algo == "league":
+        list_choices(game, stack.states, stack.rows, game.action_count)
+
+
 def _new_plan(
     args: argparse.Namespace, algo: str, start_from: str | None, target: str | None, presets: dict[str, Any]
 ) -> Plan:
-    from spin_env import agents
     from spin_env.experiments.training.league_trainer import starting_point
 
     game = game_from(args)
@@ -113,9 +126,7 @@ def _new_plan(
 def _continued(
     plan: Plan, args: argparse.Namespace, algo: str | None, start_from: str | None, target: str | None
 ) -> Plan:
-    """The stored plan with any new budget or settings. What made the run what it is may be repeated, not changed."""
-    from spin_env import agents
-
+    """The stored plan with any new budget or settings. The rest may be repeated, but not changed."""
     settings, options = given_settings(args), game_options(args)
     game = make_game(plan.game, **plan.options | options)
     conflicts = {

@@ -48,6 +48,9 @@ class League:
     def draw(self, rng: np.random.Generator, count: int) -> Ints:
         """An opponent's index, or SELF, for each of `count` new games."""
         weights = np.array([(1 - opponent.score) ** 2 + _FLOOR for opponent in self.opponents])
+        # Fixed opponents get as many games as snapshots do: self-play alone soon narrows to one style.
+        for group in (weights[: self._fixed], weights[self._fixed :]):
+            group /= group.sum()
         drawn = np.searchsorted(np.cumsum(weights / weights.sum())[:-1], rng.random(count))
         return np.where(rng.random(count) < self._self_play, SELF, drawn)
 

@@ -110,7 +110,7 @@ class _Run:
         )
 
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
-        """Play one rollout and learn from it. Return its decisions, its finished games, and figures to log."""
+        """Play one rollout and learn from it. Return its decisions, finished games, and figures to log."""
         settings, games_before = self.settings, self.collector.games
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent)
         entropy = settings.entropy + (settings.final_entropy - settings.entropy) * spent

@@ -29,7 +29,7 @@ def choose_device(name: str) -> torch.device:
 
 
 class Ranks:
-    """Each process plays its own games, and all take the same averaged gradient step. The first keeps the files."""
+    """Each plays its own games, and all take the same averaged gradient step. The first keeps the files."""
 
     def __init__(self, device: torch.device) -> None:
         self.device = device

@@ -48,6 +48,7 @@ class Collector:
         self._opponents = league.draw(self._rng, size)
         self._own_seats = self._rng.integers(self._game.seats, size=size)
         self._observations = np.empty((settings.rollout, size, self._game.observation_size), np.float32)
+        self._earned = np.zeros((size, self._game.seats))
         self.games = 0
 
     @torch.no_grad()
@@ -72,8 +73,9 @@ class Collector:
                 )
             self._ask_opponents(~decided[step], actions)
             result = self._batch.step(actions)
-            rewards[step], ended[step] = result.rewards, result.done
-            self._reseat(np.flatnonzero(result.done), result.rewards)
+            rewards[step], ended[step] = result.rewards / self._game.reward_unit, result.done
+            self._earned += result.rewards
+            self._reseat(np.flatnonzero(result.done), result.scores)
 
         returns = lambda_returns(rewards, values, decided, ended, self._settings.gae_lambda)
         order = _from_mover(movers[decided], seats)
@@ -106,11 +108,14 @@ class Collector:
             views = Views(self._game, self._batch.stack.states, rows)
             actions[rows] = self._league.opponents[index].agent.act_batch(views, self._seeds(len(rows)))
 
-    def _reseat(self, rows: Ints, rewards: Floats) -> None:
+    def _reseat(self, rows: Ints, scores: Ints) -> None:
         """Note how the learner did in the games that ended, and choose who plays the next ones."""
         for row in rows[self._opponents[rows] != SELF]:
-            own = rewards[row, self._own_seats[row]]
-            self._league.record(self._opponents[row], (np.sign(own - rewards[row].mean()) + 1) / 2)
+            # Where all seats earned the same, as when all lose, the scores tell who played better.
+            ranking = self._earned[row] if np.ptp(self._earned[row]) else scores[row]
+            lead = ranking[self._own_seats[row]] - ranking.mean()
+            self._league.record(self._opponents[row], float(np.sign(lead) + 1) / 2)
+        self._earned[rows] = 0
         self._opponents[rows] = self._league.draw(self._rng, len(rows))
         self._own_seats[rows] = self._rng.integers(self._game.seats, size=len(rows))
         self.games += len(rows)

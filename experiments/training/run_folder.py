@@ -44,7 +44,7 @@ class Plan(Schema):
     steps: int | None
     settings: dict[str, Any]
     start_from: str | None = None  # the spec of the network whose weights it began with
-    inherited: dict[str, Any] = {}  # noqa: RUF012  # that network's history
+    inherited: dict[str, Any] = {}  # that network's history
     target: str | None = None  # for a best response, the spec of the frozen agent
     commands: list[str]
 
@@ -54,7 +54,7 @@ class Progress(Schema):
     games: int = 0
     updates: int = 0
     seconds: float = 0.0
-    curve: list[dict[str, float]] = []  # noqa: RUF012
+    curve: list[dict[str, float]] = []
 
     def share_of(self, plan: Plan) -> float:
         """How much of the run's budget is spent."""

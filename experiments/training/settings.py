@@ -19,9 +19,9 @@ class Settings(Schema):
 
     model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
 
-    first_layer: Width = 256
+    first_layer: Width = 128
     """units in the network's first layer"""
-    hidden_layer: Width = 128
+    hidden_layer: Width = 64
     """units in each later layer"""
     embedding: Annotated[int, Field(ge=4, le=512)] = 32
     """numbers that the card encoder gives each card"""
@@ -36,7 +36,7 @@ class Settings(Schema):
     """passes over each rollout"""
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
     """Adam's step size at the start; it falls in a line to a tenth of this"""
-    entropy: Share = 0.05
+    entropy: Share = 0.1
     """weight of the entropy bonus at the start"""
     final_entropy: Share = 0.02
     """and at the end"""
@@ -49,7 +49,7 @@ class Settings(Schema):
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.9
     """the saved agent is a moving average of the weights, which keeps this share at each update"""
 
-    self_play: Share = 0.75
+    self_play: Share = 0.6
     """share of games in which the current policy plays every seat"""
     snapshots: Annotated[int, Field(ge=0, le=100)] = 6
     """past versions kept as opponents"""

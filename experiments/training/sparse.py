@@ -36,7 +36,7 @@ class Sparse(NamedTuple):
 
     def times(self, matrix: Tensor) -> Tensor:
         """The product, through which gradients reach `matrix`."""
-        product: Tensor = _Product.apply(matrix, self)
+        product: Tensor = _Product.apply(matrix, self)  # type: ignore[no-untyped-call]
         return product
 
 
@@ -49,7 +49,7 @@ class _Product(torch.autograd.Function):
         return _multiply(sparse, matrix)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return _multiply(context.sparse.transposed(), gradient), None
 
 

@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
     """A step is the learner's action, and the opponent's moves until the learner is next to move."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def __init__(self, solo: Solo, render_mode: str | None = None) -> None:
         self.game = solo.game
@@ -63,7 +63,7 @@ class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
 class SoloVectorEnv(VectorEnv[Floats, Any, Any]):
     """Many games in one array. As Gymnasium expects, a game that has ended restarts on the next step."""
 
-    metadata = {  # noqa: RUF012
+    metadata = {
         "autoreset_mode": AutoresetMode.NEXT_STEP,
         "render_modes": ["ansi", "rgb_array"],
         "render_fps": RENDER_FPS,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import logger
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from spin_env.core.errors import SpinError, one_of
@@ -17,7 +17,7 @@ RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
 
 
-def observation_box(game: Game) -> Box:
+def observation_box(game: Game) -> Space[Any]:
     return Box(game.observation_low, game.observation_high, dtype=np.float32)
 
 

@@ -14,7 +14,7 @@ from spin_env.core.records import Floats
 
 
 class SoloVecEnv(VecEnv):
-    """As SB3 expects, a game that ends restarts in the same step, and leaves its last observation in `info`."""
+    """As SB3 expects, a game that ends restarts at once, and leaves its last observation in `info`."""
 
     def __init__(self, solo: Solo) -> None:
         self.render_mode = None

@@ -50,6 +50,7 @@ class Game(ABC):
     rules: Records  # the options and card table as one record, in an array of length one
     options: dict[str, Any]  # JSON-ready, naming no file: `type(game)(**options)` is the same game
     card_hash: str  # changes with any card's rules
+    reward_unit = 1.0  # trainers divide rewards by this, to keep values near unit scale
     action_names: tuple[str, ...]
     observation_slices: dict[str, slice]
     observation_low: Floats

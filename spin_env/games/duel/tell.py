@@ -19,7 +19,9 @@ def tell_move(before: Board, action: Action, card: Card | None, flown: Card | No
     lent = zip(before.djs[1 - mover].dice, after.djs[1 - mover].dice, strict=False)
     if any(then < now for then, now in lent):
         sentences.append(f"Borrowed dice go back to player_{1 - mover} at 6.")
-    draws = action.verb in (verbs.DRAW, verbs.SHUFFLE, verbs.SORT_TOP, verbs.ACTIVATE) or before.phase == "sort"
+    draws = (
+        action.verb in (verbs.DRAW, verbs.SHUFFLE, verbs.SORT_TOP, verbs.ACTIVATE) or before.phase == "sort"
+    )
     if draws and mover == before.seat:
         drawn = Counter(after.djs[mover].hand) - Counter(before.djs[mover].hand)
         if drawn:

@@ -40,6 +40,7 @@ class TilDawn(Game):
     def __init__(self, threshold: int = 172, reward: str = "palace") -> None:
         self.threshold = whole_number("threshold", threshold, 0, MAX_THRESHOLD)
         self.options = {"threshold": self.threshold, "reward": one_of("reward", reward, ("palace", "hope"))}
+        self.reward_unit = 20.0 if reward == "hope" else 1.0
         self.rules = np.array([(self.threshold, reward == "hope")], dtype_of(Rules))
         self.card_hash = hashlib.sha256(" ".join(CARD_NAMES).encode()).hexdigest()[:16]
         self.action_names = ACTION_NAMES

@@ -123,33 +123,65 @@ FACTS = {
     "options": variants("options", {}, {"curfew": 100}, {"patience": 3}, {"match": "identical"}),
     "dice": for_both("dice", [0, 6], [6, 0], [1, 6], [2, 6], [5, 6], [3, 4], [4, 3]),
     "third die": [(("third-deck",), {"me": {"dice": [6, 6, die]}}) for die in range(7)],
-    "parallel": variants("me", *({"parallel": {kind: n}} for kind in ("any", "grey", "cyan") for n in (1, 300, 301))),
+    "parallel": variants(
+        "me", *({"parallel": {kind: n}} for kind in ("any", "grey", "cyan") for n in (1, 300, 301))
+    ),
     "their parallel": variants("them", {"parallel": {"any": 1}}, {"parallel": {"any": 2}}, to_move=1),
     "queues": for_both("queue", ["clap"], ["e-ride"], ["clap", "clap"]),
     "bins": for_both("bin", ["clap"], ["rewind"], ["rewind"] * 2),
     "crates": for_both("crate", ["clap"], ["rewind"], ["clap"] * 59, ["clap"] * 60),
     "own hand": variants("me", {"hand": ["clap"]}, {"hand": ["rewind"]}, {"hand": ["clap"] * 2}),
-    "their hand's size": variants("them", {"hand": LINE[:1], "crate": LINE[1:]}, {"hand": LINE[:2], "crate": LINE[2:]}),
+    "their hand's size": variants(
+        "them", {"hand": LINE[:1], "crate": LINE[1:]}, {"hand": LINE[:2], "crate": LINE[2:]}
+    ),
     "shown cards": for_both("shown", [], ["clap"], ["e-ride"], hand=["clap", "e-ride"])[1:],
     "known cards": variants("me", *({"crate": LINE, "known": known} for known in range(7))),
     "sorted order": variants("me", *({"crate": [*LINE[:i], *LINE[i:][::-1]], "known": 6} for i in range(6))),
     "playlist order": tables(
-        *([whose("clap"), whose("e-ride", end=a), whose("digitom", end=b), whose("neon-hook", end="head"), whose("lush-pluck")]
-          for whose in (mine, theirs) for a in ("head", "tail") for b in ("head", "tail"))
+        *(
+            [
+                whose("clap"),
+                whose("e-ride", end=a),
+                whose("digitom", end=b),
+                whose("neon-hook", end="head"),
+                whose("lush-pluck"),
+            ]
+            for whose in (mine, theirs)
+            for a in ("head", "tail")
+            for b in ("head", "tail")
+        )
     ),
     "owners": tables(["bass-loop"], [theirs("bass-loop")]),
     "which copy is newest": tables(["cyan-loop", theirs("cyan-loop")], [theirs("cyan-loop"), "cyan-loop"]),
-    "who would be the culprit": tables(["focal-loop", theirs("bass-loop")], [theirs("bass-loop"), "focal-loop"]),
+    "who would be the culprit": tables(
+        ["focal-loop", theirs("bass-loop")], [theirs("bass-loop"), "focal-loop"]
+    ),
     "clocks": tables(*([whose("double-time", clock=n)] for whose in (mine, theirs) for n in (1, 2, 47, 48))),
-    "clocks of copies": tables(*([mine("rewind", clock=n), mine("rewind", clock=10 - n)] for n in range(1, 6))),
+    "clocks of copies": tables(
+        *([mine("rewind", clock=n), mine("rewind", clock=10 - n)] for n in range(1, 6))
+    ),
     "chosen colors": tables(
-        *([mine(riser, color=a), theirs(riser, color=b)] for riser in RISERS for a in ("grey", "cyan") for b in ("grey", "cyan"))
+        *(
+            [mine(riser, color=a), theirs(riser, color=b)]
+            for riser in RISERS
+            for a in ("grey", "cyan")
+            for b in ("grey", "cyan")
+        )
     ),
     "which riser has which color": tables(
-        *([mine(RISERS[0], color=a, clock=2), mine(RISERS[0], color=b)] for a, b in (("grey", "cyan"), ("cyan", "grey")))
+        *(
+            [mine(RISERS[0], color=a, clock=2), mine(RISERS[0], color=b)]
+            for a, b in (("grey", "cyan"), ("cyan", "grey"))
+        )
     ),
     "pending choice": [
-        ((), {"me": {"crate": LINE, "known": 6, "hand": ["clap"], "queue": LINE[:2], "bin": ["rewind"]}, **choice})
+        (
+            (),
+            {
+                "me": {"crate": LINE, "known": 6, "hand": ["clap"], "queue": LINE[:2], "bin": ["rewind"]},
+                **choice,
+            },
+        )
         for choice in (
             {},
             {"phase": "dig"},
@@ -160,7 +192,7 @@ FACTS = {
             *({"phase": "sort", "unsorted": count} for count in (2, 3, 6)),
         )
     ],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("fact", FACTS)

@@ -1,0 +1,116 @@
+"""What holds for every built-in agent, and that each is as strong as its place says."""
+
+import numpy as np
+import pytest
+
+import spin_env
+from spin_env import agents
+from spin_env.core.stack import Stack, copy_states
+from spin_env.core.view import Views
+from spin_env.experiments.arena.matches import play_match
+from spin_env.games import GAME_IDS, make_game
+from tests.games.duel.scenes import AT_NINE, AT_TEN, Scene, theirs
+
+CHEAP = {"ismcts-v0": "ismcts-v0:sims=12"}
+SPECS = [
+    (name, CHEAP.get(spec, spec))
+    for name in GAME_IDS
+    for spec in [*agents.built_in_names(name), "champion:sims=12"]
+]
+
+
+def some_states(name, count=24):
+    batch, kept = spin_env.Batch(name, size=1, seed=2), []
+    for _ in range(count * 11):
+        kept.append(copy_states(batch.stack.states))
+        batch.step(batch.random_actions())
+    return batch.game, np.concatenate(kept[::11])
+
+
+def with_other_secrets(game, states):
+    """The same games with other hidden cards, as true states."""
+    others = Views(game, states).resample(np.arange(len(states)) + 100)
+    assert others.tobytes() != states.tobytes()
+    return others
+
+
+@pytest.mark.parametrize(("name", "spec"), SPECS)
+def test_a_move_is_legal_and_depends_on_no_hidden_card_or_other_game(name, spec):
+    game, states = some_states(name)
+    agent, seeds = agents.load(spec, game), np.arange(len(states))
+    actions = agent.act_batch(Views(game, states), seeds)
+    assert Stack(game, states).is_legal(actions, seeds).all()
+    assert np.array_equal(agent.act_batch(Views(game, with_other_secrets(game, states)), seeds), actions)
+    assert np.array_equal(agent.act_batch(Views(game, states, seeds[::-3]), seeds[::-3]), actions[::-3])
+
+
+@pytest.mark.parametrize(("name", "spec"), SPECS)
+def test_preferences_are_weights_on_legal_actions(name, spec):
+    game, states = some_states(name, 3)
+    view, agent = Views(game, states)[2], agents.load(spec, game)
+    weights = agent.preferences(view)
+    assert (
+        weights.sum() == pytest.approx(1) and weights.min() >= 0 and not weights[view.action_mask == 0].any()
+    )
+    assert agents.load(agent.name, game).name == agent.name
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name):
+    """Playouts and the trainer call them that way."""
+    from spin_env.agents.encoding import list_choices
+
+    game, states = some_states(name, 150)
+    rows, answers = np.arange(len(states)), []
+    for dealt in (states, with_other_secrets(game, states)):
+        views = Views(game, dealt)
+        views.states = dealt
+        choices = list_choices(game, dealt, rows, len(rows) * game.action_count)
+        answers.append([agents.load("heuristic", game).act_batch(views, rows), *choices])
+    assert all(map(np.array_equal, *answers))
+
+
+def heuristic_move(scene):
+    return scene.env.action_name(agents.load("heuristic").act(scene.env.view()))
+
+
+def test_the_heuristic_builds_parallel_seconds():
+    assert heuristic_move(Scene(me={"queue": ["e-ride", "background-beta"]})) == "play e-ride tail"
+
+
+def test_the_heuristic_keeps_the_mix_clean_and_mends_it():
+    assert "e-ride" not in heuristic_move(Scene(*map(theirs, AT_NINE), me={"queue": ["e-ride"]}))
+    assert heuristic_move(Scene(*map(theirs, AT_NINE), "lush-pluck", "lush-pluck", spoiled=2)).startswith(
+        "fade"
+    )
+
+
+def test_the_heuristic_closes_only_when_ahead():
+    quiet, me = [*AT_NINE[:-1], "background-loop"], {"hand": ["background-loop"]}
+    assert heuristic_move(Scene(*quiet, "supportive-omega", me=me)) == "play background-loop"
+    assert heuristic_move(Scene(*quiet, theirs("supportive-omega"), me=me)) != "play background-loop"
+
+
+def test_the_heuristic_breaks_the_countdown_when_behind():
+    table = [*map(theirs, AT_TEN[:-2]), theirs("supportive-omega"), "digibrass"]
+    scene = Scene(*table, theirs("hands-on-edge"), them={"queue": ["clap"]}, countdown=1)
+    assert heuristic_move(scene).startswith("fade")
+
+
+@pytest.mark.parametrize("spec", ["ismcts", "champion:sims=200"])
+def test_search_finds_a_win_that_takes_three_moves(spec):
+    """Only a Riser, played with parallel seconds before the turn ends, puts player_0 ahead at the close."""
+    me = {"hand": ["lowpass-riser"], "parallel": {"any": 3}, "dice": [0, 0]}
+    scene = Scene(*AT_TEN[:-2], "supportive-loop", theirs("hypnotic-stab"), me=me, countdown=2)
+    agent = agents.load(spec)
+    while scene.outcome[0] is None and scene.position["to_move"] == 0:
+        scene.env.step(agent.act(scene.env.view()))
+    assert scene.outcome == ("closed", [1, -1])
+
+
+@pytest.mark.parametrize(
+    ("stronger", "weaker"),
+    [("greedy", "random"), ("heuristic", "greedy"), ("resident", "rookie"), ("champion", "heuristic")],
+)
+def test_the_ladder_is_in_order(stronger, weaker):
+    assert play_match(make_game(), stronger, weaker, 200, workers=1).score_ci[0] > 0.5

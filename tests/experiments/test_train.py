@@ -1,0 +1,185 @@
+"""`train` and `exploit` as commands."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from spin_env import agents
+from spin_env.experiments.cli import main
+from spin_env.experiments.training.learner import LearnerState
+from spin_env.games import GAME_IDS
+
+ROOT = Path(__file__).parents[2]
+TINY = [
+    *(
+        "--first-layer=32",
+        "--hidden-layer=32",
+        "--embedding=4",
+        "--envs=16",
+        "--rollout=16",
+        "--minibatches=2",
+    ),
+    *("--snapshot-every=2", "--evaluations=2", "--evaluation-games=6"),
+]
+
+
+def train(out, *flags):
+    return main(["train", "--out", str(out), *flags])
+
+
+def state(run):
+    return LearnerState.load(run / "trainer.safetensors")
+
+
+def weights(run):
+    return {name: array.tobytes() for name, array in state(run).weights.items()}
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_a_run_leaves_an_agent_logs_and_a_curve(tmp_path, name):
+    assert train(tmp_path, "--game", name, "--steps=1500", *TINY) == 0
+    assert agents.load(tmp_path, name).checkpoint.history["decisions"] >= 1500
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG") and state(tmp_path).snapshots
+    logs = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert len(logs.Scalars("evaluation/score")) == 2 and logs.Scalars("train/entropy")
+
+
+def test_steps_and_a_seed_fix_the_run(tmp_path):
+    for folder, seed in (("a", 1), ("b", 1), ("c", 2)):
+        assert train(tmp_path / folder, "--steps=1200", f"--seed={seed}", *TINY) == 0
+    assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+def test_sb3_runs_are_fixed_by_a_seed_and_resume(tmp_path, monkeypatch):
+    from spin_env.experiments.training import sb3_trainer
+
+    for name, value in {"ENVS": 16, "SNAPSHOT_EVERY": 1, "EVALUATIONS": 1, "EVALUATION_GAMES": 6}.items():
+        monkeypatch.setattr(sb3_trainer, name, value)
+    for folder in "ab":
+        assert train(tmp_path / folder, "--algo=sb3", "--steps=1500", "--seed=3") == 0
+    first, second = (MaskablePPO.load(tmp_path / folder / "model.zip").policy.state_dict() for folder in "ab")
+    assert all(torch.equal(first[key], second[key]) for key in first)
+    assert train(tmp_path / "a", "--resume", "--steps=2000") == 0
+    assert MaskablePPO.load(tmp_path / "a" / "model.zip").num_timesteps == 2048
+    assert EventAccumulator(str(tmp_path / "b" / "tensorboard")).Reload().Scalars("train/value_loss")
+
+
+def test_the_scripts_run_by_path(tmp_path):
+    def script(name, *words):
+        command = [sys.executable, f"experiments/{name}.py", *words]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+
+    assert "Trained on" in script("train", "--algo=sb3", "--steps=1", f"--out={tmp_path}")
+    assert json.loads(script("match", str(tmp_path), "random", "--games=10", "--json"))["games"] == 10
+
+
+def test_no_run_or_other_folder_is_overwritten_unasked(tmp_path, capsys):
+    run, other = tmp_path / "run", tmp_path / "other"
+    assert train(run, "--steps=1", *TINY) == 0
+    before = weights(run)
+    other.mkdir()
+    (other / "thesis.tex").touch()
+    assert [train(run, "--steps=1"), train(other, "--steps=1", "--overwrite")] == [2, 2]
+    assert train(run, "--overwrite", "--start-from=heuristic") == 2
+    assert "--resume or --overwrite" in capsys.readouterr().err and weights(run) == before
+    assert train(run, "--steps=1", "--overwrite", "--seed=1", *TINY) == 0 and weights(run) != before
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--resume", "no run to resume"),
+        ("--entropy=2", "entropy"),
+        ("--learning-rate=nan", "learning_rate"),
+        ("--device=tpu", "cpu, cuda"),
+        ("--device=cuda:99", "use --device cpu"),
+        ("--algo=sb3 --envs=8", "for --algo league"),
+        ("--config=missing.toml", "cannot read"),
+    ],
+)
+def test_bad_flags(tmp_path, capsys, flags, cause):
+    assert train(tmp_path / "run", *flags.split()) == 2
+    assert cause in capsys.readouterr().err and not (tmp_path / "run").exists()
+
+
+def test_settings_come_from_a_file_and_flags_win(tmp_path, capsys):
+    config = tmp_path / "settings.toml"
+    config.write_text("entropy = 0.11\r\ngae-lambda = 1\r\nenvs = 99", encoding="utf-8-sig")
+    assert train(tmp_path / "run", "--steps=1", f"--config={config}", *TINY) == 0
+    stored = json.loads((tmp_path / "run" / "run.json").read_text())["settings"]
+    assert (stored["entropy"], stored["gae_lambda"], stored["envs"]) == (0.11, 1, 16)
+    config.write_text("entropi = 0.1")
+    assert train(tmp_path / "next", f"--config={config}") == 2
+    assert "did you mean 'entropy'" in capsys.readouterr().err
+
+
+def test_the_stored_run_resumes_but_not_as_another_run(tmp_path, capsys):
+    run = Path(shutil.copytree(ROOT / "tests" / "samples" / "run-v1", tmp_path / "run"))
+    before = state(run)
+    for flag in ("--seed=77", "--crates=printed", "--first-layer=64", "--algo=sb3", "--game=til_dawn"):
+        assert train(run, "--resume", flag) == 2 and "cannot change" in capsys.readouterr().err
+    assert train(run, "--resume", f"--steps={before.progress.decisions + 1}") == 0
+    after = state(run)
+    assert after.progress.updates == before.progress.updates + 1
+    assert after.progress.curve[:-1] == before.progress.curve
+    assert after.moments["step"]["first"] == before.moments["step"]["first"] + 2
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_run_resumes(tmp_path, capsys, stop, status):
+    command = [
+        sys.executable,
+        "-m",
+        "spin_env",
+        "train",
+        f"--out={tmp_path}",
+        "--checkpoint-seconds=0.001",
+        *TINY,
+    ]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not (tmp_path / "agent.safetensors").exists():
+                assert process.poll() is None
+                time.sleep(0.05)
+            assert train(tmp_path, "--resume") == 2 and "another process" in capsys.readouterr().err
+            process.send_signal(stop)
+            assert process.wait(120) == status
+        finally:
+            process.kill()
+    done = state(tmp_path).progress
+    assert train(tmp_path, "--resume", f"--steps={done.decisions + 1}") == 0
+    assert state(tmp_path).progress.updates == done.updates + 1
+
+
+def test_two_processes_share_one_run(tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command += [f"--master-port={port}", "-m", "spin_env", "train", f"--out={tmp_path}", "--self-play=1"]
+    loopback = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}
+    done = subprocess.run(
+        [*command, "--steps=1024", *TINY], env=loopback, capture_output=True, text=True, timeout=400
+    )
+    assert done.returncode == 0 and done.stdout.count("Trained on 1,024 decisions") == 1, done.stderr
+    assert state(tmp_path).progress.updates == 2  # 256 decisions an update from each process
+
+
+def test_exploit_reports_the_responses_score(tmp_path, capsys):
+    assert main(["exploit", "rookie", "--warm-start", "--steps=200", "--games=20", "--json", *TINY]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["score_ci"][0] < report["score"] < report["score_ci"][1]
+    assert (report["games"], report["target"], report["warm_start"]) == (20, "rookie-v0", True)
+    assert main(["exploit", "heuristic", "--warm-start"]) == 2
+    assert "one of our own networks" in capsys.readouterr().err

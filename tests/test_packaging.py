@@ -1,0 +1,51 @@
+"""What an installed copy is made of. `.ci/run` also installs it for real."""
+
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+
+
+def source_folders():
+    for package, folder in SETUP["package-dir"].items():
+        for marker in (ROOT / folder).rglob("__init__.py"):
+            yield ".".join([package, *marker.parent.relative_to(ROOT / folder).parts]), marker.parent
+
+
+def test_every_package_is_listed_and_inside_spin_env():
+    assert sorted(SETUP["packages"]) == sorted(name for name, _ in source_folders())
+    assert all(name.split(".")[0] == "spin_env" for name in SETUP["packages"])
+
+
+def test_every_data_file_is_shipped():
+    patterns = SETUP["package-data"]["*"]
+    shipped = {
+        file for _, folder in source_folders() for pattern in patterns for file in folder.glob(pattern)
+    }
+    present = {
+        file
+        for folder in SETUP["package-dir"].values()
+        for file in (ROOT / folder).rglob("*")
+        if file.is_file()
+    }
+    assert {file for file in present if file.suffix not in (".py", ".pyc")} <= shipped
+
+
+def test_playing_imports_nothing_heavy_and_a_missing_extra_is_named():
+    code = """
+import sys
+for name in ("torch", "stable_baselines3", "matplotlib", "fastapi", "distributed"):
+    sys.modules[name] = None
+import spin_env
+from spin_env.experiments.cli import main
+env = spin_env.env()
+env.reset(seed=0)
+env.step(spin_env.agents.load("champion").act(env.view()))
+assert "pydantic" not in sys.modules and "PIL" not in sys.modules
+sys.exit(main(["train", "--out", "never-made"]))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 2 and "pip install '.[train]'" in done.stderr, done.stderr
