@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.core.errors import SpinError, unknown
+from spin_env.core.errors import IllegalAction, SpinError, unknown
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
-from spin_env.core.stack import as_action
+from spin_env.core.stack import Stack, as_action, as_actions
 from spin_env.core.view import Views
 
 
@@ -26,7 +26,7 @@ class ForeignAgent(Agent):
         self._factory = factory
         try:
             made = factory(game=game.name, seed=seed % 2**32)  # small enough for any library's generator
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise SpinError(f"{name}: the factory raised {type(error).__name__}: {error}") from error
         self._policy = getattr(made, "act", made)
         if not callable(self._policy):
@@ -37,6 +37,26 @@ class ForeignAgent(Agent):
 
     def fresh(self, seed: int) -> Agent:
         return ForeignAgent(self.name, self.game, seed, self._factory)
+
+
+class AgentFailed(SpinError):
+    """A user's agent gave no legal move, and so forfeits."""
+
+
+def legal_move(ask: Callable[[], Any], stack: Stack, row: int) -> int:
+    """The answer of a user's agent for one game, or `AgentFailed` with whatever went wrong."""
+    try:
+        action = int(as_actions(ask()).item())
+        if action not in stack.legal_actions(row):
+            raise IllegalAction(stack.refusal(row, action))
+    except (Exception, SystemExit) as error:
+        raise AgentFailed(f"{type(error).__name__}: {error}"[:500]) from error
+    return action
+
+
+def always(policy: Any, game: str, seed: int) -> Any:
+    """Given a policy through `functools.partial`, a factory that can be pickled."""
+    return policy
 
 
 def find_factory(spec: str) -> Callable[..., Any]:

@@ -35,7 +35,16 @@ def search_visits(net: Folded, views: Views, seeds: Ints, sims: int) -> Floats:
         np.zeros(game.seats, np.float32),
     )
     for row, seed in enumerate(np.broadcast_to(seeds, len(views))):
-        search(net, views.states[row : row + 1], game.rules, sims, int(seed), *space, visits[row])
+        search(
+            net,
+            views.states[row : row + 1],
+            game.rules,
+            game.reward_unit,
+            sims,
+            int(seed),
+            *space,
+            visits[row],
+        )
     return visits
 
 
@@ -46,6 +55,7 @@ def _search_for(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
         net: Folded,
         root: Records,
         rulebook: Records,
+        reward_unit: float,
         sims: int,
         seed: int,
         tree: Records,
@@ -90,7 +100,8 @@ def _search_for(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
                 if walk.depth == 1:  # every root action meets the same run of hidden cards
                     game.resample(s, rules, s.to_move, derive(seed, tree[node].visits))
                 game.step(s, rules, tree[node].action)
-                mcts.collect(walk, s.rewards)
+                for seat in range(len(values)):
+                    walk.returns[seat] += s.rewards[seat] / reward_unit  # as the network was trained
             mcts.back_up(tree, walk)
         mcts.write_visits(tree, visits)
 

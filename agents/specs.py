@@ -1,11 +1,12 @@
 """From an agent spec, one string, to an agent."""
 
+import functools
 import os
 from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.foreign import ForeignAgent, find_factory
+from spin_env.agents.foreign import ForeignAgent, always, find_factory
 from spin_env.agents.scripted import GreedyAgent, HeuristicAgent, RandomAgent
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.errors import SpinError, one_of, unknown
@@ -68,7 +69,7 @@ def as_agent(opponent: Any, game: Game) -> Agent:
             raise SpinError(f"{opponent.name} was loaded for {opponent.game.id}, not {game.id}")
         return opponent
     if callable(getattr(opponent, "act", opponent)):
-        return ForeignAgent("the opponent", game, 0, lambda game, seed: opponent)
+        return ForeignAgent("the opponent", game, 0, functools.partial(always, opponent))
     return load(opponent, game)
 
 

@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     else:
         seed = checked_seed(args.seed)
         players = _seat_players(game, specs, people, seat, seed)
-        terminal.play(game, players, seed, recorder.free_path() if recorder else None)
+        terminal.play(game, players, seed, recorder)
 
 
 def _seat_players(

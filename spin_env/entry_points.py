@@ -1,11 +1,13 @@
 """What the registered ids call. This is the one place where an adapter meets an agent spec."""
 
+import functools
 from typing import Any
 
 from spin_env import agents
 from spin_env.adapters.gym import SoloEnv, SoloVectorEnv
 from spin_env.adapters.solo import Solo
 from spin_env.core.game import Game
+from spin_env.core.view import Policy
 from spin_env.games import make_game
 
 DEFAULT_OPPONENT = "heuristic-v0"
@@ -20,7 +22,14 @@ def make_solo(
     **options: Any,
 ) -> Solo:
     made = make_game(game, **options)
-    return Solo(made, size, agents.as_agent(opponent, made).act_batch, seat, illegal)
+    agent = agents.as_agent(opponent, made)
+    solo = Solo(made, size, agent.act_batch, seat, illegal)
+    solo.renew_opponent = functools.partial(_fresh_policy, agent)
+    return solo
+
+
+def _fresh_policy(agent: agents.Agent, seed: int) -> Policy:
+    return agent.fresh(seed).act_batch
 
 
 def gym_env(game: str, render_mode: str | None = None, **settings: Any) -> SoloEnv:

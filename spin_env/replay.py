@@ -8,6 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from spin_env.core.changes import Json, apply_change, change_between
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.files import write_atomically
@@ -81,9 +84,10 @@ class Replay:
         seed = checked_seed(whole_number("seed", seed, 0, 2**64 - 1))
         stack = Stack.deal(game, [seed])
         start = position = game.to_position(stack.state(0))
-        moves = []
+        moves, returns = [], np.zeros(game.seats)
         for name in [*map(game.action_name, actions), *[FORFEIT] * bool(forfeit)]:
             seat, told = int(stack.to_move[0]), _play(stack, name, ALL_SEATS)
+            returns += stack.states["rewards"][0]
             before, position = position, game.to_position(stack.state(0))
             moves.append(
                 {"seat": seat, "action": name, "told": told, "change": change_between(before, position)}
@@ -97,7 +101,7 @@ class Replay:
             "card_hash": game.card_hash,
             "seed": seed,
             "players": list(players),
-            "result": _result(stack),
+            "result": _result(stack, returns),
             **({"notes": kept} if kept else {}),
             "start": start,
             "moves": moves,
@@ -152,7 +156,7 @@ class Replay:
         game, number = self.game, 0
         same_cards = self._data["card_hash"] == game.card_hash
         stack = Stack.deal(game, [self.seed])
-        position = self._data["start"]
+        position, returns = self._data["start"], np.zeros(game.seats)
         try:
             _compare(stack, position)
             for move in self.moves:
@@ -160,10 +164,11 @@ class Replay:
                 if stack.running[0] and move["seat"] != stack.to_move[0]:
                     raise SpinError(f"seat {stack.to_move[0]} is to move, not seat {move['seat']}")
                 _take(stack, move["action"])
+                returns += stack.states["rewards"][0]
                 position = apply_change(position, move["change"])
                 _compare(stack, position)
-            if self.result != _result(stack):
-                recorded, played = (_describe(result) for result in (self.result, _result(stack)))
+            if self.result != _result(stack, returns):
+                recorded, played = (_describe(result) for result in (self.result, _result(stack, returns)))
                 raise SpinError(f"after it the result is {played}, but the file has {recorded}")
         except SpinError as error:
             cards = "" if same_cards else " (it was recorded with other cards)"
@@ -243,13 +248,13 @@ def _compare(stack: Stack, recorded: Json) -> None:
     raise SpinError(f"the rules give another {key!r:.40} than the file has")
 
 
-def _result(stack: Stack) -> Json | None:
+def _result(stack: Stack, returns: NDArray[np.float64]) -> Json | None:
     if stack.running[0]:
         return None
     return {
         "ending": stack.ending(0),
         "scores": stack.game.scores(stack.states)[0].tolist(),
-        "rewards": [round(reward, 6) for reward in stack.states["rewards"][0].tolist()],
+        "rewards": [round(reward, 6) for reward in returns.tolist()],
     }
 
 

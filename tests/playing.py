@@ -37,3 +37,23 @@ def playthrough(game):
             env.step(action)
         lines.append(f"{env.stack.ending(0)} {env.scores().tolist()} {list(env.rewards.values())}")
     return "\n".join(lines) + "\n"
+
+
+def first_legal(view):
+    return view.action_mask.argmax()
+
+
+class RandomPlayer:
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+
+    def act(self, view):
+        return self.rng.choice(np.flatnonzero(view.action_mask))
+
+
+def random_player(game, seed):
+    return RandomPlayer(seed)
+
+
+def raising_player(game, seed):
+    return lambda view: 1 / 0

@@ -28,6 +28,9 @@ from spin_env.games.til_dawn.state import ANSWERING, MEETING, SAVING, SPINNING, 
 
 __all__ = ["ACTION_FEATURES", "candidates", "choose", "describe"]
 
+# Luck swamps most choices here, so a new network starts near the heuristic, and learns where to differ.
+FIRST_LEANINGS = {CHOSEN: 3.0}
+
 _MIDDLING = 7  # the mean strength of a bought card
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.foreign import AgentFailed, legal_move
 from spin_env.agents.scripted import HeuristicAgent, RandomAgent
-from spin_env.core.errors import IllegalAction
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
 from spin_env.core.stack import Stack, as_actions
@@ -156,19 +156,20 @@ class _Tables:
         """A foreign agent's move. If it has no legal one to give, its game is forfeited."""
         rows = np.array([row])
         seat = int(self.stack.states["to_move"][row])
-        try:
+
+        def ask() -> Ints:
             if (row, seat) not in self.guests:
                 self.guests[row, seat] = agent.fresh(int(derive_many(self.fresh_seeds[row], seat)[0]))
             views = Views(self.game, self.stack.states, rows)
-            action = int(as_actions(self.guests[row, seat].act_batch(views, np.array([seed]))).item())
-            if action not in self.stack.legal_actions(row):
-                raise IllegalAction(self.stack.refusal(row, action))
-        except (Exception, SystemExit) as error:
+            return self.guests[row, seat].act_batch(views, np.array([seed]))
+
+        try:
+            return legal_move(ask, self.stack, row)
+        except AgentFailed as error:
             self.forfeiters[row] = seat
-            self.causes[row] = f"{type(error).__name__}: {error}"[:500]
+            self.causes[row] = str(error)
             self.stack.forfeit(row)
             return NOBODY
-        return action
 
     def records(self) -> Records:
         states = self.stack.states

@@ -1,9 +1,12 @@
-"""Where `--record` puts games."""
+"""Where `--record` puts games, however they stop."""
 
+import contextlib
 import itertools
+import signal
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
@@ -24,12 +27,26 @@ class Recorder:
         self._path = path
         self._saving = threading.Lock()
 
-    def free_path(self) -> Path:
+    def _free_path(self) -> Path:
         numbered = (self._path.with_stem(f"{self._path.stem}-{number}") for number in itertools.count(2))
         return next(path for path in itertools.chain([self._path], numbered) if not path.exists())
 
     def save(self, replay: Replay) -> None:
         with self._saving:
-            path = self.free_path()
+            path = self._free_path()
             replay.save(path)
         print(f"Recorded {path}", file=sys.stderr)
+
+
+@contextlib.contextmanager
+def endings_as_interrupts() -> Iterator[None]:
+    """Make `kill` and a closed terminal unwind as Ctrl-C does, so that games in progress are saved."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # as under `nohup`
+    usual = {number: signal.signal(number, signal.default_int_handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)

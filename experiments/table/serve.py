@@ -3,16 +3,15 @@
 import contextlib
 import errno
 import ipaddress
-import signal
 import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from spin_env.core.errors import SpinError, require, whole_number
 from spin_env.experiments.table.lobby import Lobby
+from spin_env.experiments.table.recorder import endings_as_interrupts
 from spin_env.replay import Replay
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def _serve(app: "FastAPI", host: str, port: int, open_browser: bool) -> None:
         if open_browser:  # in a thread, because some browsers return only once closed
             threading.Thread(target=_open_page, args=(address,), daemon=True).start()
         # Having shut down, uvicorn raises its signal again. Make SIGTERM unwind too, so games are recorded.
-        with contextlib.suppress(KeyboardInterrupt), _terminate_as_interrupt():
+        with contextlib.suppress(KeyboardInterrupt), endings_as_interrupts():
             server.run([listener])
 
 
@@ -75,15 +74,3 @@ def _address(host: str, listener: socket.socket) -> str:
 def _open_page(address: str) -> None:
     if not webbrowser.open(address):
         print("spin-env: no browser was found; open the address yourself", file=sys.stderr)
-
-
-@contextlib.contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, usual)

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.foreign import AgentFailed, legal_move
 from spin_env.core.errors import SpinError
 from spin_env.core.game import ALL_SEATS
 from spin_env.core.stack import Stack, as_actions
@@ -96,10 +97,8 @@ class Sitting:
             seeds = np.array([side_seed(self._seed, f"move {step}")])
             try:
                 with self._roster.thinking:
-                    action = int(as_actions(agent.act_batch(view.views, seeds))[0])
-                if action not in self._stack.legal_actions(0):
-                    raise SpinError(self._stack.refusal(0, action))
-            except Exception as error:
+                    action = legal_move(lambda: agent.act_batch(view.views, seeds), self._stack, 0)
+            except AgentFailed as error:
                 if not agent.foreign:
                     raise
                 _report(agent, error)
@@ -117,7 +116,7 @@ class Sitting:
                     # A copy, because an agent counts its moves: asking twice should give one answer.
                     adviser = copy.copy(agent.fresh(side_seed(self._seed, f"hint {step}")))
                     weights, chance = adviser.preferences(view) * view.action_mask, adviser.win_chance(view)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 if not agent.foreign:
                     raise
                 _report(agent, error)
@@ -199,6 +198,6 @@ class Sitting:
             self._notice = f"The game was not recorded ({error}). Download its replay to keep it."
 
 
-def _report(agent: Agent, error: Exception) -> None:
+def _report(agent: Agent, error: BaseException) -> None:
     """To the terminal, not the page: the message may name the agent's cards."""
     print(f"spin-env: {agent.name} failed: {error!r}", file=sys.stderr)

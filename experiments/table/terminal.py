@@ -3,16 +3,19 @@
 import shutil
 import sys
 import textwrap
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from spin_env.agents.agent import Agent
-from spin_env.core.errors import IllegalAction, SpinError
+from spin_env.agents.foreign import AgentFailed, legal_move
+from spin_env.core.errors import SpinError
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.plain_text import plain_line, plain_lines
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import checked_seed
 from spin_env.core.view import Views
+from spin_env.experiments.table.recorder import Recorder, endings_as_interrupts
 from spin_env.replay import Replay
 
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the screen, and then the scrollback
@@ -20,23 +23,24 @@ _HELP = "Type a move's number or name; 'table' shows the table again, and 'quit'
 _STORY_HELP = "Type 'say' and then your own words to narrate, for all to read."
 
 
-def play(game: Game, players: list[Agent | None], seed: int, record: Path | None) -> None:
-    """Play one game, in which `None` is a person. Whatever stops it, `record` gets the moves so far."""
+def play(game: Game, players: list[Agent | None], seed: int, recorder: Recorder | None) -> None:
+    """Play one game, in which `None` is a person. Whatever stops it, `recorder` gets the moves so far."""
     if len(players) != game.seats:
         raise SpinError(f"{game.name} needs {game.seats} players, not {len(players)}")
-    sitting = _Sitting(game, players, checked_seed(seed))
+    sitting, stopped = _Sitting(game, players, checked_seed(seed)), False
     try:
-        sitting.run()
+        with endings_as_interrupts():
+            sitting.run()
     except (EOFError, KeyboardInterrupt):
-        sitting.hide_secrets()
-        _show(f"\nStopped before move {len(sitting.actions) + 1}.")
-    except BaseException:
-        sitting.hide_secrets()
-        raise
+        stopped = True
     finally:
-        if record is not None and (sitting.actions or any(sitting.notes.values()) or sitting.forfeited):
-            sitting.replay().save(record)
-            print(f"Recorded {record}", file=sys.stderr)
+        try:  # saving comes first, since the terminal may be gone
+            if recorder and (sitting.actions or any(sitting.notes.values()) or sitting.forfeited):
+                recorder.save(sitting.replay())
+        finally:
+            sitting.hide_secrets()
+    if stopped:
+        _show(f"\nStopped before move {len(sitting.actions) + 1}.")
 
 
 class _Sitting:
@@ -46,6 +50,7 @@ class _Sitting:
         self.people = [seat for seat, player in enumerate(players) if player is None]
         self.stack = Stack.deal(game, [seed])
         self.actions: list[int] = []
+        self.returns = np.zeros(game.seats)
         self.forfeited = False
         self.briefed: set[int] = set()  # who has been told what they can type
         self.notes: dict[str, Any] = {"setting": "", "djs": [], "narration": {}}
@@ -147,10 +152,14 @@ class _Sitting:
 
     def _ask_agent(self, agent: Agent) -> None:
         try:
-            self._take(agent.act(Views(self.game, self.stack.states)[0]))
-        except IllegalAction:  # the reason is not shown, as it may speak of the agent's hidden cards
-            told = f"player_{self.stack.to_move[0]} tried an illegal move, and forfeits."
+            self._take(legal_move(lambda: agent.act(Views(self.game, self.stack.states)[0]), self.stack, 0))
+        except AgentFailed as error:
+            told = f"player_{self.stack.to_move[0]} fails to make a legal move, and forfeits."
+            print(
+                f"spin-env: {plain_line(f'{agent.name} failed: {error}')}", file=sys.stderr
+            )  # the game is over
             self.stack.forfeit(0)
+            self.returns += self.stack.states["rewards"][0]
             self.forfeited = True
             self._announce(dict.fromkeys([ALL_SEATS, *self.people], told))
 
@@ -158,6 +167,7 @@ class _Sitting:
         before = self.stack.state(0)
         self.stack.step(as_actions([action]))
         self.actions.append(action)
+        self.returns += self.stack.states["rewards"][0]
         after = self.stack.state(0)
         self._announce(
             {seat: self.game.tell(before, action, after, seat) for seat in (ALL_SEATS, *self.people)}
@@ -177,9 +187,7 @@ class _Sitting:
             _show_wrapped(public)
         state = self.stack.state(0)
         _show(f"\n{self.game.text(state, self.holder)}\n")
-        for seat, (score, reward) in enumerate(
-            zip(self.game.scores(state)[0], state["rewards"][0], strict=True)
-        ):
+        for seat, (score, reward) in enumerate(zip(self.game.scores(state)[0], self.returns, strict=True)):
             _show(f"player_{seat} ({plain_line(self.names[seat])}): score {score}, reward {reward:.3g}")
         if self.people and self.game.has_story:
             try:

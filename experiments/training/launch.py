@@ -11,6 +11,7 @@ from spin_env import agents
 from spin_env.agents.encoding import list_choices
 from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
+from spin_env.core.schema import parse
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.arguments import add_game_arguments, game_from, game_options, positive, whole
@@ -83,7 +84,7 @@ def launch(
 
                 progress = train_league(out, plan, game, ranks)
         except KeyboardInterrupt:
-            if ranks.leads:
+            if ranks.leads and args.out:
                 print(f"The run in {out} can be continued with --resume.", file=sys.stderr)
             raise
     finally:
@@ -144,7 +145,7 @@ def _continued(
         if differs:
             raise SpinError(f"--resume cannot change {what}; leave it out, or start a new run")
     changes: dict[str, Any] = {
-        "settings": plan.settings | settings,
+        "settings": plan.settings and parse(Settings, plan.settings | settings, "settings").model_dump(),
         "commands": [*plan.commands, _command(args)],
     }
     if args.minutes or args.steps:

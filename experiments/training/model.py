@@ -21,7 +21,7 @@ class Output(NamedTuple):
 
 
 def initial_weights(game: Game, sizes: Sizes, seed: int) -> dict[str, Floats]:
-    """He's scale inside, and nearly nothing at the outputs, so that play starts out uniform."""
+    """He's scale inside, and nearly nothing at the outputs, so that play starts uniform, leanings apart."""
     rng = np.random.default_rng(seed)
     shapes = weight_shapes(encoding_for(game), tactics_for(game).ACTION_FEATURES, game.seats, sizes)
     gains = {
@@ -32,12 +32,15 @@ def initial_weights(game: Game, sizes: Sizes, seed: int) -> dict[str, Floats]:
         "card_actions": 0.01,
         "heads": 0.01,
     }
-    return {
+    weights = {
         name: (rng.normal(0, gains.get(name, 2**0.5) / shape[0] ** 0.5, shape) * (len(shape) > 1)).astype(
             np.float32
         )
         for name, shape in shapes.items()
     }
+    for effect, weight in getattr(tactics_for(game), "FIRST_LEANINGS", {}).items():
+        weights["heads_bias"][effect] = weight
+    return weights
 
 
 class Model:

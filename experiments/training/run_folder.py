@@ -71,12 +71,16 @@ class RunFolder:
     def claim(self, plan: Plan, overwrite: bool) -> None:
         """Start a new run here. Only an earlier run's own files are ever removed, and only if asked."""
         present = self._contents()
-        if present and not (self.path / PLAN).is_file():
+        if present and not self._is_a_run():
             raise SpinError(f"{self.path} is not empty, and is not a training run; choose another --out")
         if present and not overwrite:
             raise SpinError(
                 f"{self.path} already holds a run; pass --resume or --overwrite, or choose another --out"
             )
+        for spec in filter(None, (plan.start_from, plan.target)):
+            source = Path(spec.partition(":sims=")[0]).expanduser()
+            if source.exists() and source.resolve().is_relative_to(self.path.resolve()):
+                raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another --out")
         self._hold()
         for name in (AGENT, TRAINER, SB3_MODEL, CURVE):
             (self.path / name).unlink(missing_ok=True)
@@ -99,6 +103,10 @@ class RunFolder:
             and fields["version"] > FORMAT_VERSION
         ):
             raise SpinError(f"{file} has format version {fields['version']}, which needs a newer spin-env")
+        if (self.path / AGENT).exists() and not (self.path / TRAINER).exists():
+            raise SpinError(
+                f"{self.path} has lost its {TRAINER}; use --start-from {self.path} with a new --out"
+            )
         return parse(Plan, fields, str(file))
 
     def write_plan(self, plan: Plan) -> None:
@@ -106,6 +114,12 @@ class RunFolder:
 
     def release(self) -> None:
         self._lock.release()
+
+    def _is_a_run(self) -> bool:
+        try:
+            return bool(json.loads((self.path / PLAN).read_bytes())["format"] == FORMAT)
+        except (OSError, ValueError, TypeError, KeyError):
+            return False
 
     def _contents(self) -> list[Path]:
         if self.path.exists() and not self.path.is_dir():

@@ -54,7 +54,7 @@ class _Pool:
         self.members[len(SCRIPTED) :] = snapshots[-SNAPSHOTS_KEPT:]
 
     def act(self, views: Views, seeds: Ints) -> Ints:
-        assigned, actions = self.solo.opponents_rows() % len(self.members), np.empty(len(views), np.int64)
+        assigned, actions = self.solo.asked % len(self.members), np.empty(len(views), np.int64)
         for index in np.unique(assigned):
             rows = np.flatnonzero(assigned == index)
             actions[rows] = self.members[index].act_batch(views.select(rows), seeds[rows])

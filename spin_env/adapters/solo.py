@@ -1,6 +1,6 @@
 """Games seen from one seat, with an opponent playing the others: what Gymnasium and SB3 share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ class Solo:
     def __init__(self, game: Game, size: int, opponent: Policy, seat: int | str, illegal: str) -> None:
         self.game = game
         self.opponent = opponent
+        self.renew_opponent: Callable[[int], Policy] | None = None  # for one that keeps its own seed
         self.size = whole_number("num_envs", size, 1, MAX_SIZE)
         self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
         self._fixed_seat: int | None = None
@@ -34,6 +35,7 @@ class Solo:
         self.seats = np.zeros(self.size, np.int64)
         self._opponent_seeds = np.zeros(self.size, np.int64)
         self._unpaid = np.zeros(self.size, np.float32)
+        self.asked = np.zeros(0, np.int64)  # the games that the opponent is being asked about
 
     @property
     def stack(self) -> Stack:
@@ -54,6 +56,8 @@ class Solo:
         )
         self._stack, self._deals = stack, deals
         self._take_seats(rows, seeds)
+        if seed is not None and self.renew_opponent:
+            self.opponent = self.renew_opponent(int(self._opponent_seeds[0]))
         if resuming and self._fixed_seat is None:
             self.seats = stack.to_move
         self._play_opponent()
@@ -84,10 +88,6 @@ class Solo:
     def masks(self) -> NDArray[np.bool_]:
         return self.stack.masks().view(np.bool_)
 
-    def opponents_rows(self) -> Ints:
-        """The games in which the opponent is to move, in the order that it is asked about them."""
-        return np.flatnonzero(self.stack.running & (self.stack.to_move != self.seats))
-
     def _take_seats(self, rows: Ints, seeds: Ints) -> None:
         drawn = derive_many(seeds, _SEAT_LABEL) % self.game.seats
         self.seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
@@ -100,10 +100,13 @@ class Solo:
 
     def _play_opponent(self) -> None:
         stack = self.stack
-        while len(rows := self.opponents_rows()):
+        while len(rows := np.flatnonzero(stack.running & (stack.to_move != self.seats))):
+            self.asked = rows
             self._opponent_seeds[rows] = seeds = derive_many(self._opponent_seeds[rows], 0)
+            self._stack = None  # if the opponent fails, the learner must not be left in its seat
             try:
                 stack.step(as_actions(self.opponent(Views(self.game, stack.states, rows), seeds)), rows)
             except IllegalAction as error:
-                raise SpinError(f"the opponent played an illegal action: {error}") from None
+                raise SpinError(f"the opponent played an illegal action: {error}; call reset()") from None
+            self._stack = stack
             self._collect(rows)

@@ -14,7 +14,7 @@ _CLASSES = {
 }
 
 
-def make_game(game: str | Game = "duel", **options: Any) -> Game:
+def make_game(game: str | Game = "duel", /, **options: Any) -> Game:
     """A game by name or id, with its options checked. A `Game` is passed through."""
     if isinstance(game, Game):
         if options:

@@ -1,5 +1,7 @@
 """The Gymnasium and SB3 forms."""
 
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 import spin_env
 from spin_env.games import GAME_IDS
+from tests.playing import first_legal
 
 DUEL = GAME_IDS["duel"]
 TINY = {"n_steps": 32, "batch_size": 32, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}, "seed": 0}
@@ -121,3 +124,23 @@ def test_maskable_ppo_trains_in_subprocesses(method):
         assert MaskablePPO("MlpPolicy", venv, **TINY).learn(128).num_timesteps == 128
     finally:
         venv.close()
+
+
+def test_after_the_opponent_fails_the_learner_cannot_take_its_seat():
+    env = gymnasium.make(DUEL, seat=0, opponent=lambda view: 0)
+    env.reset(seed=0)
+    for _ in range(2):
+        with pytest.raises(spin_env.SpinError, match="reset"):
+            env.step(env.action_index("done"))
+    with pytest.raises(spin_env.SpinError, match="reset"):
+        env.view()
+
+
+def test_a_seed_reaches_a_users_opponent_and_the_environment_pickles():
+    def queue(env, seed):
+        env.reset(seed=seed)
+        return env.position()["djs"][0]["queue"]
+
+    env = gymnasium.make(DUEL, seat=1, opponent="py:tests.playing:random_player")
+    assert queue(env, 0) == queue(env, 0) == queue(pickle.loads(pickle.dumps(env)), 0) != queue(env, 1)
+    assert queue(pickle.loads(pickle.dumps(gymnasium.make(DUEL, seat=1, opponent=first_legal))), 0) == []

@@ -65,8 +65,12 @@ def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name):
     for dealt in (states, with_other_secrets(game, states)):
         views = Views(game, dealt)
         views.states = dealt
-        choices = list_choices(game, dealt, rows, len(rows) * game.action_count)
-        answers.append([agents.load("heuristic", game).act_batch(views, rows), *choices])
+        counts, actions, effects = list_choices(game, dealt, rows, len(rows) * game.action_count)
+        # Picks from a crate are listed in its order, which only decides which random number breaks which tie.
+        order = np.lexsort((actions, np.repeat(rows, counts)))
+        moves = agents.load("heuristic", game).act_batch(views, rows)
+        in_crate = [game.to_position(dealt[row : row + 1])["phase"] in ("setup", "dig") for row in rows]
+        answers.append([np.delete(moves, in_crate), counts, actions[order], effects[order]])
     assert all(map(np.array_equal, *answers))
 
 

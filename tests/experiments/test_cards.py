@@ -71,3 +71,18 @@ def test_bad_input_exits_with_2_and_its_cause(tmp_path, monkeypatch, capsys, wor
     assert main(["cards", *words]) == 2
     out, err = capsys.readouterr()
     assert message in err and not out
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "said"),
+    [
+        ("2 Clap  # cheap, amount\n", 0, "Clap"),
+        ("title,kind,dice\nBell,synth,3\n#Hashtag,synth,3\n", 2, "line 3: is this a card or a comment?"),
+        ("title,kind,dice\nBell,synth,3\n# Gong,synth,3\n", 0, "Bell"),
+        ("titel,kind\nBell,synth\n", 2, "did you mean 'title'"),
+    ],
+)
+def test_comments_and_headers_are_told_apart(tmp_path, capsys, content, status, said):
+    (tmp_path / "mine.txt").write_text(content)
+    assert main(["cards", str(tmp_path / "mine.txt")]) == status
+    assert said in "".join(capsys.readouterr())

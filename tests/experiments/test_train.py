@@ -183,3 +183,17 @@ def test_exploit_reports_the_responses_score(tmp_path, capsys):
     assert (report["games"], report["target"], report["warm_start"]) == (20, "rookie-v0", True)
     assert main(["exploit", "heuristic", "--warm-start"]) == 2
     assert "one of our own networks" in capsys.readouterr().err
+
+
+def test_a_trained_agent_is_never_lost(tmp_path, capsys):
+    run = Path(shutil.copytree(ROOT / "tests" / "samples" / "run-v1", tmp_path / "run"))
+    agent = (run / "agent.safetensors").read_bytes()
+    assert train(run, f"--start-from={run}", "--overwrite") == 2
+    assert main(["exploit", f"{run}/agent.safetensors:sims=2", f"--out={run}", "--overwrite"]) == 2
+    assert capsys.readouterr().err.count("would be overwritten") == 2
+    assert train(run, "--overwrite", "--envs=65536", "--rollout=4096") == 2
+    (run / "trainer.safetensors").unlink()
+    assert train(run, "--resume") == 2 and "--start-from" in capsys.readouterr().err
+    (run / "run.json").write_text("{}")
+    assert train(run, "--overwrite") == 2 and "not a training run" in capsys.readouterr().err
+    assert (run / "agent.safetensors").read_bytes() == agent

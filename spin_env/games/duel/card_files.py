@@ -151,8 +151,8 @@ def _key_places(file: SavedFile, start: int) -> dict[str, str]:
 
 
 def _rate_header(cells: Sequence[str]) -> int:
-    known = len({field_name(cell) for cell in cells} & set(FIELDS))
-    return known if known > 1 else 0
+    known = {field_name(cell) for cell in cells} & set(FIELDS)
+    return len(known) if len(known) > 1 or ("kind" in known and len(cells) > 1) else 0
 
 
 def _csv_entries(file: SavedFile) -> list[_Entry]:
@@ -172,4 +172,14 @@ def _csv_entries(file: SavedFile) -> list[_Entry]:
     for row in table.above:
         if len(row.cells) > 2 and any(cell.lower() in KINDS for cell in row.cells):
             raise SpinError(f"{file.at(row.line)}: a card stands above the header (line {table.header.line})")
+    for row in table.comments:
+        if (
+            len(row.cells) > 2
+            and any(cell.lower() in KINDS for cell in row.cells[1:])
+            and row.cells[0][1:2].isalpha()
+        ):
+            raise SpinError(
+                f"{file.at(row.line)}: is this a card or a comment? A title cannot start with #;"
+                " to leave the card out, put a space after the #"
+            )
     return [_Entry(table.cells_by_column(row), file.at(row.line)) for row in table.rows[:MAX_CARDS]]

@@ -137,6 +137,8 @@ def _required_count(text: str) -> int:
 
 
 def _rate_header(cells: Sequence[str], names: CardNames) -> int:
+    if any(names.find(name) for cell in cells[:1] for _, name in _splits(_COMMENT.split(cell)[0].strip())):
+        return 0  # a deck list's line, whatever its comment says
     if any(_count_in(cell) is not None or names.find(cell) for cell in cells) or len(cells) < 2:
         return 0
     return len({_COLUMNS[card_id(cell)] for cell in cells if card_id(cell) in _COLUMNS})

@@ -47,12 +47,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """A header, the rows below it, and whatever stands above it. Empty rows and comments are left out."""
+    """A header, the rows below it, and whatever stands above it. Empty rows are left out."""
 
     file: SavedFile
     above: Sequence[Row]
     header: Row
     rows: Sequence[Row]
+    comments: Sequence[Row]  # those below the header
 
     def cells_by_column(self, row: Row) -> dict[str, str]:
         """The cells of a row that are not empty, by their heading."""
@@ -130,7 +131,12 @@ def find_table(file: SavedFile, rate_header: Callable[[Sequence[str]], int]) -> 
         and not file.is_version_line(number)
     ]
     rows = [row for row in _rows_below(file, header.line, separator) if row.cells != header.cells]
-    return Table(file, above, header, rows)
+    comments = [
+        Row(number, _tidy(file.lines[number - 1].split(separator)))
+        for number in filled
+        if number > header.line and _is_comment(file.lines[number - 1])
+    ]
+    return Table(file, above, header, rows, comments)
 
 
 def _rows_below(file: SavedFile, header_line: int, separator: str) -> Iterator[Row]:

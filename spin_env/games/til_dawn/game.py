@@ -80,11 +80,13 @@ class TilDawn(Game):
         return np.where(forfeited, -1, states["hope"]).astype(np.float32)
 
     def measures(self, states: Records) -> dict[str, Floats]:
-        """Who has the most hope, shared on a tie and whether or not the palace rose; and whether it did."""
+        """Who has the most hope, shared on a tie; whether the palace rose; and so who headlined it."""
         merit = self.merit(states)
         most = merit == merit.max(axis=1, keepdims=True)
+        share = (most / most.sum(axis=1, keepdims=True)).astype(np.float32)
         risen = np.repeat((states["ending"] == PALACE)[:, None], self.seats, axis=1)
         return {
-            "headline_share": (most / most.sum(axis=1, keepdims=True)).astype(np.float32),
+            "most_hope": share,
+            "headline_share": share * risen,
             "palace_rate": risen.astype(np.float32),
         }

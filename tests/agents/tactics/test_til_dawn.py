@@ -71,7 +71,7 @@ def test_three_heuristics_usually_raise_the_palace():
 
 @pytest.mark.parametrize("seat", range(3))
 def test_one_heuristic_has_more_hope_than_two_random_djs(seat):
-    assert GAME.measures(games(20, (seat,))[0])["headline_share"][:, seat].mean() >= 0.95
+    assert GAME.measures(games(20, (seat,))[0])["most_hope"][:, seat].mean() >= 0.95
 
 
 @pytest.mark.parametrize(

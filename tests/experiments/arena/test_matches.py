@@ -68,7 +68,8 @@ def test_three_seats_report_reward_headlines_and_palaces():
     most = hope == hope.max(axis=1, keepdims=True)
     expected = {
         "mean_reward": records["rewards"][own].mean(),
-        "headline_share": (most / most.sum(axis=1, keepdims=True))[own].mean(),
+        "headline_share": records["rewards"].clip(min=0)[own].mean(),
+        "most_hope": (most / most.sum(axis=1, keepdims=True))[own].mean(),
         "palace_rate": (records["rewards"].max(axis=1) > 0).mean(),
     }
     for key, value in expected.items():

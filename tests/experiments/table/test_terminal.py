@@ -8,6 +8,7 @@ import pytest
 from spin_env import agents
 from spin_env.agents.foreign import ForeignAgent
 from spin_env.core.game import ALL_SEATS
+from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.terminal import CLEAR, play
 from spin_env.games import make_game
 from spin_env.replay import Replay
@@ -27,7 +28,7 @@ def sit(monkeypatch, capsys, tmp_path):
             for seat in range(game.seats)
         ]
         path = tmp_path / "game.json"
-        play(game, players, 5, path)
+        play(game, players, 5, Recorder(path))
         return capsys.readouterr().out, Replay.load(path) if path.exists() else None
 
     return sit
@@ -93,4 +94,4 @@ def test_no_screen_holds_two_peoples_secrets_or_any_before_the_hand_over(sit):
 def test_an_agents_illegal_move_forfeits(sit):
     cheat = ForeignAgent("cheat", DAWN, 0, lambda game, seed: lambda view: view.action_index("ready"))
     screen, replay = sit((0,), "\n\n", agent=cheat)
-    assert "player_1 tried an illegal move" in screen and replay.result["ending"] == "forfeit"
+    assert "player_1 fails to make a legal move" in screen and replay.result["ending"] == "forfeit"

@@ -252,7 +252,11 @@ def test_matches_compare_hope_and_a_forfeit_comes_last():
     states = last_challenge((9, 3, 7)).stack.states
     assert GAME.scores(states).tolist() == GAME.merit(states).tolist() == [[9, 3, 9]]
     measures = {name: values.tolist() for name, values in GAME.measures(states).items()}
-    assert measures == {"headline_share": [[0.5, 0, 0.5]], "palace_rate": [[0, 0, 0]]}
+    assert measures == {
+        "most_hope": [[0.5, 0, 0.5]],
+        "headline_share": [[0, 0, 0]],
+        "palace_rate": [[0, 0, 0]],
+    }
     assert GAME.measures(last_challenge((90, 90, 0)).stack.states)["palace_rate"].tolist() == [[1, 1, 1]]
     GAME.forfeit(states, 0, BLADE)
     assert GAME.merit(states).tolist() == [[-1, 3, 9]]
