@@ -10,11 +10,10 @@ from tests.experiments.arena.support import refusal, run_json, use_small_ladder
 
 
 @pytest.mark.parametrize("name", GAME_IDS)
-def test_a_ladder_whose_rungs_are_all_shipped_is_pinned(name):
+def test_every_rung_is_shipped_and_pinned(name):
     ladder = ladder_for(make_game(name))
     assert ladder.agents[:3] == ["random-v0", "heuristic-v0", "ismcts-v0"]
-    if not set(ladder.agents) <= set(built_in_names(name)):
-        pytest.skip("some rungs are not shipped")
+    assert set(ladder.agents) <= set(built_in_names(name))
     assert set(ladder.pinned_elo()) == set(ladder.agents)
     assert ladder.pinned_elo()["random-v0"] == 0
     assert json.loads(ladder.pin_file.read_text())["round_robin"]["card_hash"] == make_game(name).card_hash
