@@ -5,9 +5,10 @@
     describe(s, rules, actions, work, out)      `ACTION_FEATURES` numbers for each action, into zeroed rows
     greedy(s, rules, work, stream) -> action    optional: the best move by the score alone
     estimate(s, rules, out)                     optional: likely rewards, `PLAYOUT_MOVES` into a playout
+    trial(s, rules, action, work) -> worth      optional: plays `s` on from `action`, to judge it in training
     FIRST_LEANINGS                              optional: a new network's weight on some of those features
 
-All but `estimate`, which search calls on resampled states, read only what the seat to move may know.
+All but `estimate` and `trial`, which are given resampled states, read only what the seat to move may know.
 """
 
 import importlib

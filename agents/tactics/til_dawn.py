@@ -16,6 +16,7 @@ from spin_env.agents.tactics.dawn_features import (
     outcome,
 )
 from spin_env.agents.tactics.dawn_preludes import bluff, play_prelude
+from spin_env.agents.tactics.dawn_trials import trial
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Moves, Records
 from spin_env.core.stream import Stream
@@ -26,7 +27,7 @@ from spin_env.games.til_dawn.rules import legal
 from spin_env.games.til_dawn.schedule import ROUNDS
 from spin_env.games.til_dawn.state import ANSWERING, MEETING, SAVING, SPINNING, Rules, State
 
-__all__ = ["ACTION_FEATURES", "candidates", "choose", "describe"]
+__all__ = ["ACTION_FEATURES", "candidates", "choose", "describe", "trial"]
 
 # Luck swamps most choices here, so a new network starts near the heuristic, and learns where to differ.
 FIRST_LEANINGS = {CHOSEN: 3.0}

@@ -15,6 +15,7 @@ from spin_env.core.schema import parse
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.arguments import add_game_arguments, game_from, game_options, positive, whole
+from spin_env.experiments.training.playouts import check_offered
 from spin_env.experiments.training.run_folder import Plan, Progress, RunFolder
 from spin_env.experiments.training.settings import Settings, add_setting_arguments, given_settings
 from spin_env.games import make_game
@@ -64,6 +65,8 @@ def launch(
             plan = _new_plan(args, algo or "league", start_from, target, presets or {})
         if plan.algo == "sb3":
             _check_sb3(plan, given_settings(args), ranks.count)
+        if plan.settings.get("playouts"):
+            check_offered(make_game(plan.game))
         if args.resume:
             folder.write_plan(plan)
         else:

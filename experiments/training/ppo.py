@@ -70,7 +70,11 @@ def _losses(
     )
     log_ratio = output.log_probabilities.index_select(0, picks) - old
     ratio = log_ratio.exp()
-    policy = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
+    if experience.gains is None:
+        policy = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
+    else:  # every choice was tried, so the expected gain needs no ratio or clipping
+        gains = torch.as_tensor(experience.gains[listed], device=model.device)
+        policy = -(output.log_probabilities.exp() * gains).sum() / len(decisions)
     value = (output.values - returns).square().mean()
     entropy = -(output.log_probabilities.exp() * output.log_probabilities).sum() / len(decisions)
     return [policy, value, entropy, (ratio - 1 - log_ratio).mean()]

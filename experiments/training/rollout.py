@@ -15,6 +15,7 @@ from spin_env.core.stream import MAX_SEED
 from spin_env.core.view import Views
 from spin_env.experiments.training.league import SELF, League
 from spin_env.experiments.training.model import Model
+from spin_env.experiments.training.playouts import judge_choices
 from spin_env.experiments.training.settings import Settings
 from spin_env.experiments.training.sparse import Sparse
 
@@ -32,6 +33,7 @@ class Experience(NamedTuple):
     advantages: Floats  # for the seat that decided
     returns: Floats  # (decisions, seats), the decider's first
     usable: Ints  # the decisions whose return is known
+    gains: Floats | None  # with playouts: how much better than its decision's mean each choice did
 
 
 class Collector:
@@ -58,7 +60,7 @@ class Collector:
         movers, decided = np.empty((steps, size), np.int64), np.empty((steps, size), np.bool_)
         values, rewards = np.zeros((2, steps, size, seats), np.float32)
         ended = np.empty((steps, size), np.bool_)
-        decisions = []
+        decisions, gains = [], []
         for step in range(steps):
             movers[step] = mover = stack.to_move
             stack.observe(mover, self._observations[step])
@@ -71,6 +73,9 @@ class Collector:
                 decisions.append(
                     (*choices, picks - (np.cumsum(choices.counts) - choices.counts), log_probabilities)
                 )
+                if playouts := self._settings.playouts:
+                    seeds = self._seeds(len(rows))
+                    gains.append(judge_choices(self._game, stack.states, rows, choices, playouts, seeds))
             self._ask_opponents(~decided[step], actions)
             result = self._batch.step(actions)
             rewards[step], ended[step] = result.rewards / self._game.reward_unit, result.done
@@ -90,6 +95,7 @@ class Collector:
             advantages=returns[:, 0] - values[:, 0],
             returns=returns,
             usable=np.flatnonzero(~np.isnan(returns[:, 0])),
+            gains=np.concatenate(gains) if gains else None,
         )
 
     def _decide(

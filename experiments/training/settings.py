@@ -46,6 +46,8 @@ class Settings(Schema):
     """how far advantages look ahead; nothing is discounted"""
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
     """PPO's clipping range"""
+    playouts: Annotated[int, Field(ge=0, le=10000)] = 0
+    """if above 0, judge each choice by this many playouts, in place of PPO's advantages (Spin til Dawn)"""
     value_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
     """weight of the value loss"""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.9

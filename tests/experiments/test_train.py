@@ -105,6 +105,7 @@ def test_no_run_or_other_folder_is_overwritten_unasked(tmp_path, capsys):
         ("--device=tpu", "cpu, cuda"),
         ("--device=cuda:99", "use --device cpu"),
         ("--algo=sb3 --envs=8", "for --algo league"),
+        ("--playouts=4", "duel cannot be trained with playouts"),
         ("--config=missing.toml", "cannot read"),
     ],
 )
