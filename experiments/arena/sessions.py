@@ -104,7 +104,12 @@ def play_session(session: Session) -> Played:
 def results_for(seats: Ints, merit: Records, forfeiters: Ints) -> Ints:
     """A wins if it is ahead of more Bs than are ahead of it. A forfeit loses, whatever the merits."""
     own = np.take_along_axis(merit, seats[:, None], axis=1)
-    by_merit = DRAW + np.sign(np.sign(own - merit).sum(axis=1)).astype(np.int64)
+    # Of three seats, a tie puts each ahead of the next. Ties for first are the commoner, so sharing
+    # places would give equal agents more than half the points. Of two seats, a tie stays a tie.
+    count = merit.shape[1]
+    onward = (np.arange(count) - seats[:, None]) % count
+    ahead = np.where(own == merit, np.sign(count - 2 * onward) * (onward > 0), np.sign(own - merit))
+    by_merit = DRAW + np.sign(ahead.sum(axis=1)).astype(np.int64)
     return np.where(forfeiters == NOBODY, by_merit, np.where(forfeiters == seats, LOSS, WIN))
 
 

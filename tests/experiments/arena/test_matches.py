@@ -93,7 +93,10 @@ def test_rewards_paid_along_the_way_are_summed():
         ([5, 9, 1], NOBODY, DRAW),
         ([1, 9, 5], NOBODY, LOSS),
         ([9, 9, 1], NOBODY, WIN),
+        ([9, 1, 9], NOBODY, DRAW),
+        ([1, 1, 9], NOBODY, DRAW),
         ([1, 9, 1], NOBODY, LOSS),
+        ([5, 5], NOBODY, DRAW),
         ([5, 5, 5], NOBODY, DRAW),
         ([9, 5, 1], 0, LOSS),
         ([1, 9, 5], 2, WIN),
@@ -101,6 +104,15 @@ def test_rewards_paid_along_the_way_are_summed():
 )
 def test_a_is_compared_with_each_b(merit, forfeiter, result):
     assert results_for(np.array([0]), np.array([merit], np.float32), np.array([forfeiter])) == [result]
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_seats_of_any_game_share_exactly_half_the_points(seats):
+    for merit in np.ndindex(*[3] * seats):
+        results = results_for(
+            np.arange(seats), np.tile(np.float32(merit), (seats, 1)), np.full(seats, NOBODY)
+        )
+        assert (results == WIN).sum() == (results == LOSS).sum(), merit
 
 
 def test_games_depend_on_the_seed_and_not_on_their_neighbours(monkeypatch):
