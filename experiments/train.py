@@ -15,11 +15,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="our self-play PPO (the default), or sb3-contrib's MaskablePPO",
     )
     parser.add_argument("--start-from", metavar="AGENT", help="begin with this network's weights and size")
+    parser.add_argument(
+        "--opponent",
+        action="append",
+        default=[],
+        metavar="AGENT",
+        help="keep this agent in the league, beside random and heuristic; may be repeated",
+    )
     add_run_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    finished = launch(args, args.out, args.algo, args.start_from)
+    finished = launch(args, args.out, args.algo, args.start_from, opponents=args.opponent)
     if finished is not None:
         game, _, progress = finished
         spec = args.out if len(args.out.parts) > 1 else f"./{args.out}"

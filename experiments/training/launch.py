@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,7 @@ def launch(
     start_from: str | None,
     target: str | None = None,
     presets: dict[str, Any] | None = None,
+    opponents: Sequence[str] = (),
 ) -> tuple[Game, Plan, Progress] | None:
     """Start or resume the run in `out`, and finish it. Only the first process gets a result."""
     for module in ("torch", "tensorboard", "matplotlib"):
@@ -60,9 +62,9 @@ def launch(
 
     def open_run() -> Plan:
         if args.resume:
-            plan = _continued(folder.reopen(), args, algo, start_from, target)
+            plan = _continued(folder.reopen(), args, algo, start_from, target, opponents)
         else:
-            plan = _new_plan(args, algo or "league", start_from, target, presets or {})
+            plan = _new_plan(args, algo or "league", start_from, target, opponents, presets or {})
         if plan.algo == "sb3":
             _check_sb3(plan, given_settings(args), ranks.count)
         if plan.settings.get("playouts"):
@@ -106,11 +108,21 @@ def _compile_kernels(game: Game, algo: str) -> None:
 
 
 def _new_plan(
-    args: argparse.Namespace, algo: str, start_from: str | None, target: str | None, presets: dict[str, Any]
+    args: argparse.Namespace,
+    algo: str,
+    start_from: str | None,
+    target: str | None,
+    opponents: Sequence[str],
+    presets: dict[str, Any],
 ) -> Plan:
     from spin_env.experiments.training.league_trainer import starting_point
 
-    game = game_from(args)
+    game, settings = game_from(args), presets | given_settings(args)
+    start = starting_point(start_from, game) if start_from else None
+    if start is not None:
+        for key, size in zip(_FIXED_FOR_A_RUN, start.sizes, strict=True):
+            if size and settings.setdefault(key, size) != size:
+                raise SpinError(f"{start_from} has {key} = {size}, which cannot change; leave it out")
     return Plan(
         algo=algo,
         game=game.id,
@@ -119,16 +131,29 @@ def _new_plan(
         seed=args.seed or 0,
         minutes=None if args.steps else args.minutes or DEFAULT_MINUTES,
         steps=args.steps,
-        settings=Settings(**presets | given_settings(args)).model_dump() if algo == "league" else {},
+        settings=Settings(**settings).model_dump() if algo == "league" else {},
         start_from=start_from,
-        inherited=starting_point(start_from, game).history if start_from else {},
+        inherited=start.history if start else {},
         target=target and agents.load(target, game).name,
+        opponents=_league_names(opponents, game),
         commands=[_command(args)],
     )
 
 
+def _league_names(opponents: Sequence[str], game: Game) -> list[str]:
+    names = [agents.load(spec, game).name for spec in opponents]
+    if any(name.partition(":")[0] == "ismcts-v0" for name in names):
+        raise SpinError("ismcts cannot join the league: it is kept out of training to stay a fair test")
+    return list(dict.fromkeys(names))
+
+
 def _continued(
-    plan: Plan, args: argparse.Namespace, algo: str | None, start_from: str | None, target: str | None
+    plan: Plan,
+    args: argparse.Namespace,
+    algo: str | None,
+    start_from: str | None,
+    target: str | None,
+    opponents: Sequence[str],
 ) -> Plan:
     """The stored plan with any new budget or settings. The rest may be repeated, but not changed."""
     settings, options = given_settings(args), game_options(args)
@@ -140,6 +165,7 @@ def _continued(
         "game options": game.options != plan.options or (plan.mixed and "crates" in options),
         "the starting network": start_from not in (None, plan.start_from),
         "the agent to exploit": (target and agents.load(target, game).name) != plan.target,
+        "the opponents": _league_names(opponents, game) not in ([], plan.opponents),
         "the network's size": any(
             settings[key] != plan.settings.get(key) for key in _FIXED_FOR_A_RUN if key in settings
         ),
@@ -158,8 +184,10 @@ def _continued(
 
 def _check_sb3(plan: Plan, settings: dict[str, Any], processes: int) -> None:
     require("sb3_contrib", "train")
-    if settings or plan.start_from or processes > 1:
-        raise SpinError("league settings, --start-from and torchrun are for --algo league, not sb3")
+    if settings or plan.start_from or plan.opponents or processes > 1:
+        raise SpinError(
+            "league settings, --start-from, --opponent and torchrun are for --algo league, not sb3"
+        )
 
 
 def _command(args: argparse.Namespace) -> str:

@@ -92,7 +92,7 @@ class _Run:
                     array, device=ranks.device
                 )
 
-        specs = [plan.target] if plan.target else SCRIPTED_OPPONENTS
+        specs = [plan.target] if plan.target else [*SCRIPTED_OPPONENTS, *plan.opponents]
         self.league = League(
             game, [agents.load(spec, game) for spec in specs], settings.self_play, settings.snapshots
         )

@@ -46,6 +46,7 @@ class Plan(Schema):
     start_from: str | None = None  # the spec of the network whose weights it began with
     inherited: dict[str, Any] = {}  # that network's history
     target: str | None = None  # for a best response, the spec of the frozen agent
+    opponents: list[str] = []  # the specs of agents that the user added to the league
     commands: list[str]
 
 
@@ -77,7 +78,7 @@ class RunFolder:
             raise SpinError(
                 f"{self.path} already holds a run; pass --resume or --overwrite, or choose another --out"
             )
-        for spec in filter(None, (plan.start_from, plan.target)):
+        for spec in filter(None, (plan.start_from, plan.target, *plan.opponents)):
             source = Path(spec.partition(":sims=")[0]).expanduser()
             if source.exists() and source.resolve().is_relative_to(self.path.resolve()):
                 raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another --out")

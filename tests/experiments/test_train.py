@@ -21,17 +21,11 @@ from spin_env.experiments.training.learner import LearnerState
 from spin_env.games import GAME_IDS
 
 ROOT = Path(__file__).parents[2]
-TINY = [
-    *(
-        "--first-layer=32",
-        "--hidden-layer=32",
-        "--embedding=4",
-        "--envs=16",
-        "--rollout=16",
-        "--minibatches=2",
-    ),
+BRIEF = [
+    *("--envs=16", "--rollout=16", "--minibatches=2"),
     *("--snapshot-every=2", "--evaluations=2", "--evaluation-games=6"),
 ]
+TINY = ["--first-layer=32", "--hidden-layer=32", "--embedding=4", *BRIEF]
 
 
 def train(out, *flags):
@@ -107,6 +101,10 @@ def test_no_run_or_other_folder_is_overwritten_unasked(tmp_path, capsys):
         ("--algo=sb3 --envs=8", "for --algo league"),
         ("--playouts=4", "duel cannot be trained with playouts"),
         ("--config=missing.toml", "cannot read"),
+        ("--opponent=rooky", "did you mean 'rookie'"),
+        ("--opponent=ismcts:sims=4", "fair test"),
+        ("--algo=sb3 --opponent=rookie", "for --algo league"),
+        ("--start-from=rookie --first-layer=64", "first_layer = 128"),
     ],
 )
 def test_bad_flags(tmp_path, capsys, flags, cause):
@@ -123,6 +121,23 @@ def test_settings_come_from_a_file_and_flags_win(tmp_path, capsys):
     config.write_text("entropi = 0.1")
     assert train(tmp_path / "next", f"--config={config}") == 2
     assert "did you mean 'entropy'" in capsys.readouterr().err
+
+
+def test_added_opponents_are_played_and_kept_on_resuming(tmp_path, capsys):
+    flags = ("--opponent=rookie", "--opponent=greedy", "--self-play=0", "--snapshots=0", *TINY)
+    assert train(tmp_path, "--steps=2500", *flags) == 0
+    assert train(tmp_path, "--resume", "--steps=3000") == 0
+    scores = state(tmp_path).scores
+    assert len(scores) == 4 and max(scores[2:]) < 0.5  # an untrained network loses to both
+    assert train(tmp_path, "--resume", "--opponent=resident") == 2
+    assert "cannot change the opponents" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_a_run_records_the_size_of_the_network_it_starts_from(tmp_path, name):
+    assert train(tmp_path, f"--game={name}", "--start-from=champion", "--steps=1", *BRIEF) == 0
+    stored = json.loads((tmp_path / "run.json").read_text())["settings"]
+    assert (stored["first_layer"], stored["hidden_layer"]) == (256, 128)
 
 
 def test_the_stored_run_resumes_but_not_as_another_run(tmp_path, capsys):
@@ -178,7 +193,7 @@ def test_two_processes_share_one_run(tmp_path):
 
 
 def test_exploit_reports_the_responses_score(tmp_path, capsys):
-    assert main(["exploit", "rookie", "--warm-start", "--steps=200", "--games=20", "--json", *TINY]) == 0
+    assert main(["exploit", "rookie", "--warm-start", "--steps=200", "--games=20", "--json", *BRIEF]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["score_ci"][0] < report["score"] < report["score_ci"][1]
     assert (report["games"], report["target"], report["warm_start"]) == (20, "rookie-v0", True)
@@ -191,7 +206,8 @@ def test_a_trained_agent_is_never_lost(tmp_path, capsys):
     agent = (run / "agent.safetensors").read_bytes()
     assert train(run, f"--start-from={run}", "--overwrite") == 2
     assert main(["exploit", f"{run}/agent.safetensors:sims=2", f"--out={run}", "--overwrite"]) == 2
-    assert capsys.readouterr().err.count("would be overwritten") == 2
+    assert train(run, f"--opponent={run}", "--overwrite") == 2
+    assert capsys.readouterr().err.count("would be overwritten") == 3
     assert train(run, "--overwrite", "--envs=65536", "--rollout=4096") == 2
     (run / "trainer.safetensors").unlink()
     assert train(run, "--resume") == 2 and "--start-from" in capsys.readouterr().err
