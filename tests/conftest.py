@@ -5,3 +5,4 @@ import os
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(threads, "1")
+os.environ["COLUMNS"] = "110"  # commands wrap their text, and no test may depend on the terminal it runs in
