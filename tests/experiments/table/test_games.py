@@ -98,6 +98,14 @@ def test_a_hint_ranks_moves_and_gives_the_chance_of_winning():
         assert visitor.post("hint", agent="heuristic-v0").json()["win_chance"] is None
 
 
+def test_the_champion_gives_a_hint_and_sees_a_new_game_as_open():
+    with Visitor() as visitor:
+        hint = visitor.open().post("hint", agent="champion-v0").json()
+    weights = [move["weight"] for move in hint["moves"]]
+    assert weights == sorted(weights, reverse=True) and 0 < sum(weights) < 1.001
+    assert 0.3 < hint["win_chance"] < 0.7
+
+
 def test_a_seed_fixes_the_game_and_hints_do_not_disturb_it():
     def played(hints):
         with Visitor() as visitor:
