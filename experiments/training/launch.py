@@ -121,6 +121,7 @@ def _new_plan(
     start = starting_point(start_from, game) if start_from else None
     if start is not None:
         for key, size in zip(_FIXED_FOR_A_RUN, start.sizes, strict=True):
+            # A size of 0 is a part that this game's networks lack.
             if size and settings.setdefault(key, size) != size:
                 raise SpinError(f"{start_from} has {key} = {size}, which cannot change; leave it out")
     return Plan(
