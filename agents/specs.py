@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.foreign import ForeignAgent, always, find_factory
 from spin_env.agents.scripted import GreedyAgent, HeuristicAgent, RandomAgent
 from spin_env.agents.tactics import tactics_for
+from spin_env.agents.user_agent import ForeignAgent, always, find_factory
 from spin_env.core.errors import SpinError, one_of, unknown
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed, derive_many
@@ -50,11 +50,11 @@ def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | No
 
     name = _full_name(base, made)
     if name in NETWORKS:
-        from spin_env.agents.network_agent import load_network
+        from spin_env.agents.networks.network_agent import load_network
 
         return load_network(shipped_file(made, name), name, made, seed, sims)
     if name == "ismcts-v0":
-        from spin_env.agents.ismcts import IsmctsAgent
+        from spin_env.agents.search.ismcts import IsmctsAgent
 
         return IsmctsAgent(_with_sims(name, sims), made, seed, sims)
     if sims is not None:
@@ -112,7 +112,7 @@ def _load_file(text: str, sims: int | None, game: Game, seed: int) -> Agent:
     if not path.is_file():
         raise SpinError(f"no checkpoint at {text}: there is no such file or folder")
     if path.suffix.lower() != ".zip":
-        from spin_env.agents.network_agent import load_network
+        from spin_env.agents.networks.network_agent import load_network
 
         return load_network(path, text, game, seed, sims)
     if sims is not None:

@@ -6,20 +6,20 @@ import sys
 from pathlib import Path
 
 from spin_env.core.errors import SpinError, require
-from spin_env.core.files import write_atomically
 from spin_env.experiments.arena.flags import add_arena_arguments
-from spin_env.experiments.arena.lineup import Lineup
-from spin_env.experiments.arena.manners import prints_to_stderr
+from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.recording import short_hash
-from spin_env.experiments.arena.wording import printable
+from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arguments import add_game_arguments, game_options, whole
 from spin_env.experiments.cli import run_script
 from spin_env.experiments.fairness import report
 from spin_env.experiments.fairness.findings import findings_of
 from spin_env.experiments.fairness.playing import play_study
 from spin_env.experiments.fairness.study import Study, plan_study
+from spin_env.experiments.reports.formatting import printable
+from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
-from spin_env.games.duel.crates import BUILT_IN_CRATES
+from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
 from spin_env.games.duel.game import Duel
 
 GAMES, MAX_GAMES = 1000, 1_000_000

@@ -12,11 +12,11 @@ from typing import Any
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arguments import add_json_argument
 from spin_env.experiments.cli import run_script
-from spin_env.games.duel.card_files import defines_cards, load_cards
-from spin_env.games.duel.card_text import counted, rules_text, stats_text
-from spin_env.games.duel.cards import BANDS, KINDS, Card, built_in_cards, card_set_hash
-from spin_env.games.duel.crates import BUILT_IN_CRATES, is_crate_name, load_crate
-from spin_env.games.duel.saved_files import read_file
+from spin_env.games.duel.cards.card_files import defines_cards, load_cards
+from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, is_crate_name, load_crate
+from spin_env.games.duel.cards.saved_files import read_file
+from spin_env.games.duel.cards.vocabulary import BANDS, KINDS, Card, built_in_cards, card_set_hash
+from spin_env.games.duel.display.card_text import counted, rules_text, stats_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _write_sheet(cards: Sequence[Card], path: Path) -> None:
-    from spin_env.games.duel.sheet import write_sheet  # which brings PIL
+    from spin_env.games.duel.display.sheet import write_sheet  # which brings PIL
 
     write_sheet(cards, path)
     print(f"Wrote {counted(len(cards), 'card')} to {path}", file=sys.stderr)

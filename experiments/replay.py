@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spin_env.core.errors import SpinError, whole_number
-from spin_env.core.files import write_atomically
 from spin_env.core.game import ALL_SEATS
-from spin_env.core.plain_text import plain_line, plain_lines
 from spin_env.experiments.arguments import whole
 from spin_env.experiments.cli import run_script
-from spin_env.replay import Frame, Replay, ReplayMismatch
+from spin_env.files.plain_text import plain_line, plain_lines
+from spin_env.files.writing import write_atomically
+from spin_env.replays.replay import Frame, Replay, ReplayMismatch
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
 
         show_replay(replay, port=args.port or 0)
     elif args.gif:
-        from spin_env.replay_gif import replay_gif
+        from spin_env.replays.gif import replay_gif
 
         if args.gif.suffix.lower() != ".gif":  # which also keeps a slip from overwriting a replay
             raise SpinError(f"--gif takes a name that ends in .gif, not {args.gif}")

@@ -7,19 +7,19 @@ from itertools import count
 from pathlib import Path
 
 from spin_env.core.errors import MissingExtra, SpinError, require
-from spin_env.core.files import write_atomically
-from spin_env.experiments.arena import report
 from spin_env.experiments.arena.flags import add_arena_arguments
 from spin_env.experiments.arena.ladder import gauntlet
-from spin_env.experiments.arena.lineup import Lineup
-from spin_env.experiments.arena.manners import prints_to_stderr
+from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.matches import MAX_GAMES, provenance
 from spin_env.experiments.arena.recording import short_hash
+from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arena.standings import Standings
 from spin_env.experiments.arena.tournaments import ANCHOR, RESULTS_FILE, Plan, play_tournament, round_robin
-from spin_env.experiments.arena.wording import printable
 from spin_env.experiments.arguments import add_game_arguments, game_from, whole
 from spin_env.experiments.cli import run_script
+from spin_env.experiments.reports import tournament as report
+from spin_env.experiments.reports.formatting import printable
+from spin_env.files.writing import write_atomically
 
 GAMES = 400
 CSV_FILE, REPORT_FILE = "ratings.csv", "report.html"

@@ -7,7 +7,7 @@ import numpy as np
 
 from spin_env.core.stack import Stack
 from spin_env.games import make_game
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 
 def random_game(game, seed, limit=None):

@@ -18,4 +18,4 @@ from spin_env.core.game import Game
 
 
 def tactics_for(game: Game) -> ModuleType:
-    return importlib.import_module(f"{__name__}.{game.name}")
+    return importlib.import_module(f"{__name__}.{game.name}.v0")

@@ -10,12 +10,12 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from spin_env.core.records import Ints
-from spin_env.experiments.arena.intervals import Mean, score_of
-from spin_env.experiments.arena.manners import one_thread
-from spin_env.experiments.arena.ratings import RESAMPLES, Meeting, fit_ratings
 from spin_env.experiments.arena.sessions import WIN
-from spin_env.experiments.arena.sprt import Hypotheses, SequentialTest
+from spin_env.experiments.arena.side_effects import one_thread
 from spin_env.experiments.arguments import whole
+from spin_env.experiments.statistics.intervals import Mean, score_of
+from spin_env.experiments.statistics.ratings import RESAMPLES, Meeting, fit_ratings
+from spin_env.experiments.statistics.sprt import Hypotheses, SequentialTest
 
 TRIALS = 2000
 

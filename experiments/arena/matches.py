@@ -12,13 +12,13 @@ from spin_env.core.game import Game
 from spin_env.core.records import Records
 from spin_env.core.stream import checked_seed
 from spin_env.core.version import VERSION
-from spin_env.experiments.arena.lineup import Lineup
-from spin_env.experiments.arena.manners import prints_to_stderr
+from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.recording import save_replays
 from spin_env.experiments.arena.sessions import WIN, plan_sessions
-from spin_env.experiments.arena.sprt import Hypotheses, SequentialTest
+from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arena.tally import Tally, deal_points
 from spin_env.experiments.arena.workers import play_sessions
+from spin_env.experiments.statistics.sprt import Hypotheses, SequentialTest
 
 MAX_GAMES = 10**9
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
-from spin_env.core.files import write_atomically
 from spin_env.experiments.arena.ladder import ladder_for, rungs_round_robin
-from spin_env.experiments.arena.lineup import Lineup
-from spin_env.experiments.arena.report import describe
+from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.standings import Standings
 from spin_env.experiments.arena.tournaments import play_tournament
 from spin_env.experiments.arguments import whole
+from spin_env.experiments.reports.tournament import describe
+from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
 
 

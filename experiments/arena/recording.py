@@ -5,9 +5,9 @@ import json
 import re
 from pathlib import Path
 
-from spin_env.core.files import write_atomically
 from spin_env.core.game import Game
 from spin_env.experiments.arena.sessions import NOBODY, Played, deal_seeds
+from spin_env.files.writing import write_atomically
 
 
 def short_hash(*parts: object) -> str:
@@ -16,7 +16,7 @@ def short_hash(*parts: object) -> str:
 
 def save_replays(folder: Path, game: Game, seed: int, played: Played) -> None:
     """Write one file a game, named so that different matches can share a folder."""
-    from spin_env.replay import Replay  # which brings pydantic
+    from spin_env.replays.replay import Replay  # which brings pydantic
 
     a, b = (re.sub(r"[^A-Za-z0-9]+", "-", name)[-40:].strip("-") for name in (played.a, played.b))
     match = f"{a}_vs_{b}_{short_hash(game.id, game.options, seed, played.a, played.b)}"

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.foreign import AgentFailed, legal_move
 from spin_env.agents.scripted import HeuristicAgent, RandomAgent
+from spin_env.agents.user_agent import AgentFailed, legal_move
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import derive_many
 from spin_env.core.view import Views
-from spin_env.experiments.arena.lineup import Lineup
-from spin_env.experiments.arena.manners import global_generators_seeded, one_thread
+from spin_env.experiments.arena.loaded_agents import Lineup
+from spin_env.experiments.arena.side_effects import global_generators_seeded, one_thread
 
 LOSS, DRAW, WIN = 0, 1, 2
 NOBODY = -1

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from spin_env.core.records import Records
-from spin_env.experiments.arena.intervals import Mean, Numbers
 from spin_env.experiments.arena.matches import provenance
-from spin_env.experiments.arena.ratings import Meeting, cycles, fit_ratings
 from spin_env.experiments.arena.sessions import WIN
 from spin_env.experiments.arena.tally import Tally, deal_points
 from spin_env.experiments.arena.tournaments import Plan
-from spin_env.experiments.arena.wording import forfeit_note, printable
+from spin_env.experiments.reports.formatting import forfeit_note, printable
+from spin_env.experiments.statistics.intervals import Mean, Numbers
+from spin_env.experiments.statistics.ratings import Meeting, cycles, fit_ratings
 
 
 class Standings:

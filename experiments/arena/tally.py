@@ -7,8 +7,8 @@ import numpy as np
 
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
-from spin_env.experiments.arena.intervals import Mean, elo_of
 from spin_env.experiments.arena.sessions import DRAW, LOSS, NOBODY, WIN
+from spin_env.experiments.statistics.intervals import Mean, elo_of
 
 
 def deal_points(records: Records, seats: int) -> Ints:

@@ -14,13 +14,13 @@ from spin_env.agents.specs import RUN_FILES
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Records
-from spin_env.experiments.arena.ledger import Ledger
-from spin_env.experiments.arena.lineup import Lineup
+from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.matches import deals_for, progress_bar
 from spin_env.experiments.arena.recording import save_replays
+from spin_env.experiments.arena.results_file import Ledger
 from spin_env.experiments.arena.sessions import plan_sessions
-from spin_env.experiments.arena.wording import printable
 from spin_env.experiments.arena.workers import play_sessions
+from spin_env.experiments.reports.formatting import printable
 
 ANCHOR = "random-v0"
 RESULTS_FILE = "results.jsonl"

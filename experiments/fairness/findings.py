@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spin_env.experiments.arena.intervals import Mean
 from spin_env.experiments.arena.matches import provenance
 from spin_env.experiments.arena.sessions import DRAW, WIN
-from spin_env.experiments.fairness.logbook import Logbook, Outcome
+from spin_env.experiments.fairness.games_file import Logbook, Outcome
 from spin_env.experiments.fairness.study import Contest, Seating, Study, Trial
-from spin_env.games.duel.crates import RANDOM
+from spin_env.experiments.statistics.intervals import Mean
+from spin_env.games.duel.cards.crates import RANDOM
 from spin_env.games.duel.game import Duel
 
 FORMAT_VERSION = 1

@@ -7,15 +7,15 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from spin_env.experiments.arena.lineup import Lineup
+from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.matches import progress_bar, provenance
 from spin_env.experiments.arena.recording import save_replays
 from spin_env.experiments.arena.sessions import Session, plan_sessions
 from spin_env.experiments.arena.tournaments import Plan
-from spin_env.experiments.arena.wording import printable
 from spin_env.experiments.arena.workers import play_sessions
-from spin_env.experiments.fairness.logbook import Logbook
+from spin_env.experiments.fairness.games_file import Logbook
 from spin_env.experiments.fairness.study import Seating, Study
+from spin_env.experiments.reports.formatting import printable
 from spin_env.games.duel.game import Duel
 
 _SECONDS_BETWEEN_SAVES = 5.0

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from spin_env.experiments.arena.page import Plot
-from spin_env.experiments.arena.plots import COLORS, INK, MUTED, row_axes, to_plot
+from spin_env.experiments.reports.page import Plot
+from spin_env.experiments.reports.plots import COLORS, INK, MUTED, row_axes, to_plot
 
 Rows = Sequence[dict[str, Any]]
 _HELPS, _HURTS, _PALE = COLORS[0], COLORS[5], "#b9d8ea"

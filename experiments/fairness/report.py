@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from spin_env.experiments.arena.page import Cell, Section, Table, render_page
-from spin_env.experiments.arena.plots import interval_plot
-from spin_env.experiments.arena.report_plots import heat_color
-from spin_env.experiments.arena.wording import columns, printable, span
 from spin_env.experiments.fairness import plots
 from spin_env.experiments.fairness.findings import Findings
-from spin_env.games.duel.card_text import counted
+from spin_env.experiments.reports.formatting import columns, printable, span
+from spin_env.experiments.reports.page import Cell, Section, Table, render_page
+from spin_env.experiments.reports.plots import interval_plot
+from spin_env.experiments.reports.tournament_plots import heat_color
+from spin_env.games.duel.display.card_text import counted
 
 Row = dict[str, Any]
 _SIGNED = "+z.3f"

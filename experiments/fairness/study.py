@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spin_env.core.errors import SpinError
-from spin_env.games.duel.cards import Card, built_in_cards
-from spin_env.games.duel.crate_files import CardNames
-from spin_env.games.duel.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate
+from spin_env.games.duel.cards.crate_files import CardNames
+from spin_env.games.duel.cards.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate
+from spin_env.games.duel.cards.vocabulary import Card, built_in_cards
 from spin_env.games.duel.game import Duel
 
 Contents = tuple[tuple[str, int], ...]  # card ids and their counts; empty for a random crate

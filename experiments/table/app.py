@@ -17,15 +17,15 @@ from starlette.exceptions import HTTPException
 
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import ALL_SEATS, Game
-from spin_env.core.schema import Schema
 from spin_env.experiments.table.guard import Guard, refuse
 from spin_env.experiments.table.lobby import Lobby
 from spin_env.experiments.table.refusal import Refusal
+from spin_env.experiments.table.replay_steps import Showing
 from spin_env.experiments.table.scene import Json, catalog
-from spin_env.experiments.table.showing import Showing
-from spin_env.games.duel.art import card_art
+from spin_env.files.schema import Schema
+from spin_env.games.duel.display.art import card_art
 from spin_env.games.duel.game import Duel
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 _STATIC = Path(__file__).with_name("static")
 _ART_SIZE = (144, 76)  # drawn at twice this, for sharp screens

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from spin_env.agents.agent import Agent
 from spin_env.core.stream import checked_seed
+from spin_env.experiments.table.live_game import Sitting, side_seed
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.refusal import Refusal
 from spin_env.experiments.table.roster import Roster
 from spin_env.experiments.table.scene import Json
-from spin_env.experiments.table.sitting import Sitting, side_seed
 from spin_env.games.duel.game import Duel
 
 MAX_OPEN = 16

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 
 class Recorder:

@@ -4,12 +4,12 @@ import dataclasses
 from typing import Any
 
 from spin_env.core.records import Records
-from spin_env.games.duel import state as the
-from spin_env.games.duel.board import PROMPTS, board
-from spin_env.games.duel.card_text import rules_text, stats_text
-from spin_env.games.duel.cards import BANDS, Card
+from spin_env.games.duel.cards.vocabulary import BANDS, Card
+from spin_env.games.duel.display.board import PROMPTS, board
+from spin_env.games.duel.display.card_text import rules_text, stats_text
+from spin_env.games.duel.display.tell import tell_ending
+from spin_env.games.duel.engine import state as the
 from spin_env.games.duel.game import Duel
-from spin_env.games.duel.tell import tell_ending
 
 Json = dict[str, Any]
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from spin_env.core.errors import SpinError, require, whole_number
 from spin_env.experiments.table.lobby import Lobby
 from spin_env.experiments.table.recorder import endings_as_interrupts
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 if TYPE_CHECKING:
     from fastapi import FastAPI

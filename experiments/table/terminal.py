@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.foreign import AgentFailed, legal_move
+from spin_env.agents.user_agent import AgentFailed, legal_move
 from spin_env.core.errors import SpinError
 from spin_env.core.game import ALL_SEATS, Game
-from spin_env.core.plain_text import plain_line, plain_lines
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import checked_seed
 from spin_env.core.view import Views
 from spin_env.experiments.table.recorder import Recorder, endings_as_interrupts
-from spin_env.replay import Replay
+from spin_env.files.plain_text import plain_line, plain_lines
+from spin_env.replays.replay import Replay
 
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the screen, and then the scrollback
 _HELP = "Type a move's number or name; 'table' shows the table again, and 'quit' stops."

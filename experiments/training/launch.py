@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from spin_env import agents
-from spin_env.agents.encoding import list_choices
+from spin_env.agents.networks.encoding import list_choices
 from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
-from spin_env.core.schema import parse
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.arguments import add_game_arguments, game_from, game_options, positive, whole
 from spin_env.experiments.training.playouts import check_offered
 from spin_env.experiments.training.run_folder import Plan, Progress, RunFolder
 from spin_env.experiments.training.settings import Settings, add_setting_arguments, given_settings
+from spin_env.files.schema import parse
 from spin_env.games import make_game
 
 DEFAULT_MINUTES = 10.0

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from spin_env.agents import Agent
-from spin_env.agents.checkpoint import Checkpoint
-from spin_env.agents.network_agent import NetworkAgent
+from spin_env.agents.networks.checkpoint import Checkpoint
+from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
 

@@ -7,12 +7,11 @@ import numpy as np
 import torch
 
 from spin_env import agents
-from spin_env.agents.checkpoint import Checkpoint, save_checkpoint
-from spin_env.agents.network import Sizes
-from spin_env.agents.network_agent import NetworkAgent
+from spin_env.agents.networks.checkpoint import Checkpoint, save_checkpoint
+from spin_env.agents.networks.network_agent import NetworkAgent
+from spin_env.agents.networks.perceptron import Sizes
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
-from spin_env.core.schema import parse
 from spin_env.core.stream import derive_many
 from spin_env.experiments.training.league import League
 from spin_env.experiments.training.learner import LearnerState, Weights
@@ -23,6 +22,7 @@ from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.rollout import Collector
 from spin_env.experiments.training.run_folder import AGENT, SNAPSHOTS, TRAINER, Plan, Progress, stop_requests
 from spin_env.experiments.training.settings import Settings
+from spin_env.files.schema import parse
 
 SCRIPTED_OPPONENTS = ("random-v0", "heuristic-v0")  # never `ismcts`, which stays a fair test
 FINAL_RATE = 0.1

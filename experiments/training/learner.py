@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spin_env.agents.checkpoint import read_tensors, write_tensors
+from spin_env.agents.networks.checkpoint import read_tensors, write_tensors
 from spin_env.core.errors import SpinError
 from spin_env.core.records import Floats
-from spin_env.core.schema import parse
 from spin_env.experiments.training.run_folder import Progress
+from spin_env.files.schema import parse
 
 FORMAT = "spin-env trainer state"
 FORMAT_VERSION = 1

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spin_env.agents.encoding import Choices, encoding_for
-from spin_env.agents.network import Folded, Sizes, fold, weight_shapes
+from spin_env.agents.networks.encoding import Choices, encoding_for
+from spin_env.agents.networks.perceptron import Folded, Sizes, fold, weight_shapes
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.game import Game
 from spin_env.core.records import Floats

@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from spin_env.core.files import write_atomically
 from spin_env.core.game import Game
 from spin_env.core.stream import derive_many
 from spin_env.experiments.arena.matches import play_match
 from spin_env.experiments.training.run_folder import CURVE, LOGS, Plan, Progress
+from spin_env.files.writing import write_atomically
 
 _EVALUATION_LABEL = 2**45  # so that no match with an everyday seed meets these deals
 

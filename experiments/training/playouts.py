@@ -6,7 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
-from spin_env.agents.encoding import Choices
+from spin_env.agents.networks.encoding import Choices
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game

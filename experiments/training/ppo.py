@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from spin_env.agents.encoding import Choices
+from spin_env.agents.networks.encoding import Choices
 from spin_env.core.records import Ints
 from spin_env.experiments.training.model import Model
 from spin_env.experiments.training.ranks import Ranks

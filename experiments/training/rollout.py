@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from spin_env.agents.encoding import Choices, list_choices
-from spin_env.agents.network import Folded, sample_all
+from spin_env.agents.networks.encoding import Choices, list_choices
+from spin_env.agents.networks.perceptron import Folded, sample_all
 from spin_env.batch import Batch
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints

@@ -12,9 +12,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from spin_env.core.errors import SpinError
-from spin_env.core.files import write_atomically
-from spin_env.core.schema import Schema, parse
 from spin_env.core.version import VERSION
+from spin_env.files.schema import Schema, parse
+from spin_env.files.writing import write_atomically
 
 FORMAT = "spin-env run"
 FORMAT_VERSION = 1

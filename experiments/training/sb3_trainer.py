@@ -15,13 +15,13 @@ from spin_env import agents
 from spin_env.adapters.sb3 import SoloVecEnv
 from spin_env.adapters.solo import Solo
 from spin_env.agents.sb3_agent import Sb3Agent, load_sb3
-from spin_env.core.files import write_atomically
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stream import derive_many
 from spin_env.core.view import Views
 from spin_env.experiments.training.monitor import Monitor
 from spin_env.experiments.training.run_folder import SB3_MODEL, SNAPSHOTS, Plan, Progress, stop_requests
+from spin_env.files.writing import write_atomically
 
 ENVS, ROLLOUT = 256, 32
 SCRIPTED = ("random-v0", "heuristic-v0", "random-v0", "heuristic-v0")  # a share of the games each

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from spin_env.core.errors import SpinError
-from spin_env.core.schema import Schema, parse
+from spin_env.files.schema import Schema, parse
 
 MAX_ROLLOUT_STEPS = 2**20
 

@@ -58,7 +58,7 @@ def test_preferences_are_weights_on_legal_actions(name, spec):
 @pytest.mark.parametrize("name", GAME_IDS)
 def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name):
     """Playouts and the trainer call them that way."""
-    from spin_env.agents.encoding import list_choices
+    from spin_env.agents.networks.encoding import list_choices
 
     game, states = some_states(name, 150)
     rows, answers = np.arange(len(states)), []

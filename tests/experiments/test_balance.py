@@ -9,11 +9,11 @@ from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.experiments.cli import main
 from spin_env.experiments.fairness import playing, report
-from spin_env.experiments.fairness.logbook import cards_played, read_logbook
+from spin_env.experiments.fairness.games_file import cards_played, read_logbook
 from spin_env.experiments.fairness.study import plan_study
 from spin_env.games.duel.game import Duel
-from spin_env.replay import Replay
-from tests.games.duel.saved_forms import SAMPLES, saved
+from spin_env.replays.replay import Replay
+from tests.games.duel.cards.saved_forms import SAMPLES, saved
 
 # The Anthem wins the game for whoever has it alone; the Brick can never be paid for.
 CARDS = """title,kind,dice,parallel,vp

@@ -10,7 +10,7 @@ import pytest
 from spin_env.experiments import play
 from spin_env.experiments.cli import main
 from spin_env.experiments.table import terminal
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from PIL import Image
 
 from spin_env.experiments.cli import main
 from spin_env.games import GAME_IDS, make_game
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 from tests.recorded import duel_fields, record
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from spin_env.experiments.cli import main
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 
 def test_a_closed_terminal_keeps_the_story_and_overwrites_nothing(tmp_path):

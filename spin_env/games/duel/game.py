@@ -11,17 +11,17 @@ from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints, Records, dtype_of
 from spin_env.games.duel import kernels, readout
-from spin_env.games.duel.actions import FLY, list_actions
-from spin_env.games.duel.board import board
-from spin_env.games.duel.cards import built_in_cards, card_set_hash
-from spin_env.games.duel.crates import RANDOM, load_crate
-from spin_env.games.duel.layout import lay_out
+from spin_env.games.duel.cards.crates import RANDOM, load_crate
+from spin_env.games.duel.cards.vocabulary import built_in_cards, card_set_hash
+from spin_env.games.duel.display.board import board
+from spin_env.games.duel.display.refusal import why_illegal
+from spin_env.games.duel.display.tell import tell_move
+from spin_env.games.duel.display.text import table_text
+from spin_env.games.duel.engine.actions import FLY, list_actions
+from spin_env.games.duel.engine.layout import lay_out
+from spin_env.games.duel.engine.rulebook import Rules, compile_rules, fill_pile, pile_cards
+from spin_env.games.duel.engine.state import CURFEW, DIE_FACES, ENDINGS, MAX_CRATE, State
 from spin_env.games.duel.position import GAME_ID, write_position
-from spin_env.games.duel.refusal import why_illegal
-from spin_env.games.duel.rulebook import Rules, compile_rules, fill_pile, pile_cards
-from spin_env.games.duel.state import CURFEW, DIE_FACES, ENDINGS, MAX_CRATE, State
-from spin_env.games.duel.tell import tell_move
-from spin_env.games.duel.text import table_text
 
 
 class Duel(Game):
@@ -45,7 +45,7 @@ class Duel(Game):
     ) -> None:
         self.cards = built_in_cards()
         if cards is not None and cards != []:
-            from spin_env.games.duel.card_files import load_cards
+            from spin_env.games.duel.cards.card_files import load_cards
 
             self.cards += load_cards(cards)
         self.card_hash = card_set_hash(self.cards)
@@ -94,7 +94,7 @@ class Duel(Game):
         return table_text(board(self, state, seat))
 
     def picture(self, state: Records, seat: int) -> NDArray[np.uint8]:
-        from spin_env.games.duel.picture import draw
+        from spin_env.games.duel.display.picture import draw
 
         return draw(self, state, seat)
 

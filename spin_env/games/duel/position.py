@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from spin_env.core.game import RUNNING
-from spin_env.games.duel.cards import COLORS, Card
-from spin_env.games.duel.rulebook import names_in, pile_cards
-from spin_env.games.duel.state import ENDINGS, ENDS, LINKS, NONE, PHASES, UNTIED, InPlay, Pile, State
+from spin_env.games.duel.cards.vocabulary import COLORS, Card
+from spin_env.games.duel.engine.rulebook import names_in, pile_cards
+from spin_env.games.duel.engine.state import ENDINGS, ENDS, LINKS, NONE, PHASES, UNTIED, InPlay, Pile, State
 
 POSITION_VERSION = 1
 GAME_ID = "spin/duel-v0"

@@ -10,14 +10,14 @@ from pydantic import Field
 from spin_env.core.errors import SpinError, one_of, unknown
 from spin_env.core.game import RUNNING
 from spin_env.core.records import Records, dtype_of
-from spin_env.core.schema import Schema, parse
 from spin_env.core.stream import derive_many
-from spin_env.games.duel import state as the
-from spin_env.games.duel.cards import COLORS, Card
-from spin_env.games.duel.mixer import remix
+from spin_env.files.schema import Schema, parse
+from spin_env.games.duel.cards.vocabulary import COLORS, Card
+from spin_env.games.duel.engine import state as the
+from spin_env.games.duel.engine.mixer import remix
+from spin_env.games.duel.engine.rulebook import Rules, fill_pile, pile_cards
+from spin_env.games.duel.engine.state import DJ, MAX_CRATE, NONE, InPlay, State
 from spin_env.games.duel.position import GAME_ID, POSITION_VERSION
-from spin_env.games.duel.rulebook import Rules, fill_pile, pile_cards
-from spin_env.games.duel.state import DJ, MAX_CRATE, NONE, InPlay, State
 
 Seat = Annotated[int, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=1_000_000)]

@@ -4,9 +4,9 @@ import numpy as np
 
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Ints, Records
-from spin_env.games.duel.mixer import culprit
-from spin_env.games.duel.night import final_score
-from spin_env.games.duel.scoring import score
+from spin_env.games.duel.engine.mixer import culprit
+from spin_env.games.duel.engine.night import final_score
+from spin_env.games.duel.engine.scoring import score
 
 VP, COINS, FINAL, IS_CULPRIT = range(4)
 

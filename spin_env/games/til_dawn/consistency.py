@@ -1,13 +1,13 @@
 """What holds in every state of a real game. Play keeps it true, and the kernels rely on it."""
 
 from spin_env.core.errors import SpinError
-from spin_env.games.til_dawn.booth import can_switch
-from spin_env.games.til_dawn.cards import NO_CARD, SCENE_NAMES, STRENGTH, SUIT
-from spin_env.games.til_dawn.event import beats, holds_suit, pending_lane
-from spin_env.games.til_dawn.knowledge import ruled_out
-from spin_env.games.til_dawn.prelude import PART_CHIPS, dj_strength
-from spin_env.games.til_dawn.schedule import DJ_COUNT, FLIPS, KING, PAY, ROUNDS
-from spin_env.games.til_dawn.state import (
+from spin_env.games.til_dawn.engine.booth import can_switch
+from spin_env.games.til_dawn.engine.cards import NO_CARD, SCENE_NAMES, STRENGTH, SUIT
+from spin_env.games.til_dawn.engine.event import beats, holds_suit, pending_lane
+from spin_env.games.til_dawn.engine.knowledge import ruled_out
+from spin_env.games.til_dawn.engine.prelude import PART_CHIPS, dj_strength
+from spin_env.games.til_dawn.engine.schedule import DJ_COUNT, FLIPS, KING, PAY, ROUNDS
+from spin_env.games.til_dawn.engine.state import (
     ANSWERING,
     BETTING,
     BLADE,

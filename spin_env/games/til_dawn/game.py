@@ -12,13 +12,13 @@ from spin_env.core.errors import one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Records, dtype_of
 from spin_env.games.til_dawn import kernels
-from spin_env.games.til_dawn.actions import ACTION_NAMES
-from spin_env.games.til_dawn.cards import CARD_NAMES
-from spin_env.games.til_dawn.observe import LAYOUT
-from spin_env.games.til_dawn.state import ENDINGS, FORFEIT, PALACE, Rules, State
-from spin_env.games.til_dawn.tell import tell
-from spin_env.games.til_dawn.text import table_text
-from spin_env.games.til_dawn.why_illegal import why_illegal
+from spin_env.games.til_dawn.display.refusal import why_illegal
+from spin_env.games.til_dawn.display.tell import tell
+from spin_env.games.til_dawn.display.text import table_text
+from spin_env.games.til_dawn.engine.actions import ACTION_NAMES
+from spin_env.games.til_dawn.engine.cards import CARD_NAMES
+from spin_env.games.til_dawn.engine.observe import LAYOUT
+from spin_env.games.til_dawn.engine.state import ENDINGS, FORFEIT, PALACE, Rules, State
 
 MAX_THRESHOLD = 300  # more than a night can earn
 
@@ -64,7 +64,7 @@ class TilDawn(Game):
         return table_text(state[0], self.threshold, seat)
 
     def picture(self, state: Records, seat: int) -> NDArray[np.uint8]:
-        from spin_env.games.til_dawn.picture import draw  # so is PIL
+        from spin_env.games.til_dawn.display.picture import draw  # so is PIL
 
         return draw(state[0], self.threshold, seat)
 

@@ -10,12 +10,19 @@ from pydantic import Field
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import RUNNING
 from spin_env.core.records import Records, dtype_of
-from spin_env.core.schema import Schema, parse
 from spin_env.core.stream import derive
-from spin_env.games.til_dawn.cards import ALL_CARDS, CARD_NAMES, NO_CARD, SCENE_NAMES, VIRTUES, cards_in
+from spin_env.files.schema import Schema, parse
 from spin_env.games.til_dawn.consistency import cards_in_play, check
-from spin_env.games.til_dawn.schedule import DJ_COUNT, KING, LINEUP, PAY, mover
-from spin_env.games.til_dawn.state import (
+from spin_env.games.til_dawn.engine.cards import (
+    ALL_CARDS,
+    CARD_NAMES,
+    NO_CARD,
+    SCENE_NAMES,
+    VIRTUES,
+    cards_in,
+)
+from spin_env.games.til_dawn.engine.schedule import DJ_COUNT, KING, LINEUP, PAY, mover
+from spin_env.games.til_dawn.engine.state import (
     ENDINGS,
     NONE,
     OUTCOMES,

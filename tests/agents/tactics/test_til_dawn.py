@@ -5,8 +5,8 @@ import functools
 import numpy as np
 import pytest
 
-from spin_env.agents.tactics import dawn_features
-from spin_env.agents.tactics import til_dawn as tactics
+from spin_env.agents.tactics.til_dawn import v0 as tactics
+from spin_env.agents.tactics.til_dawn.v0 import action_features as dawn_features
 from spin_env.core.loops import loops_for
 from spin_env.core.records import dtype_of
 from spin_env.core.stack import Stack, copy_states

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from spin_env.games import make_game
-from spin_env.games.duel.board import board
-from spin_env.replay import Replay
+from spin_env.games.duel.display.board import board
+from spin_env.replays.replay import Replay
 from tests.recorded import random_game, record
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")

@@ -10,10 +10,10 @@ from spin_env.agents.scripted import RandomAgent
 from spin_env.core.stack import Stack
 from spin_env.core.view import View, Views
 from spin_env.experiments.table.app import replay_app
-from spin_env.experiments.table.offers import offers
+from spin_env.experiments.table.move_choices import offers
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.games import make_game
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 from tests.experiments.table.visitor import Visitor
 from tests.recorded import duel_fields
 

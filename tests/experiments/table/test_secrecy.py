@@ -7,11 +7,11 @@ from collections import Counter, deque
 import numpy as np
 import pytest
 
-from spin_env.agents.foreign import ForeignAgent
+from spin_env.agents.user_agent import ForeignAgent
 from spin_env.core.loops import loops_for
 from spin_env.core.stack import Stack, copy_states
 from spin_env.games import make_game
-from spin_env.games.duel.state import PHASES
+from spin_env.games.duel.engine.state import PHASES
 from tests.experiments.table.visitor import SEED, Visitor
 
 

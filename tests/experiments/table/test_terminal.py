@@ -6,12 +6,12 @@ import sys
 import pytest
 
 from spin_env import agents
-from spin_env.agents.foreign import ForeignAgent
+from spin_env.agents.user_agent import ForeignAgent
 from spin_env.core.game import ALL_SEATS
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.terminal import CLEAR, play
 from spin_env.games import make_game
-from spin_env.replay import Replay
+from spin_env.replays.replay import Replay
 
 DAWN = make_game("til_dawn")
 

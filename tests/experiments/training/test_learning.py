@@ -6,9 +6,9 @@ import torch
 
 import spin_env
 from spin_env import agents
-from spin_env.agents.checkpoint import Checkpoint
-from spin_env.agents.network import Sizes
-from spin_env.agents.network_agent import NetworkAgent
+from spin_env.agents.networks.checkpoint import Checkpoint
+from spin_env.agents.networks.network_agent import NetworkAgent
+from spin_env.agents.networks.perceptron import Sizes
 from spin_env.core.view import Views
 from spin_env.experiments.arena.matches import play_match
 from spin_env.experiments.cli import main

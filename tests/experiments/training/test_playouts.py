@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spin_env import agents
-from spin_env.agents.encoding import list_choices
+from spin_env.agents.networks.encoding import list_choices
 from spin_env.core.view import Views
 from spin_env.experiments.cli import main
 from spin_env.experiments.training.playouts import judge_choices

@@ -66,7 +66,7 @@ class Scene:
         return self.position["ending"], self.position["rewards"]
 
     def colors(self, card, seat=0):
-        from spin_env.games.duel.board import board
+        from spin_env.games.duel.display.board import board
 
         playlist = board(self.env.game, self.env.stack.states, seat).djs[seat].playlist
         return next(set(played.colors) for played in playlist if played.card.id == card)

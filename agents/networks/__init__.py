@@ -1,0 +1,1 @@
+"""Trained networks, which play without torch."""

@@ -1,0 +1,1 @@
+"""The versions of what agents know about Spin til Dawn."""

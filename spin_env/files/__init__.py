@@ -1,0 +1,1 @@
+"""Reading, checking and writing what users keep on disk."""

@@ -1,0 +1,86 @@
+"""The ways in which people spell a card's fields and values."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+from spin_env.core.errors import unknown
+from spin_env.games.duel.cards.saved_files import whole_number_in
+from spin_env.games.duel.cards.vocabulary import TALLIES, Card
+
+FIELDS = tuple(field.name for field in dataclasses.fields(Card))
+COLOR_ALIASES = {"gray": "grey", "black": "grey", "blue": "cyan", "red": "scarlet"}
+
+_FIELD_ALIASES = {"name": "title", "type": "kind", "color": "colors", "band": "bands", "vol": "volume"}
+_WORD_ALIASES = {**COLOR_ALIASES, "your": "own"}
+_NOTHING = ("", "-", "\N{EN DASH}", "\N{EM DASH}", "none")
+_FLAGS = {"true": True, "yes": True, "y": True, "x": True, "1": True}
+_FLAGS |= {"false": False, "no": False, "n": False, "0": False}
+_PRIVATE = re.compile(
+    r"hand|crate|deck|(oppo|other|their|rival|enemy|both|all|mix).*(queue|bin)|(queue|bin).*oppo"
+)
+
+
+def field_name(text: str) -> str:
+    """A heading or key as `Card` spells it, if it is one of its fields."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text.strip())
+    name = re.sub(r"[\s_-]+", "_", words.lower()).replace("colour", "color")
+    name = _FIELD_ALIASES.get(name, name)
+    return next((field for field in FIELDS if field.replace("_", "") == name), name)
+
+
+def is_nothing(value: object) -> bool:
+    """Whether this stands for a field that is left out."""
+    return isinstance(value, str) and value.strip().lower() in _NOTHING
+
+
+def to_number(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    number = whole_number_in(value) if isinstance(value, str) else None
+    return value if number is None else number
+
+
+def to_flag(value: object) -> object:
+    return _FLAGS.get(str(to_number(value)).strip().lower(), value)
+
+
+def to_word(value: object, kind: str, valid: Sequence[str]) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"takes one {kind} ({', '.join(valid)}), not {value!r:.60}")
+    word = _spelled(value, valid)
+    if word in valid:
+        return word
+    if valid == TALLIES and _PRIVATE.search(word):
+        raise ValueError(
+            f"{value!r:.60} is refused: points may not read a hand, a crate, or the opponent's queue or bin;"
+            f" choose from {', '.join(valid)}"
+        )
+    raise ValueError(unknown(kind, value.strip(), valid))
+
+
+def to_words(value: object, kind: str, valid: Sequence[str]) -> list[str]:
+    """A list, or the words of one cell, such as `cyan, brown` or `bin song + mix song`."""
+    if isinstance(value, str):
+        value = _split(value, valid)
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"takes a list of names ({', '.join(valid)}), not {value!r:.60}")
+    words = [to_word(item, kind, valid) for item in value]
+    for word in valid:
+        if words.count(word) > 1:
+            raise ValueError(f"names {word} twice")
+    return words
+
+
+def _split(cell: str, valid: Sequence[str]) -> list[str]:
+    words: list[str] = []
+    for piece in re.split(r"[,;/|+&]|\band\b", re.sub(r"""[\[\]"']""", "", cell), flags=re.IGNORECASE):
+        spaced = piece.split()
+        words += spaced if all(_spelled(word, valid) in valid for word in spaced) else [piece]
+    return words
+
+
+def _spelled(text: str, valid: Sequence[str]) -> str:
+    word = re.sub(r"[\s_]+", "-", text.strip().lower())
+    word = _WORD_ALIASES.get(word, word)
+    return next((form for form in (word, word + "s", word.removesuffix("s")) if form in valid), word)

@@ -1,0 +1,1 @@
+"""The rules of the duel, as kernels and the records that they read."""

@@ -1,0 +1,1 @@
+"""Spin til Dawn in words and pictures."""

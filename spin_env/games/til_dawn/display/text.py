@@ -1,0 +1,183 @@
+"""The table in text."""
+
+import textwrap
+from collections.abc import Iterable
+
+from spin_env.core.game import RUNNING
+from spin_env.games.til_dawn.display import story
+from spin_env.games.til_dawn.engine.cards import (
+    CARD_NAMES,
+    NO_CARD,
+    SCENE_NAMES,
+    STRENGTH,
+    SUITS,
+    VIRTUES,
+    WILD,
+    cards_in,
+)
+from spin_env.games.til_dawn.engine.event import pending_lane
+from spin_env.games.til_dawn.engine.schedule import FLIPS, PAY, ROUNDS, knows_theme, left_of, right_of
+from spin_env.games.til_dawn.engine.state import (
+    ANSWERING,
+    BONUS,
+    CONTINUING,
+    DJ_NAMES,
+    FORFEIT,
+    JEWEL,
+    MATCHING,
+    MEETING,
+    NONE,
+    OUTCOMES,
+    PENDING,
+    SPINNING,
+    THEMING,
+    State,
+)
+
+_WIDTH = 80
+_CHOICES = (  # by phase
+    "{who}, as the World, picks a secret theme",
+    "{who} says how they act",
+    "{who} bets",
+    "{who}, as the World, answers the bet",
+    "{who} takes a trump or a chip",
+    "{who}, as the Narrator, settles the tie",
+    "{who}, as the World, asks again or is satisfied",
+    "{who} says how they act at the meeting",
+    "{who}, as the Narrator, divides 3 chips: N to {first}, and the rest to {second}",
+    "{who} spins a new record",
+    "{who} prepares the mixer, until ready",
+    "{who} may switch, until done",
+    "{who} makes a mixer card the trump",
+    "{who} may save slot {slot}",
+)
+
+
+def pending_choice(s: State) -> str:
+    first, second = (DJ_NAMES[seat] for seat in s.order[:2])
+    slot = pending_lane(s.challenge) + 2
+    return _CHOICES[s.phase].format(who=DJ_NAMES[s.to_move], first=first, second=second, slot=slot)
+
+
+def status(s: State, threshold: int) -> str:
+    """Who is to do what, or how the game ended."""
+    if s.ending == RUNNING:
+        return f"{pending_choice(s)}."
+    if s.ending == FORFEIT:
+        return f"{DJ_NAMES[s.to_move]} forfeits."
+    return story.dawn(s, threshold)
+
+
+def progress(s: State) -> str:
+    if s.phase >= SPINNING:
+        return f"round {min(s.rounds + 1, ROUNDS)} of {ROUNDS}, {PAY[s.scene]} hope for each card kept"
+    if s.phase >= MEETING:
+        return "the meeting"
+    flips = s.rounds + (s.phase < CONTINUING)
+    return f"{DJ_NAMES[s.order[s.turn]]}'s part, flip {flips} of up to {FLIPS}"
+
+
+def role(s: State, seat: int) -> str:
+    """A seat's role in a prelude."""
+    if s.phase >= MEETING:
+        return "DJ" if seat in s.order else "Narrator"
+    dj = int(s.order[s.turn])
+    return {dj: "DJ", left_of(dj): "World", right_of(dj): "Narrator"}[seat]
+
+
+def shows_flip(s: State) -> bool:
+    """Whether `s.flip` belongs to the part in progress."""
+    return bool(s.phase < MEETING and s.flip.theme != NONE and (s.phase > THEMING or s.rounds > 0))
+
+
+def is_settled(s: State) -> bool:
+    """Whether a part is between flips."""
+    return s.phase in (THEMING, CONTINUING)
+
+
+def shows_challenge(s: State) -> bool:
+    """Whether `s.challenge` belongs to the event in progress."""
+    begun = s.phase >= ANSWERING or (s.phase >= SPINNING and (s.rounds > 0 or s.turn > 0))
+    return bool(begun and s.challenge.dj != NONE)
+
+
+def card_text(s: State, card: int) -> str:
+    """Such as `10h`; with a star if it is of the scene's rank."""
+    return "--" if card == NO_CARD else CARD_NAMES[card] + "*" * int(STRENGTH[s.scene, card] == WILD)
+
+
+def cards_text(s: State, cards: Iterable[int]) -> str:
+    return " ".join(card_text(s, card) for card in cards)
+
+
+def table_text(s: State, threshold: int, seat: int) -> str:
+    lines = [f"{story.title(s)}: {progress(s)}. {SCENE_NAMES[s.scene]} is wild (*)."]
+    lines += [*textwrap.wrap(story.opening(s), _WIDTH), ""]
+    for dj, name in enumerate(DJ_NAMES):
+        notes = [role(s, dj)] * int(s.phase < SPINNING) + ["you"] * int(dj == seat)
+        virtue = f"{VIRTUES[dj]}, {SUITS[dj]}"
+        row = f"{name:<6} player_{dj}  {virtue:<19}  hope {s.hope[dj]:>2}  chips {s.chips[dj]:>2}"
+        lines.append(f"{row}  {', '.join(notes)}".rstrip())
+    lines += [f"Hope so far: {sum(map(int, s.hope))}. The palace needs {threshold}.", ""]
+    lines += _event(s, seat) if s.phase >= SPINNING else _prelude(s, seat)
+    return "\n".join([*lines, *textwrap.wrap(status(s, threshold), _WIDTH)])
+
+
+def _prelude(s: State, seat: int) -> list[str]:
+    if s.phase >= MEETING:
+        acts = zip(s.order, s.meeting, strict=False)
+        return [f"{DJ_NAMES[dj]} acts with {VIRTUES[act]}." for dj, act in acts if act != NONE]
+    flip, lines = s.flip, [f"The World's chips: {s.world_chips}"]
+    if not shows_flip(s):
+        return lines
+    settled = is_settled(s)
+    world = [f"theme {VIRTUES[flip.theme] if knows_theme(s, seat) else 'secret'}"]
+    dj = [f"acts with {VIRTUES[flip.act]}"] if flip.act != NONE else []
+    if settled or s.phase >= MATCHING:
+        dj.append(f"bets {flip.dj_bet}")
+    if settled or s.phase >= BONUS:
+        power = " (trump)" if flip.trumped else " (wild: the act matches)" if flip.act == flip.theme else ""
+        dj.append(f"flips {card_text(s, flip.dj_card)}{power}")
+        world.append(f"bets {flip.world_bet}")
+    if flip.world_card != NO_CARD:
+        world.append(f"flips {card_text(s, flip.world_card)}")
+    if settled:
+        (dj if flip.dj_won else world).append("wins")
+    lines += ["The last flip:" if settled else "This flip:", f"  World   {', '.join(world)}"]
+    return lines + [f"  {DJ_NAMES[s.order[s.turn]]:<7} {', '.join(dj)}"] * bool(dj)
+
+
+def _row(label: str, cells: Iterable[str], note: str = "") -> str:
+    return f"{label:<10}{''.join(f'{cell:<7}' for cell in cells)}{note}".rstrip()
+
+
+def _event(s: State, seat: int) -> list[str]:
+    lines = [_row("", ("record", "mixer", "mixer", "mixer", "record")), _row("slot", "12345", "library")]
+    for dj in (dj for dj in s.order if dj != NONE):
+        booth = s.booths[dj]
+        library = cards_text(s, booth.library[: booth.library_size]) + " (top first)"
+        library = (
+            "empty" if not booth.library_size else library if dj == seat else f"{booth.library_size} hidden"
+        )
+        lines.append(_row(DJ_NAMES[dj], (card_text(s, card) for card in booth.slots), library))
+        if shows_challenge(s) and s.challenge.dj == dj:
+            lines += _challenge(s)
+    used = [f"switch {1 + 4 * side}" for side in range(2) if s.booths[1].switched[side]]
+    used += ["cut"] * int(s.booths[0].just_cut) + ["redraw"] * int(s.booths[JEWEL].redrawn)
+    for label, listing in (
+        ("Powers spent", ", ".join(used)),
+        ("Put away", cards_text(s, cards_in(s.put_away))),
+    ):
+        if listing:
+            lines += textwrap.wrap(f"{label}: {listing}", _WIDTH)
+    return [*lines, ""]
+
+
+def _challenge(s: State) -> list[str]:
+    challenge, live = s.challenge, s.phase >= ANSWERING
+    marks = [
+        "trump" if lane == challenge.trump else "" if outcome == PENDING else OUTCOMES[outcome]
+        for lane, outcome in enumerate(challenge.outcomes)
+    ]
+    inertia = _row("  inertia" if live else "  last met", ["", *(card_text(s, c) for c in challenge.inertia)])
+    return [inertia] + [_row("", ["", *marks])] * any(marks)

@@ -1,0 +1,97 @@
+"""What a replay file may hold. Import this lazily, as it needs pydantic."""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from spin_env.core.errors import SpinError
+from spin_env.core.stream import MAX_SEED
+from spin_env.files.schema import Schema, parse
+
+_MOVES = re.compile(r'"moves"\s*:\s*\[\s*')
+_COMMA = re.compile(r"\s*,?\s*")
+
+MoveNumber = Annotated[str, Field(pattern=r"^(0|[1-9][0-9]{0,8})$")]
+
+
+class Move(Schema):
+    seat: Annotated[int, Field(ge=0)]
+    action: str
+    told: str
+    change: dict[str, Any]
+
+
+class Result(Schema):
+    ending: str
+    scores: list[int]
+    rewards: list[Annotated[float, Field(allow_inf_nan=False)]]
+
+
+class Notes(Schema):
+    setting: str = ""
+    djs: list[str] = Field(default_factory=list)
+    narration: dict[MoveNumber, str] = Field(default_factory=dict)
+
+
+class Recording(Schema):
+    format: Literal["spin-env replay"]
+    version: Annotated[int, Field(ge=1)]
+    game: str
+    options: dict[str, Any]
+    card_hash: str
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
+    players: list[str]
+    result: Result | None
+    notes: Notes = Field(default_factory=Notes)
+    start: dict[str, Any]
+    moves: list[Any]  # checked one by one, so that a fault is named by its move
+
+
+def read_recording(text: str | bytes, version: int) -> dict[str, Any]:
+    """The fields of a replay no newer than `version`, with their types checked."""
+    data = _decode(text)
+    if not isinstance(data, dict) or data.get("format") != "spin-env replay":
+        raise SpinError('not a replay: it lacks "format": "spin-env replay"')
+    if isinstance(data.get("version"), int) and data["version"] > version:
+        raise SpinError(
+            f"this replay has version {data['version']}, and this spin-env reads up to version {version}; "
+            "upgrade spin-env"
+        )
+    recording = parse(Recording, data, "damaged")
+    seats = len(recording.players)
+    for number, move in enumerate(recording.moves, 1):
+        if parse(Move, move, f"fails at move {number}").seat >= seats:
+            raise SpinError(f"fails at move {number}: it names seat {move['seat']} of {seats} players")
+    result = recording.result
+    if result and not len(result.scores) == len(result.rewards) == seats:
+        raise SpinError(f"damaged: the result needs a score and a reward for each of {seats} players")
+    return data
+
+
+def _decode(text: str | bytes) -> Any:
+    try:
+        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise SpinError("not a replay: it is empty") from None
+        move = _broken_move(error.doc[: error.pos])
+        where = f"fails at move {move}: " if move else ""
+        raise SpinError(f"{where}broken JSON at line {error.lineno}: {error.msg}") from None
+    except UnicodeError:
+        raise SpinError("not a replay: it is not UTF-8 text") from None
+    except (ValueError, RecursionError):
+        raise SpinError("not a replay: its JSON is nested too deeply, or holds an endless number") from None
+
+
+def _broken_move(text: str) -> int:
+    """The move in which the sound start of a file breaks off, or 0 if that is outside the moves."""
+    gap, number = _MOVES.search(text), 0
+    while gap and not text.startswith("]", gap.end()):
+        number += 1
+        try:
+            gap = _COMMA.match(text, json.JSONDecoder().raw_decode(text, gap.end())[1])
+        except ValueError:
+            return number
+    return 0

@@ -1,0 +1,123 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from spin_env.core.errors import SpinError
+from spin_env.experiments.arena import workers
+from spin_env.experiments.arena.loaded_agents import Lineup
+from spin_env.experiments.arena.results_file import Ledger
+from spin_env.experiments.arena.standings import Standings
+from spin_env.experiments.arena.tournaments import play_tournament, round_robin
+from spin_env.games import make_game
+from tests.experiments.arena.support import deals_in, lines_of
+
+SAMPLE = Path(__file__).parents[2] / "samples" / "results-v1.jsonl"
+
+
+def tournament(folder, agents=("heuristic", "greedy"), games=8, seed=0, game="duel", **options):
+    plan = round_robin(Lineup(make_game(game, **options)), agents, games, seed)
+    return Standings(plan, play_tournament(plan, folder, workers=1)).summary()
+
+
+@pytest.fixture
+def results(tmp_path):
+    return tmp_path / "results.jsonl"
+
+
+def test_the_released_format_still_opens(results):
+    shutil.copy(SAMPLE, results)
+    with Ledger.open(results, make_game("duel"), 0, {}) as ledger:
+        assert ledger.missing("heuristic-v0", "random-v0", 3) == [2]
+        records = ledger.records("heuristic-v0", "random-v0", 2)
+        assert records["moves"].tolist() == [
+            g["moves"] for line in lines_of(SAMPLE)[-2:] for g in line["games"]
+        ]
+        assert "KeyError" in ledger.records("heuristic-v0", "py:dj:make", 1)["cause"][0]
+
+
+@pytest.mark.parametrize(("game", "agents"), [("duel", ["heuristic", "greedy"]), ("til_dawn", ["heuristic"])])
+def test_a_file_cut_anywhere_resumes_with_no_game_lost_or_counted_twice(results, game, agents):
+    whole = tournament(results.parent, agents, game=game)
+    content, deals = results.read_bytes(), deals_in(results)
+    line_end = content.index(b"\n", len(content) // 2)
+    for cut in (0, content.index(b"\n") + 9, line_end - 1, line_end, line_end + 1, len(content)):
+        results.write_bytes(content[:cut])
+        assert tournament(results.parent, agents, game=game) == whole
+        assert deals_in(results) == deals
+
+
+def test_only_missing_games_are_played(tmp_path, monkeypatch):
+    larger, smaller = tournament(tmp_path / "a", games=12), tournament(tmp_path, ["heuristic"])
+    played, play = [], workers.play_session
+    monkeypatch.setattr(
+        workers, "play_session", lambda session: played.append(session.deals) or play(session)
+    )
+    assert tournament(tmp_path, ["random", "greedy", "heuristic"], games=12) == larger
+    assert sorted(map(len, played)) == [2, 6, 6]
+    assert tournament(tmp_path, ["heuristic"]) == smaller
+    assert len(played) == 3
+
+
+def test_repeated_lines_blank_lines_and_an_editors_marks_change_nothing(results):
+    whole = tournament(results.parent)
+    lines = results.read_bytes().splitlines()
+    results.write_bytes(b"\xef\xbb\xbf" + b"\r\n".join([*lines, b"", *lines[3:]]))
+    assert tournament(results.parent) == whole
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "format version 2.*upgrade"),
+        ("spin-env-results", "shopping", "not a spin-env results file"),
+        ('"deal":1,', '"deal":1', "line 3 is not JSON"),
+        ('"seat":1', '"seat":0', "line 2: a deal holds one game for each"),
+        ('"result":"', '"result":"x', r"line 2: games\[0\].result"),
+        ('"ending":"', '"ending":"x', "unknown ending"),
+        ('"scores":[', '"scores":[1,', "one number a seat"),
+        ('"measures":{', '"measures":{"x":[1,1],', "measures should be"),
+    ],
+)
+def test_a_damaged_file_is_refused_and_left_alone(results, old, new, message):
+    tournament(results.parent, ["heuristic"], games=6)
+    damaged = results.read_text().replace(old, new, 1)
+    results.write_text(damaged)
+    with pytest.raises(SpinError, match=message):
+        tournament(results.parent, ["heuristic"], games=6)
+    assert results.read_text() == damaged
+
+
+@pytest.mark.parametrize("content", ["my notes", "\nmy notes"])
+def test_someone_elses_file_is_left_alone(results, content):
+    results.write_text(content)
+    with pytest.raises(SpinError, match="choose another folder"):
+        tournament(results.parent)
+    assert results.read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"seed": 1}, "seed 0, not 1"), ({"curfew": 90}, "'curfew': 90")]
+)
+def test_games_under_other_settings_are_never_mixed_in(tmp_path, change, message):
+    tournament(tmp_path)
+    with pytest.raises(SpinError, match=message):
+        tournament(tmp_path, **change)
+
+
+def test_an_edited_agent_does_not_inherit_old_games(tmp_path, monkeypatch):
+    source = tmp_path / "edited_dj.py"
+    source.write_text("def make(game, seed):\n    return lambda view: None\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    tournament(tmp_path, ["py:edited_dj:make"])
+    tournament(tmp_path, ["heuristic"])
+    source.write_text(source.read_text().replace("None", "0"))
+    with pytest.raises(SpinError, match="py:edited_dj:make has changed"):
+        tournament(tmp_path, ["py:edited_dj:make"])
+    del sys.modules["edited_dj"]
+
+
+def test_two_runs_cannot_share_a_file(results):
+    with Ledger.open(results, make_game("duel"), 0, {}), pytest.raises(SpinError, match="another tournament"):
+        tournament(results.parent)
