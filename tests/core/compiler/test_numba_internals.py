@@ -1,0 +1,109 @@
+"""One test for each of Numba's private names, so that a release which changes one fails by name."""
+
+import re
+from collections import namedtuple
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+from numba.experimental import jitclass
+
+from spin_env.core.compiler import numba_internals
+from spin_env.core.kernel import kernel, scratch, scratch_moves
+
+ROOT = Path(__file__).parents[3]
+Pair = namedtuple("Pair", "left right")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPIN_ENV_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def double(number):
+    return 2 * number
+
+
+def was_compiled(function, *arguments):
+    """Call a new kernel, as a new process would. Return its answer, and whether the cache missed."""
+    fresh = kernel(function)
+    return fresh(*arguments), bool(fresh.stats.cache_misses)
+
+
+def test_no_other_file_uses_a_private_name():
+    sources = [
+        *(ROOT / "spin_env").rglob("*.py"),
+        *ROOT.glob("agents/**/*.py"),
+        *ROOT.glob("experiments/**/*.py"),
+    ]
+    users = {path.name for path in sources if re.search(r"numba\.(core|np)\b", path.read_text())}
+    assert users == {"numba_internals.py"}
+
+
+def test_code_is_saved_and_rebuilt():
+    assert [was_compiled(double, 4), was_compiled(double, 4)] == [(8, True), (8, False)]
+    assert was_compiled(double, 0.25) == (0.5, True)
+
+
+def test_named_tuples_of_one_name_do_not_share_code(monkeypatch):
+    def left(pair):
+        return pair.left
+
+    assert was_compiled(left, Pair(1, 2))[0] == 1
+    monkeypatch.setitem(globals(), "Pair", namedtuple("Pair", "right left"))
+    assert was_compiled(left, Pair(1, 2))[0] == 2
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:900] + b[901:] + b"0"]
+)
+def test_a_damaged_file_costs_one_recompile(cache, damage):
+    was_compiled(double, 4)
+    (file,) = cache.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert [was_compiled(double, 4), was_compiled(double, 4)] == [(8, True), (8, False)]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(cache):
+    cache.touch()
+    assert [was_compiled(double, 4), was_compiled(double, 4)] == [(8, True), (8, True)]
+
+
+def test_a_kernel_cannot_allocate():
+    with pytest.raises(Exception, match="NRT"):
+        kernel(lambda: np.zeros(3).sum())()
+
+
+def test_a_callee_is_compiled_once_for_all_integers():
+    inner = kernel(double)
+    assert kernel(lambda narrow: inner(narrow[0]) + inner(1) + inner(2))(np.ones(1, np.int8)) == 8
+    assert inner.signatures == [(numba.int64,)]
+
+
+def test_scratch_arrays_have_their_length_and_width():
+    def use():
+        wide, narrow = scratch(3), scratch_moves(5)
+        wide[2], narrow[4] = 2**40, 7
+        return len(wide), len(narrow), wide[2] + narrow[4], narrow.itemsize
+
+    assert kernel(use)() == (3, 5, 2**40 + 7, 2)
+
+
+def test_only_our_first_compile_is_announced_and_a_users_jitclass_works(monkeypatch, capsys):
+    (announcer,) = [
+        listener
+        for listener in numba.core.event._registered["numba:compile"]
+        if isinstance(listener, numba_internals._Announcer)
+    ]
+    monkeypatch.setattr(announcer, "said", False)
+
+    @jitclass([("count", numba.int64)])
+    class Counter:
+        def __init__(self):
+            self.count = 3
+
+    assert Counter().count == 3 and capsys.readouterr().err == ""
+    was_compiled(double, 1), was_compiled(double, 1.0)
+    assert capsys.readouterr().err.count("compiling") == 1
