@@ -11,15 +11,15 @@ from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints, Records, dtype_of
 from spin_env.games.duel import kernels, readout
+from spin_env.games.duel.card_table import compile_rules, lay_out, list_actions
 from spin_env.games.duel.cards.crates import RANDOM, load_crate
 from spin_env.games.duel.cards.vocabulary import built_in_cards, card_set_hash
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.display.refusal import why_illegal
 from spin_env.games.duel.display.tell import tell_move
 from spin_env.games.duel.display.text import table_text
-from spin_env.games.duel.engine.actions import FLY, list_actions
-from spin_env.games.duel.engine.layout import lay_out
-from spin_env.games.duel.engine.rulebook import Rules, compile_rules, fill_pile, pile_cards
+from spin_env.games.duel.engine.actions import FLY
+from spin_env.games.duel.engine.rulebook import Rules, fill_pile, pile_cards
 from spin_env.games.duel.engine.state import CURFEW, DIE_FACES, ENDINGS, MAX_CRATE, State
 from spin_env.games.duel.position import GAME_ID, write_position
 

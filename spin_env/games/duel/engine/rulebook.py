@@ -1,19 +1,16 @@
 """All that is fixed for a game (cards, actions, crates, options), as one record that kernels read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
-import numpy as np
-
-from spin_env.core.records import Flag, Int8, Int16, Int32, Record, Records, dtype_of
-from spin_env.games.duel.cards.vocabulary import ABILITIES, BANDS, COLORS, KINDS, MAX_CARDS, TALLIES, Card
-from spin_env.games.duel.engine.actions import ACTIVATE, MAX_ACTIONS, PICK, Action
-from spin_env.games.duel.engine.state import UNTIED, Pile
+from spin_env.core.records import Flag, Int8, Int16, Int32, Record
+from spin_env.games.duel.cards.vocabulary import COLORS, MAX_CARDS
+from spin_env.games.duel.engine.actions import MAX_ACTIONS
+from spin_env.games.duel.engine.state import Pile
 
 SYNTH, SAMPLE, EFFECT, LOOP = range(4)
 NO_ABILITY, DRAW_ABILITY, REPLAY_ABILITY, REMOVE_LOOP_ABILITY, CUE_ABILITY = range(5)
 PLAYLIST_SONG, PLAYLIST_CARD, MIX_SONG, QUEUE_SONG, BIN_SONG = (1 << bit for bit in range(4, 9))
-_SONG_KINDS = {"synths": 1 << SYNTH, "samples": 1 << SAMPLE, "songs": 1 << SYNTH | 1 << SAMPLE}
 
 
 class Points(Record):
@@ -113,10 +110,6 @@ class Rules(Record):
     identical_match: Flag
 
 
-def bit_set(names: Iterable[str], order: Sequence[str]) -> int:
-    return sum(1 << order.index(name) for name in set(names) if name)
-
-
 def names_in(bits: int, order: Sequence[str] = COLORS) -> tuple[str, ...]:
     return tuple(name for bit, name in enumerate(order) if int(bits) >> bit & 1)
 
@@ -128,55 +121,3 @@ def fill_pile(pile: Pile, cards: Sequence[int]) -> None:
 
 def pile_cards(pile: Pile) -> list[int]:
     return [int(card) for card in pile.cards[: pile.count]]
-
-
-def compile_rules(cards: Sequence[Card], actions: Sequence[Action]) -> Records:
-    """The record for a card set, in an array of length one. The caller fills in the options."""
-    table = np.zeros(1, dtype_of(Rules))
-    rules: Rules = table[0]
-    rules.card_count = len(cards)
-    songs = mortals = 0
-    for number, card in enumerate(cards):
-        row = rules.cards[number]
-        _compile_card(card, row)
-        row.song_rank, row.life_rank = songs, mortals
-        songs += card.is_song
-        mortals += card.life > 0
-    table["moves"][0, : len(actions)] = [action[1:] for action in actions]
-    for index, action in enumerate(actions):
-        if action.verb == PICK:
-            rules.cards[action.card].actions = index
-        elif action.verb == ACTIVATE:
-            rules.cards[action.card].activate = index
-    return table
-
-
-def _compile_card(card: Card, row: CardRow) -> None:
-    for name in (
-        *("is_song", "volume", "dice", "parallel", "life", "grant", "grant_per_die", "discount"),
-        *("lose_chosen", "extra_die", "caps_volume"),
-        *("ability_dice", "ability_parallel", "ability_cards", "cue_discount"),
-    ):
-        setattr(row, name, getattr(card, name))
-    for name in (
-        *("colors", "excludes", "discount_colors", "gain", "gain_if", "lose"),
-        *("ability_needs", "cue_colors"),
-    ):
-        setattr(row, name, bit_set(getattr(card, name), COLORS))
-    row.kind = KINDS.index(card.kind)
-    row.in_mixer = card.kind == "loop" or (card.kind == "effect" and card.zone == "mixer")
-    row.bands = bit_set(card.bands, BANDS)
-    row.grant_color = COLORS.index(card.grant_color) if card.grant_color else UNTIED
-    row.ability = ABILITIES.index(card.ability) + 1 if card.ability else NO_ABILITY
-    if card.gain:
-        row.gain_reach.everyones = card.gain_whose == "all"
-        row.gain_reach.kinds = _SONG_KINDS[card.gain_songs]
-    if card.lose or card.lose_chosen:
-        row.lose_reach.everyones = card.lose_whose == "all"
-        row.lose_reach.kinds = _SONG_KINDS[card.lose_songs]
-    for name, points in (("vp", row.vp), ("coins", row.coins)):
-        points.amount = getattr(card, name)
-        points.tallies = bit_set(getattr(card, f"{name}_per"), TALLIES)
-        points.color = bit_set([getattr(card, f"{name}_color")], COLORS)
-        points.if_satb = getattr(card, f"{name}_if_satb")
-        points.if_colors = bit_set(getattr(card, f"{name}_if_colors"), COLORS)
