@@ -128,9 +128,9 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def render(self) -> str | NDArray[np.uint8] | None:
+    def render(self) -> Any:
         """The table as the seat to move sees it."""
-        return self._render_for(int(self.stack.to_move[0]))
+        return self.draw(0, int(self.stack.to_move[0]), self.render_mode)
 
     def state(self) -> Floats:
         """Every seat's observation, then the order of the decks: for a central critic, never for an agent."""

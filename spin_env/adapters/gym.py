@@ -52,7 +52,7 @@ class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
 
     def render(self) -> Any:
         """The table as the learner's seat sees it."""
-        return self._render_for(int(self._solo.seats[0]))
+        return self._solo.render(self.render_mode)[0]
 
     def _report(self) -> dict[str, Any]:
         if self.render_mode == "human":
@@ -102,11 +102,7 @@ class SoloVectorEnv(VectorEnv[Floats, Any, Any]):
         return masks
 
     def render(self) -> tuple[Any, ...] | None:
-        if self.render_mode is None:
-            return None
-        game, stack = self._solo.game, self._solo.stack
-        draw = game.text if self.render_mode == "ansi" else game.picture
-        return tuple(draw(stack.state(row), int(seat)) for row, seat in enumerate(self._solo.seats))
+        return None if self.render_mode is None else tuple(self._solo.render(self.render_mode))
 
     def _report(self) -> dict[str, Any]:
         infos = {"seat": self._solo.seats.copy(), "action_mask": self.action_masks().view(np.int8)}

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from gymnasium import logger
 from gymnasium.spaces import Box, Space
-from numpy.typing import NDArray
 
 from spin_env.core.errors import SpinError, one_of
 from spin_env.core.game import Game
@@ -25,9 +24,10 @@ def checked_render_mode(mode: str | None) -> str | None:
     return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
 
 
-class OneGame:
+class Dealt:
+    """Holds games from the first `reset` on."""
+
     game: Game
-    render_mode: str | None
     _stack: Stack | None = None
 
     @property
@@ -36,6 +36,15 @@ class OneGame:
             raise SpinError("there is no game yet: call reset() first")
         return self._stack
 
+    def draw(self, row: int, seat: int, mode: str | None) -> Any:
+        """One game as `seat` sees it."""
+        if mode is None:
+            return logger.warn("render() does nothing unless the environment is made with a render_mode")
+        drawn = (self.game.picture if mode == "rgb_array" else self.game.text)(self.stack.state(row), seat)
+        return print(drawn, end="\n\n") if mode == "human" else drawn
+
+
+class OneGame(Dealt):
     @property
     def observation_slices(self) -> dict[str, slice]:
         """Where each named part of the observation is."""
@@ -63,14 +72,3 @@ class OneGame:
     def view(self) -> View:
         """What the seat to move knows."""
         return View(Views(self.game, self.stack.states))
-
-    def _render_for(self, seat: int) -> str | NDArray[np.uint8] | None:
-        if self.render_mode == "rgb_array":
-            return self.game.picture(self.stack.states, seat)
-        if self.render_mode == "ansi":
-            return self.game.text(self.stack.states, seat)
-        if self.render_mode == "human":
-            print(self.game.text(self.stack.states, seat), end="\n\n")
-        else:
-            logger.warn("render() does nothing unless the environment is made with a render_mode")
-        return None

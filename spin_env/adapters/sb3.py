@@ -64,8 +64,7 @@ class SoloVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def get_images(self) -> Sequence[NDArray[np.uint8]]:
-        game, stack = self._solo.game, self._solo.stack
-        return [game.picture(stack.state(row), int(seat)) for row, seat in enumerate(self._solo.seats)]
+        return self._solo.render("rgb_array")
 
     def close(self) -> None:
         pass

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spin_env.adapters.one_game import Dealt
 from spin_env.batch import ILLEGAL_MODES, MAX_SIZE
 from spin_env.core.deals import Deals
 from spin_env.core.errors import IllegalAction, SpinError, one_of, whole_number
@@ -18,7 +19,7 @@ from spin_env.core.view import Policy, Views
 _SEAT_LABEL, _OPPONENT_LABEL = 2**42, 2**43
 
 
-class Solo:
+class Solo(Dealt):
     """Between calls, each game has either ended or is waiting for the learner."""
 
     def __init__(self, game: Game, size: int, opponent: Policy, seat: int | str, illegal: str) -> None:
@@ -31,17 +32,10 @@ class Solo:
         if not (isinstance(seat, str) and seat == "random"):
             self._fixed_seat = whole_number('seat, unless "random",', seat, 0, game.seats - 1)
         self._deals = Deals(None, self.size)
-        self._stack: Stack | None = None
         self.seats = np.zeros(self.size, np.int64)
         self._opponent_seeds = np.zeros(self.size, np.int64)
         self._unpaid = np.zeros(self.size, np.float32)
         self.asked = np.zeros(0, np.int64)  # the games that the opponent is being asked about
-
-    @property
-    def stack(self) -> Stack:
-        if self._stack is None:
-            raise SpinError("there is no game yet: call reset() first")
-        return self._stack
 
     def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
         """Start every game. With one game, `options` may hold a position."""
@@ -87,6 +81,9 @@ class Solo:
 
     def masks(self) -> NDArray[np.bool_]:
         return self.stack.masks().view(np.bool_)
+
+    def render(self, mode: str | None) -> list[Any]:
+        return [self.draw(row, seat, mode) for row, seat in enumerate(self.seats.tolist())]
 
     def _take_seats(self, rows: Ints, seeds: Ints) -> None:
         drawn = derive_many(seeds, _SEAT_LABEL) % self.game.seats
