@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from spin_env.core.errors import SpinError
@@ -55,6 +56,16 @@ def add_game_arguments(parser: argparse.ArgumentParser, seed: int | None = 0) ->
 
 def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+
+
+def add_arena_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--record", type=Path, metavar="DIR", help="save every game there as a replay")
+    add_json_argument(parser)
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--workers", type=whole(1, 1024), metavar="N", help="processes to play in (default: all cores)"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
 
 
 def game_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -6,9 +6,8 @@ import sys
 from dataclasses import fields
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.arena.flags import add_arena_arguments
 from spin_env.experiments.arena.matches import MAX_GAMES, MatchInterrupted, MatchResult, play_match
-from spin_env.experiments.arguments import add_game_arguments, game_from, whole
+from spin_env.experiments.arguments import add_arena_arguments, add_game_arguments, game_from, whole
 from spin_env.experiments.cli import run_script
 from spin_env.experiments.reports.formatting import columns, forfeit_note, printable, span
 from spin_env.experiments.statistics.sprt import Hypotheses

@@ -14,7 +14,8 @@ from spin_env.core.stream import checked_seed
 from spin_env.core.version import VERSION
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.recording import save_replays
-from spin_env.experiments.arena.sessions import WIN, plan_sessions
+from spin_env.experiments.arena.records import WIN
+from spin_env.experiments.arena.sessions import plan_sessions
 from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arena.tally import Tally, deal_points
 from spin_env.experiments.arena.workers import play_sessions
@@ -58,7 +59,7 @@ class MatchResult(Tally):
 
     @property
     def records(self) -> Records:
-        """Each game, as `sessions.record_dtype` describes it."""
+        """Each game, as `record_dtype` describes it."""
         return np.concatenate(self.kept)
 
     def summary(self) -> dict[str, Any]:

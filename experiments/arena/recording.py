@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 
 from spin_env.core.game import Game
-from spin_env.experiments.arena.sessions import NOBODY, Played, deal_seeds
+from spin_env.experiments.arena.records import NOBODY
+from spin_env.experiments.arena.sessions import Played, deal_seeds
 from spin_env.files.writing import write_atomically
 
 

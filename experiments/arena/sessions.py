@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,34 +16,14 @@ from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import derive_many
-from spin_env.core.view import Views
+from spin_env.core.view import View, Views
 from spin_env.experiments.arena.loaded_agents import Lineup
+from spin_env.experiments.arena.records import DRAW, LOSS, NOBODY, WIN, record_dtype, results_for
 from spin_env.experiments.arena.side_effects import global_generators_seeded, one_thread
 
-LOSS, DRAW, WIN = 0, 1, 2
-NOBODY = -1
-
+__all__ = ["DRAW", "LOSS", "NOBODY", "WIN", "record_dtype"]
 # Labels that split one seed into unrelated streams. Changing one changes every published result.
 _DEALS, _DECISIONS, _FRESH_AGENTS, _GLOBAL_GENERATORS = range(4)
-
-
-def record_dtype(seats: int, measures: Iterable[str]) -> np.dtype[Any]:
-    """One finished game, in which agent A had one seat and agent B all the others."""
-    return np.dtype(
-        [
-            ("deal", np.int64),
-            ("seat", np.int8),  # A's
-            ("result", np.int8),  # LOSS, DRAW or WIN, for A
-            ("ending", np.int8),  # an index into `Game.endings`
-            ("forfeiter", np.int8),  # a seat, or NOBODY
-            ("cause", object),  # of the forfeit
-            ("rewards", np.float32, (seats,)),  # summed over the game
-            ("scores", np.int32, (seats,)),
-            ("measures", [(name, np.float32, (seats,)) for name in measures]),
-            ("moves", np.int32, (2,)),  # by A, and by B
-            ("seconds", np.float32, (2,)),  # spent choosing them
-        ]
-    )
 
 
 def deal_seeds(seed: int, deals: Ints) -> Ints:
@@ -101,18 +81,6 @@ def play_session(session: Session) -> Played:
     return Played(session.a, session.b, tables.records(), tables.actions)
 
 
-def results_for(seats: Ints, merit: Records, forfeiters: Ints) -> Ints:
-    """A wins if it is ahead of more Bs than are ahead of it. A forfeit loses, whatever the merits."""
-    own = np.take_along_axis(merit, seats[:, None], axis=1)
-    # Of three seats, a tie puts each ahead of the next. Ties for first are the commoner, so sharing
-    # places would give equal agents more than half the points. Of two seats, a tie stays a tie.
-    count = merit.shape[1]
-    onward = (np.arange(count) - seats[:, None]) % count
-    ahead = np.where(own == merit, np.sign(count - 2 * onward) * (onward > 0), np.sign(own - merit))
-    by_merit = DRAW + np.sign(ahead.sum(axis=1)).astype(np.int64)
-    return np.where(forfeiters == NOBODY, by_merit, np.where(forfeiters == seats, LOSS, WIN))
-
-
 class _Tables:
     """A session's games in progress. Side 0 is A, and side 1 is B."""
 
@@ -141,13 +109,11 @@ class _Tables:
         if not len(rows):
             return
         seeds = derive_many(self.decision_seeds[rows], self.moves[0, rows] + self.moves[1, rows])
-        views = Views(self.game, self.stack.states, rows) if not agent.foreign else None
         started = time.perf_counter()
-        if views is None:
-            asked = zip(rows.tolist(), seeds.tolist(), strict=True)
-            actions = np.array([self._ask(agent, row, seed) for row, seed in asked])
+        if agent.foreign:
+            actions = np.array([self._ask(agent, row) for row in rows.tolist()])
         else:
-            actions = as_actions(agent.act_batch(views, seeds))
+            actions = as_actions(agent.act_batch(Views(self.game, self.stack.states, rows), seeds))
         self.seconds[side, rows] += (time.perf_counter() - started) / len(rows)
         moved = self.forfeiters[rows] == NOBODY
         self.stack.step(actions[moved], rows[moved])
@@ -157,16 +123,14 @@ class _Tables:
             for row, action in zip(rows[moved], actions[moved].tolist(), strict=True):
                 self.actions[row].append(action)
 
-    def _ask(self, agent: Agent, row: int, seed: int) -> int:
+    def _ask(self, agent: Agent, row: int) -> int:
         """A foreign agent's move. If it has no legal one to give, its game is forfeited."""
-        rows = np.array([row])
         seat = int(self.stack.states["to_move"][row])
 
-        def ask() -> Ints:
+        def ask() -> int:
             if (row, seat) not in self.guests:
                 self.guests[row, seat] = agent.fresh(int(derive_many(self.fresh_seeds[row], seat)[0]))
-            views = Views(self.game, self.stack.states, rows)
-            return self.guests[row, seat].act_batch(views, np.array([seed]))
+            return self.guests[row, seat].act(View(Views(self.game, self.stack.states, np.array([row]))))
 
         try:
             return legal_move(ask, self.stack, row)

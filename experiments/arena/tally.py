@@ -7,7 +7,7 @@ import numpy as np
 
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
-from spin_env.experiments.arena.sessions import DRAW, LOSS, NOBODY, WIN
+from spin_env.experiments.arena.records import DRAW, LOSS, NOBODY, WIN
 from spin_env.experiments.statistics.intervals import Mean, elo_of
 
 

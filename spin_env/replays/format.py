@@ -2,12 +2,13 @@
 
 import json
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import MAX_SEED
+from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
 
 _MOVES = re.compile(r'"moves"\s*:\s*\[\s*')
@@ -36,8 +37,8 @@ class Notes(Schema):
 
 
 class Recording(Schema):
-    format: Literal["spin-env replay"]
-    version: Annotated[int, Field(ge=1)]
+    format: str
+    version: int
     game: str
     options: dict[str, Any]
     card_hash: str
@@ -51,14 +52,8 @@ class Recording(Schema):
 
 def read_recording(text: str | bytes, version: int) -> dict[str, Any]:
     """The fields of a replay no newer than `version`, with their types checked."""
-    data = _decode(text)
-    if not isinstance(data, dict) or data.get("format") != "spin-env replay":
-        raise SpinError('not a replay: it lacks "format": "spin-env replay"')
-    if isinstance(data.get("version"), int) and data["version"] > version:
-        raise SpinError(
-            f"this replay has version {data['version']}, and this spin-env reads up to version {version}; "
-            "upgrade spin-env"
-        )
+    data: dict[str, Any] = _parse_json(text)
+    check_format(data, "this", version, "spin-env replay")
     recording = parse(Recording, data, "damaged")
     seats = len(recording.players)
     for number, move in enumerate(recording.moves, 1):
@@ -70,9 +65,9 @@ def read_recording(text: str | bytes, version: int) -> dict[str, Any]:
     return data
 
 
-def _decode(text: str | bytes) -> Any:
+def _parse_json(text: str | bytes) -> Any:
     try:
-        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        return json.loads(text)  # which tells the encoding of bytes from how they begin
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise SpinError("not a replay: it is empty") from None

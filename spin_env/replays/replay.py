@@ -20,6 +20,7 @@ from spin_env.files.plain_text import plain_line
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
 from spin_env.replays.changes import Json, apply_change, change_between
+from spin_env.replays.format import read_recording
 
 VERSION = 1
 MAX_BYTES = 16 * 2**20
@@ -107,7 +108,7 @@ class Replay:
             "moves": moves,
         }
         # Through JSON, so that a replay is the same before and after it is saved.
-        replay = cls(_read(json.dumps(data)) if kept else json.loads(json.dumps(data)), game)
+        replay = cls(read_recording(json.dumps(data), VERSION), game)
         replay.checked = True
         return replay
 
@@ -116,7 +117,7 @@ class Replay:
         """Read a replay and, unless told not to, check it by playing it again."""
         if len(text) > MAX_BYTES:
             raise SpinError(f"too large for a replay, which may have {MAX_BYTES // 2**20} MiB")
-        data = _read(text)
+        data = read_recording(text, VERSION)
         _refuse_files(data["options"])
         game = make_game(data["game"], **data["options"])
         if len(data["players"]) != game.seats:
@@ -196,12 +197,6 @@ class Replay:
             told = move["told"] if stack is None else _play(stack, move["action"], seat)
             said = narration.get(str(number), "")
             yield Frame(self.game, number, move["seat"], move["action"], told, said, position)
-
-
-def _read(text: str | bytes) -> Json:
-    from spin_env.replays.format import read_recording
-
-    return read_recording(text, VERSION)
 
 
 def _refuse_files(options: Json) -> None:

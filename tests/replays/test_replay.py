@@ -161,7 +161,7 @@ def test_moves_that_are_missing_added_or_out_of_turn_are_noticed():
         ({"result": {"ending": "closed", "scores": [90, 0], "rewards": [1, -1]}}, "but the file has"),
         ({"result": {"ending": "closed", "scores": [90], "rewards": [1, -1]}}, "for each of 2"),
         ({"card_hash": "0"}, "other cards"),
-        ({"version": 2, "novelty": 1}, "version 2.*upgrade"),
+        ({"version": 2, "novelty": 1}, "version 2 needs a newer spin-env"),
         ({"game": "spin/duel-v9"}, "unknown game"),
         ({"options": {"curfew": "soon"}}, "curfew"),
         ({"options": {"game": "duel"}}, "not an option"),
@@ -179,7 +179,7 @@ def test_a_damaged_field_is_named(damage, fault):
     "content", [b"", b"[]", b'{"version": 1}', b"\x89PNG\xff\xfe", b"[" * 10**5, b"9" * 9999]
 )
 def test_other_files_are_not_replays(content):
-    with pytest.raises(SpinError, match="not a replay"):
+    with pytest.raises(SpinError, match="not a (spin-env )?replay"):
         Replay.from_json(content)
 
 
@@ -192,10 +192,11 @@ def test_a_file_is_limited_in_size(tmp_path):
         Replay.load(path)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32-le"])
 def test_a_file_saved_again_on_windows_opens(encoding):
-    text = json.dumps(duel_fields(), indent=4, sort_keys=True).replace("\n", "\r\n")
-    assert Replay.from_json(text.encode(encoding)).checked
+    fields = duel_fields() | {"players": ["ñ" * 300, "Дима"]}
+    text = json.dumps(fields, indent=4, sort_keys=True, ensure_ascii=False).replace("\n", "\r\n")
+    assert Replay.from_json(text.encode(encoding)).players == fields["players"]
 
 
 def test_a_replay_still_shows_after_a_rule_has_changed():

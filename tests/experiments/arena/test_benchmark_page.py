@@ -17,7 +17,7 @@ def test_the_walk_through_ends_in_a_rating_for_each_agent(tmp_path, monkeypatch,
     use_small_ladder(monkeypatch, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    walk = PAGE[PAGE.index("## Rate your own") : PAGE.index("## Matches")]
+    walk = PAGE[PAGE.index("## Rate your own") : PAGE.index("## A match")]
     for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", walk, re.DOTALL):
         Path(name).write_text(re.sub(r"total_timesteps=[\d_]+", "total_timesteps=1", code))
     placed = {}

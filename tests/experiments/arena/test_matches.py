@@ -8,7 +8,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.experiments.arena import sessions
 from spin_env.experiments.arena.matches import play_match
-from spin_env.experiments.arena.sessions import DRAW, LOSS, NOBODY, WIN, results_for
+from spin_env.experiments.arena.records import DRAW, LOSS, NOBODY, WIN, results_for
 from spin_env.experiments.statistics.sprt import Hypotheses
 from spin_env.games import make_game
 from spin_env.replays.replay import Replay
