@@ -12,8 +12,8 @@ from spin_env.core.stream import checked_seed
 from spin_env.experiments.arguments import add_game_arguments, game_from, whole
 from spin_env.experiments.cli import run_script
 from spin_env.experiments.table import terminal
-from spin_env.experiments.table.live_game import side_seed
-from spin_env.experiments.table.lobby import Lobby, drawn_seat
+from spin_env.experiments.table.live_game import drawn_seat, side_seed
+from spin_env.experiments.table.lobby import Lobby
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.serve import open_table
 from spin_env.games.duel.game import Duel

@@ -20,7 +20,7 @@ from spin_env.core.game import ALL_SEATS, Game
 from spin_env.experiments.table.guard import Guard, refuse
 from spin_env.experiments.table.lobby import Lobby
 from spin_env.experiments.table.refusal import Refusal
-from spin_env.experiments.table.replay_steps import Showing
+from spin_env.experiments.table.replay_steps import ReplaySteps
 from spin_env.experiments.table.scene import Json, catalog
 from spin_env.files.schema import Schema
 from spin_env.games.duel.display.art import card_art
@@ -55,7 +55,7 @@ def table_app(lobby: Lobby, host: str) -> FastAPI:
     """For playing and watching."""
     roster = lobby.roster
     setup = {"agents": roster.names, "adviser": roster.built_in[-1], "proposal": lobby.proposal}
-    app = _page_app(lobby.game, host, setup, lambda key: lobby.find(key).showing())
+    app = _page_app(lobby.game, host, setup, lambda key: lobby.find(key).steps())
 
     @app.post("/api/games")
     def open_game(asked: NewGame) -> Json:
@@ -86,11 +86,11 @@ def table_app(lobby: Lobby, host: str) -> FastAPI:
 
 def replay_app(replay: Replay, host: str) -> FastAPI:
     """For one recorded game, and no play."""
-    showing = Showing(replay)
-    return _page_app(replay.game, host, {"agents": []}, lambda key: showing)
+    steps = ReplaySteps(replay)
+    return _page_app(replay.game, host, {"agents": []}, lambda key: steps)
 
 
-def _page_app(game: Game, host: str, setup: Json, showing: Callable[[str], Showing]) -> FastAPI:
+def _page_app(game: Game, host: str, setup: Json, steps: Callable[[str], ReplaySteps]) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(Guard, host=host)
     for kind in (SpinError, RequestValidationError, HTTPException):
@@ -120,16 +120,16 @@ def _page_app(game: Game, host: str, setup: Json, showing: Callable[[str], Showi
     @app.get("/api/games/{key}/replay")
     def outline(key: str, seat: int = ALL_SEATS) -> Response:
         # Escaped, because a file's text may hold half a surrogate pair, which UTF-8 cannot.
-        return Response(json.dumps(showing(key).outline(seat)), media_type="application/json")
+        return Response(json.dumps(steps(key).outline(seat)), media_type="application/json")
 
     @app.get("/api/games/{key}/replay/{number}")
     def frame(key: str, number: int, seat: int = ALL_SEATS) -> Json:
-        return showing(key).table(number, seat)
+        return steps(key).table(number, seat)
 
     @app.get("/api/games/{key}/download")
     def download(key: str) -> Response:
         saved_as = {"Content-Disposition": 'attachment; filename="spin-replay.json"'}
-        return Response(showing(key).replay.to_json(), media_type="application/json", headers=saved_as)
+        return Response(steps(key).replay.to_json(), media_type="application/json", headers=saved_as)
 
     return app
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from spin_env.agents.agent import Agent
 from spin_env.core.stream import checked_seed
-from spin_env.experiments.table.live_game import Sitting, side_seed
+from spin_env.experiments.table.browser_game import BrowserGame
+from spin_env.experiments.table.live_game import drawn_seat
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.refusal import Refusal
 from spin_env.experiments.table.roster import Roster
@@ -16,10 +17,6 @@ from spin_env.games.duel.game import Duel
 
 MAX_OPEN = 16
 IDLE_SECONDS = 1800  # after which a game may lose its place to a new one
-
-
-def drawn_seat(seed: int, seats: int) -> int:
-    return side_seed(seed, "seat") % seats
 
 
 class Lobby:
@@ -43,7 +40,7 @@ class Lobby:
         self.proposal: Json = {"agents": [agent.name for agent in given], "seat": seat, "watch": watch}
         self._first_seed = seed
         self._recorder = recorder
-        self._open: dict[str, Sitting] = {}
+        self._open: dict[str, BrowserGame] = {}
         self._lock = threading.Lock()
 
     def open(self, agents: Sequence[str], seat: int | None, replaces: str | None = None) -> str:
@@ -53,22 +50,22 @@ class Lobby:
             names: list[str | None] = list(agents)
             if len(names) < self.game.seats:
                 names.insert(drawn_seat(seed, self.game.seats) if seat is None else seat, None)
-            sitting = Sitting(self.game, self.roster, names, seed, self._recorder)
+            live = BrowserGame(self.game, self.roster, names, seed, self._recorder)
             if replaces in self._open:
                 self._open.pop(replaces).close()
             elif len(self._open) >= MAX_OPEN:
                 self._make_room()
             key = secrets.token_hex(16)
-            self._open[key] = sitting
+            self._open[key] = live
             self._first_seed = None
             return key
 
-    def find(self, key: str) -> Sitting:
-        sitting = self._open.get(key)
-        if sitting is None:
+    def find(self, key: str) -> BrowserGame:
+        live = self._open.get(key)
+        if live is None:
             raise Refusal(404, "that game is not open at this table")
-        sitting.last_used = time.monotonic()
-        return sitting
+        live.last_used = time.monotonic()
+        return live
 
     def close(self) -> None:
         with self._lock:

@@ -19,7 +19,7 @@ class Recorder:
     def __init__(self, path: Path) -> None:
         try:
             if path.is_dir():
-                raise SpinError(f"--record takes a file's name, and {path} is a folder")
+                raise SpinError(f"a game is recorded to a file, and {path} is a folder")
             path.parent.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=path.parent).close()
         except OSError as error:

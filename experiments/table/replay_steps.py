@@ -4,10 +4,10 @@ from spin_env.core.errors import whole_number
 from spin_env.core.game import ALL_SEATS
 from spin_env.experiments.table.scene import Json, scene
 from spin_env.games.duel.game import Duel
-from spin_env.replays.replay import Frame, Replay
+from spin_env.replays.replay import Replay
 
 
-class Showing:
+class ReplaySteps:
     def __init__(self, replay: Replay) -> None:
         self.replay = replay
         self._frames = list(replay.frames())
@@ -28,13 +28,11 @@ class Showing:
 
     def table(self, number: int, seat: int) -> Json:
         """The table after a move. A game with no page of its own gives its text."""
-        game, state = self.replay.game, self._frame(number).state
+        frame = self._frames[whole_number("the move", number, 0, len(self._frames) - 1)]
+        game, state = frame.game, frame.state
         if isinstance(game, Duel):
             return {"board": scene(game, state, self._seat(seat))}
         return {"text": game.text(state, self._seat(seat))}
-
-    def _frame(self, number: int) -> Frame:
-        return self._frames[whole_number("the move", number, 0, len(self._frames) - 1)]
 
     def _seat(self, seat: int) -> int:
         return whole_number("seat", seat, ALL_SEATS, self.replay.game.seats - 1)

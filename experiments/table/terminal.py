@@ -5,18 +5,13 @@ import sys
 import textwrap
 from typing import Any
 
-import numpy as np
-
 from spin_env.agents.agent import Agent
-from spin_env.agents.user_agent import AgentFailed, legal_move
 from spin_env.core.errors import SpinError
 from spin_env.core.game import ALL_SEATS, Game
-from spin_env.core.stack import Stack, as_actions
-from spin_env.core.stream import checked_seed
-from spin_env.core.view import Views
+from spin_env.core.stream import derive_many
+from spin_env.experiments.table.live_game import LiveGame, Told
 from spin_env.experiments.table.recorder import Recorder, endings_as_interrupts
 from spin_env.files.plain_text import plain_line, plain_lines
-from spin_env.replays.replay import Replay
 
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the screen, and then the scrollback
 _HELP = "Type a move's number or name; 'table' shows the table again, and 'quit' stops."
@@ -25,33 +20,25 @@ _STORY_HELP = "Type 'say' and then your own words to narrate, for all to read."
 
 def play(game: Game, players: list[Agent | None], seed: int, recorder: Recorder | None) -> None:
     """Play one game, in which `None` is a person. Whatever stops it, `recorder` gets the moves so far."""
-    if len(players) != game.seats:
-        raise SpinError(f"{game.name} needs {game.seats} players, not {len(players)}")
-    sitting, stopped = _Sitting(game, players, checked_seed(seed)), False
+    live, stopped = _TerminalGame(game, players, seed), False
     try:
         with endings_as_interrupts():
-            sitting.run()
+            live.run()
     except (EOFError, KeyboardInterrupt):
         stopped = True
     finally:
         try:  # saving comes first, since the terminal may be gone
-            if recorder and (sitting.actions or any(sitting.notes.values()) or sitting.forfeited):
-                recorder.save(sitting.replay())
+            if recorder and (live.log or any(live.notes.values())):
+                recorder.save(live.replay(live.notes))
         finally:
-            sitting.hide_secrets()
+            live.hide_secrets()
     if stopped:
-        _show(f"\nStopped before move {len(sitting.actions) + 1}.")
+        _show(f"\nStopped before move {len(live.actions) + 1}.")
 
 
-class _Sitting:
+class _TerminalGame(LiveGame):
     def __init__(self, game: Game, players: list[Agent | None], seed: int) -> None:
-        self.game, self.players, self.seed = game, players, seed
-        self.names = ["person" if player is None else player.name for player in players]
-        self.people = [seat for seat, player in enumerate(players) if player is None]
-        self.stack = Stack.deal(game, [seed])
-        self.actions: list[int] = []
-        self.returns = np.zeros(game.seats)
-        self.forfeited = False
+        super().__init__(game, players, seed)
         self.briefed: set[int] = set()  # who has been told what they can type
         self.notes: dict[str, Any] = {"setting": "", "djs": [], "narration": {}}
         # Whose secrets the screen may hold.
@@ -60,21 +47,17 @@ class _Sitting:
         self.unread: dict[int, list[tuple[str, str]]] = {seat: [] for seat in self.people}
 
     def run(self) -> None:
-        _show(", ".join(f"player_{seat}: {plain_line(name)}" for seat, name in enumerate(self.names)))
+        _show(", ".join(f"player_{seat}: {plain_line(name)}" for seat, name in enumerate(self.players)))
         if self.people and self.game.has_story:
             self._describe()
-        while self.stack.running[0]:
-            seat = int(self.stack.to_move[0])
-            agent = self.players[seat]
-            if agent is None:
-                self._hand_over(seat)
-                self._take(self._ask(seat))
+        while self.running:
+            if agent := self.agents[self.mover]:
+                moves = sum(mover == self.mover for mover, _ in self.log)
+                self._announce(self.let_move(agent, derive_many(agent.seed, moves + 1)[0]))
             else:
-                self._ask_agent(agent)
+                self._hand_over(self.mover)
+                self._announce(self.take(self._ask(self.mover)))
         self._finish()
-
-    def replay(self) -> Replay:
-        return Replay.record(self.game, self.seed, self.actions, self.names, self.forfeited, self.notes)
 
     def hide_secrets(self) -> None:
         if len(self.people) > 1 and self.holder != ALL_SEATS:
@@ -150,30 +133,7 @@ class _Sitting:
             narration[number] = f"{narration[number]}\n{words}" if number in narration else words
             self._announce(dict.fromkeys([ALL_SEATS, *self.people], f"> {words}"))
 
-    def _ask_agent(self, agent: Agent) -> None:
-        try:
-            self._take(legal_move(lambda: agent.act(Views(self.game, self.stack.states)[0]), self.stack, 0))
-        except AgentFailed as error:
-            told = f"player_{self.stack.to_move[0]} fails to make a legal move, and forfeits."
-            print(
-                f"spin-env: {plain_line(f'{agent.name} failed: {error}')}", file=sys.stderr
-            )  # the game is over
-            self.stack.forfeit(0)
-            self.returns += self.stack.states["rewards"][0]
-            self.forfeited = True
-            self._announce(dict.fromkeys([ALL_SEATS, *self.people], told))
-
-    def _take(self, action: int) -> None:
-        before = self.stack.state(0)
-        self.stack.step(as_actions([action]))
-        self.actions.append(action)
-        self.returns += self.stack.states["rewards"][0]
-        after = self.stack.state(0)
-        self._announce(
-            {seat: self.game.tell(before, action, after, seat) for seat in (ALL_SEATS, *self.people)}
-        )
-
-    def _announce(self, told: dict[int, str]) -> None:
+    def _announce(self, told: Told) -> None:
         """Show the screen's holder their version, and keep the others' until they have the keyboard."""
         if self.holder != ALL_SEATS or not self.people:
             _show_wrapped(told[self.holder])
@@ -188,7 +148,7 @@ class _Sitting:
         state = self.stack.state(0)
         _show(f"\n{self.game.text(state, self.holder)}\n")
         for seat, (score, reward) in enumerate(zip(self.game.scores(state)[0], self.returns, strict=True)):
-            _show(f"player_{seat} ({plain_line(self.names[seat])}): score {score}, reward {reward:.3g}")
+            _show(f"player_{seat} ({plain_line(self.players[seat])}): score {score}, reward {reward:.3g}")
         if self.people and self.game.has_story:
             try:
                 self._narrate(_read("Any last words for the story? "))

@@ -36,9 +36,9 @@ def test_every_legal_move_is_offered_and_does_what_was_foreseen():
             for after in visitor.play_on(seed):
                 if after["offers"]:
                     assert visitor.legal() == [
-                        game.action_names[a] for a in visitor.sitting._stack.legal_actions(0)
+                        game.action_names[a] for a in visitor.live.stack.legal_actions(0)
                     ]
-                made = game.action_names[visitor.sitting._actions[-1]]
+                made = game.action_names[visitor.live.actions[-1]]
                 for offer in (offer for offer in before["offers"] if offer["action"] == made):
                     board = after["board"]
                     assert board["night_clock"] - before["board"]["night_clock"] == offer["seconds"]

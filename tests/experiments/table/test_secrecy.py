@@ -40,9 +40,9 @@ def test_no_response_changes_with_what_the_person_cannot_see():
     player = secretive(game)
     for seat in range(2):
         with Visitor(game, seed=SEED + seat) as visitor:
-            sitting = visitor.open(seat=seat).sitting
-            true = sitting._stack
-            while sitting.running:
+            live = visitor.open(seat=seat).live
+            true = live.stack
+            while live.running:
                 kind = PHASES[true.states["phase"][0]], true.to_move[0] == seat
                 met[kind] += 1
                 if met[kind] % 16 == 2:
@@ -50,11 +50,11 @@ def test_no_response_changes_with_what_the_person_cannot_see():
                     loops_for(game.kernels).resample(other, game.rules, np.array([seat]), np.array([1]))
                     assert other.tobytes() != true.states.tobytes()
                     answers = []
-                    for sitting._stack in (Stack(game, other), true):
+                    for live.stack in (Stack(game, other), true):
                         visitor.game = visitor.look()
                         answers.append((visitor.game, visitor.post("hint", agent="heuristic-v0").json()))
                     assert answers[0] == answers[1]
-                sitting._take(player.act(sitting._view()))
+                live.take(player.act(live.view()))
     assert all(met[phase, own] >= 2 for phase in ("setup", "main", "sort", "dig") for own in (True, False))
 
 
@@ -69,7 +69,7 @@ def test_a_card_is_never_named_before_it_has_been_face_up(watching):
         visitor.open(*["secretive"] * (1 + watching))
         face_up, held, deeds = set(), set(), ""
         for told in visitor.play_on():
-            position = game.to_position(visitor.sitting._stack.state(0))
+            position = game.to_position(visitor.live.stack.state(0))
             dj = position["djs"][1]
             face_up |= {*dj["queue"], *dj["bin"], *(played["card"] for played in position["in_play"])}
             held |= set(dj["hand"]) - face_up

@@ -29,7 +29,7 @@ class Visitor:
         asked = {"agents": list(agents or ["random-v0"]), "seat": seat, **fields}
         self.id = self.client.post("/api/games", json=asked).raise_for_status().json()["id"]
         self.path = f"/api/games/{self.id}"
-        self.sitting = self.lobby.find(self.id)
+        self.live = self.lobby.find(self.id)
         self.game = self.look()
         return self
 
