@@ -2,20 +2,19 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
 from spin_env.core.errors import SpinError, require
-from spin_env.experiments.arena.flags import add_arena_arguments
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.recording import short_hash
+from spin_env.experiments.arena.resuming import Runner
 from spin_env.experiments.arena.side_effects import prints_to_stderr
-from spin_env.experiments.arguments import add_game_arguments, game_options, whole
+from spin_env.experiments.arguments import add_arena_arguments, add_game_arguments, game_options, whole
 from spin_env.experiments.cli import run_script
-from spin_env.experiments.fairness import report
 from spin_env.experiments.fairness.findings import findings_of
-from spin_env.experiments.fairness.playing import play_study
 from spin_env.experiments.fairness.study import Study, plan_study
+from spin_env.experiments.ratings.plans import fingerprint
+from spin_env.experiments.reports import balance as report
 from spin_env.experiments.reports.formatting import printable
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
@@ -62,14 +61,8 @@ def run(args: argparse.Namespace) -> None:
     with prints_to_stderr():
         study = _plan(args)
         folder = args.out or _default_folder(study)
-        try:
-            books = play_study(
-                study, folder, args.workers, True, scheduler=args.scheduler, record=args.record
-            )
-        except KeyboardInterrupt:
-            print(printable(f"spin-env: the same command resumes from {folder}"), file=sys.stderr)
-            raise
-    findings = findings_of(study, books)
+        runner = Runner(args.workers, args.scheduler, args.record, progress=True)
+        findings = findings_of(study, study.play(folder, runner, fingerprint(study.agent)))
     files = {"report": folder / REPORT_FILE, "findings": folder / FINDINGS_FILE}
     write_atomically(files["findings"], json.dumps(findings, indent=1, allow_nan=False) + "\n")
     write_atomically(files["report"], report.to_html(findings))

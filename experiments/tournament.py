@@ -7,16 +7,16 @@ from itertools import count
 from pathlib import Path
 
 from spin_env.core.errors import MissingExtra, SpinError, require
-from spin_env.experiments.arena.flags import add_arena_arguments
-from spin_env.experiments.arena.ladder import gauntlet
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.matches import MAX_GAMES, provenance
 from spin_env.experiments.arena.recording import short_hash
+from spin_env.experiments.arena.resuming import Runner
 from spin_env.experiments.arena.side_effects import prints_to_stderr
-from spin_env.experiments.arena.standings import Standings
-from spin_env.experiments.arena.tournaments import ANCHOR, RESULTS_FILE, Plan, play_tournament, round_robin
-from spin_env.experiments.arguments import add_game_arguments, game_from, whole
+from spin_env.experiments.arguments import add_arena_arguments, add_game_arguments, game_from, whole
 from spin_env.experiments.cli import run_script
+from spin_env.experiments.ratings.ladder import gauntlet
+from spin_env.experiments.ratings.plans import ANCHOR, RESULTS_FILE, Plan, round_robin
+from spin_env.experiments.ratings.standings import Standings
 from spin_env.experiments.reports import tournament as report
 from spin_env.experiments.reports.formatting import printable
 from spin_env.files.writing import write_atomically
@@ -49,15 +49,7 @@ def run(args: argparse.Namespace) -> None:
         plan = _plan(args)
         folder = args.out or _default_folder(plan)
         can_draw = _can_draw(folder)
-        try:
-            games = play_tournament(
-                plan, folder, args.workers, progress=True, scheduler=args.scheduler, record=args.record
-            )
-        except KeyboardInterrupt:
-            print(
-                printable(f"spin-env: the same command resumes from {folder / RESULTS_FILE}"), file=sys.stderr
-            )
-            raise
+        games = plan.play(folder, Runner(args.workers, args.scheduler, args.record, progress=True))
     standings = Standings(plan, games)
     files = {"results": folder / RESULTS_FILE, "csv": folder / CSV_FILE}
     if can_draw:

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from spin_env.core.records import Ints
-from spin_env.experiments.arena.sessions import WIN
+from spin_env.experiments.arena.records import WIN
 from spin_env.experiments.arena.side_effects import one_thread
 from spin_env.experiments.arguments import whole
 from spin_env.experiments.statistics.intervals import Mean, score_of

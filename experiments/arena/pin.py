@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.arena.ladder import ladder_for, rungs_round_robin
 from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.standings import Standings
-from spin_env.experiments.arena.tournaments import play_tournament
+from spin_env.experiments.arena.resuming import Runner
 from spin_env.experiments.arguments import whole
+from spin_env.experiments.ratings.ladder import ladder_for, rungs_round_robin
+from spin_env.experiments.ratings.standings import Standings
 from spin_env.experiments.reports.tournament import describe
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     ladder = ladder_for(lineup.game)
     plan = rungs_round_robin(lineup, ladder)
     folder = args.out or Path("runs", ladder.name)
-    standings = Standings(plan, play_tournament(plan, folder, args.workers, progress=True))
+    standings = Standings(plan, plan.play(folder, Runner(args.workers, progress=True)))
     stored = {
         "ladder": ladder.model_dump(),
         "networks": ladder.network_hashes(),

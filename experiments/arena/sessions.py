@@ -18,10 +18,9 @@ from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import derive_many
 from spin_env.core.view import View, Views
 from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.records import DRAW, LOSS, NOBODY, WIN, record_dtype, results_for
+from spin_env.experiments.arena.records import NOBODY, record_dtype, results_for
 from spin_env.experiments.arena.side_effects import global_generators_seeded, one_thread
 
-__all__ = ["DRAW", "LOSS", "NOBODY", "WIN", "record_dtype"]
 # Labels that split one seed into unrelated streams. Changing one changes every published result.
 _DEALS, _DECISIONS, _FRESH_AGENTS, _GLOBAL_GENERATORS = range(4)
 

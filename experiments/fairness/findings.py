@@ -7,51 +7,48 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spin_env.experiments.arena.matches import provenance
-from spin_env.experiments.arena.sessions import DRAW, WIN
-from spin_env.experiments.fairness.games_file import Logbook, Outcome
+from spin_env.experiments.arena.records import DRAW, WIN
+from spin_env.experiments.fairness.games_file import FORFEIT, GamesFile, Outcome
 from spin_env.experiments.fairness.study import Contest, Seating, Study, Trial
-from spin_env.experiments.statistics.intervals import Mean
+from spin_env.experiments.statistics.intervals import BOX_PERCENTILES, Mean
 from spin_env.games.duel.cards.crates import RANDOM
 from spin_env.games.duel.game import Duel
 
 FORMAT_VERSION = 1
-LENGTH_PERCENTILES = (5, 25, 50, 75, 95)
 
 Findings = dict[str, Any]  # JSON-ready; docs/balance.md lists the keys
-Books = Mapping[Seating, Logbook]
+Files = Mapping[Seating, GamesFile]
 
 
-def findings_of(study: Study, books: Books) -> Findings:
+def findings_of(study: Study, files: Files) -> Findings:
     shared = provenance(study.game, study.seed)
     shared["options"] = {name: value for name, value in shared["options"].items() if name != "crates"}
-    used = [
-        books[seating].outcomes[: deals * Duel.seats] for seating, deals in study.deals_by_seating().items()
-    ]
-    forfeit = Duel.endings.index("forfeit")
-    forfeits = sum(outcome.ending == forfeit for outcomes in used for outcome in outcomes)
-    causes = (book.first_forfeit for book in books.values() if book.first_forfeit and forfeits)
+    wanted = study.deals_by_seating()
+    games = (game for seating, deals in wanted.items() for game in files[seating].outcomes(deals))
+    causes = [game.cause for game in games if game.ending == FORFEIT]
     pairings = [
-        {"a": study.crates[i].name, "b": study.crates[j].name, **_pairing(contest, books)}
+        {"a": study.crates[i].name, "b": study.crates[j].name, **_pairing(contest, files)}
         for (i, j), contest in study.pairings.items()
     ]
     return {
         "version": FORMAT_VERSION,
         **shared,
         "agent": study.agent,
-        "games": sum(map(len, used)),
+        "games": Duel.seats * sum(wanted.values()),
         "crates": {crate.name: dict(crate.contents) or RANDOM for crate in study.crates},
         "pairings": pairings,
-        "cards": [_card(trial, study, books) for trial in study.trials],
-        "forfeits": {"games": forfeits, "first_cause": next(causes, None)},
+        "cards": [_card(trial, study, files) for trial in study.trials],
+        "forfeits": {"games": len(causes), "first_cause": next(iter(causes), None)},
     }
 
 
-def _pairing(contest: Contest, books: Books) -> dict[str, Any]:
-    outcomes = _outcomes(contest, books)
+def _pairing(contest: Contest, files: Files) -> dict[str, Any]:
+    outcomes = _outcomes(contest, files)
     results, endings, moves = (
-        np.array([[game[i] for game in games] for games in outcomes]) for i in range(3)
+        np.array([[getattr(game, key) for game in games] for games in outcomes])
+        for key in ("result", "ending", "moves")
     )
-    lengths = np.percentile(moves, LENGTH_PERCENTILES).tolist()
+    lengths = np.percentile(moves, BOX_PERCENTILES).tolist()
     return {
         "games": results.size,
         "deals": contest.deals,
@@ -60,22 +57,22 @@ def _pairing(contest: Contest, books: Books) -> dict[str, Any]:
         **_share("draw_rate", results == DRAW),
         "endings": {name: int((endings == code).sum()) for code, name in enumerate(Duel.endings)},
         "mean_moves": float(moves.mean()),
-        "moves_percentiles": dict(zip(map(str, LENGTH_PERCENTILES), lengths, strict=True)),
+        "moves_percentiles": dict(zip(map(str, BOX_PERCENTILES), lengths, strict=True)),
     }
 
 
-def _card(trial: Trial, study: Study, books: Books) -> dict[str, Any]:
+def _card(trial: Trial, study: Study, files: Files) -> dict[str, Any]:
     number = study.game.cards.index(trial.card)
     if trial.contest is None:
         own = study.crates.index(trial.crate)
         contest = study.pairings[own, own]
-        (games,) = _outcomes(contest, books)
-        played = [[game.cards[seat] >> number & 1 for game in games] for seat in range(Duel.seats)]
+        (games,) = _outcomes(contest, files)
+        played = [[game.had(seat, number) for game in games] for seat in range(Duel.seats)]
         worth: dict[str, Any] = {"worth": None, "worth_ci": None}
     else:
         contest = trial.contest
-        outcomes = _outcomes(contest, books)
-        played = [[game.cards[seat] >> number & 1 for game in games] for seat, games in enumerate(outcomes)]
+        outcomes = _outcomes(contest, files)
+        played = [[game.had(seat, number) for game in games] for seat, games in enumerate(outcomes)]
         score = _score(outcomes)
         worth = {"worth": score["score"] - 0.5, "worth_ci": [end - 0.5 for end in score["score_ci"]]}
     return {
@@ -91,8 +88,8 @@ def _card(trial: Trial, study: Study, books: Books) -> dict[str, Any]:
     }
 
 
-def _outcomes(contest: Contest, books: Books) -> list[list[Outcome]]:
-    return [books[seating].outcomes[: contest.deals * Duel.seats] for seating in contest.seatings]
+def _outcomes(contest: Contest, files: Files) -> list[list[Outcome]]:
+    return [files[seating].outcomes(contest.deals) for seating in contest.seatings]
 
 
 def _score(outcomes: list[list[Outcome]]) -> dict[str, Any]:

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spin_env.core.errors import SpinError
+from spin_env.experiments.arena.loaded_agents import Lineup
+from spin_env.experiments.arena.resuming import Job, Runner
+from spin_env.experiments.fairness.games_file import GamesFile
 from spin_env.games.duel.cards.crate_files import CardNames
 from spin_env.games.duel.cards.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate
 from spin_env.games.duel.cards.vocabulary import Card, built_in_cards
@@ -66,8 +69,15 @@ class Study:
                 deals[seating] = max(contest.deals, deals.get(seating, 0))
         return deals
 
-    def game_for(self, seating: Seating) -> Duel:
-        return Duel(**{**self.game.options, "crates": [dict(crate) or RANDOM for crate in seating]})
+    def play(self, folder: Path, runner: Runner, fingerprint: str) -> dict[Seating, GamesFile]:
+        """The games of each seating: those already in the folder, and the rest, played now."""
+        files, jobs = {}, []
+        for seating, deals in self.deals_by_seating().items():
+            game = Duel(**{**self.game.options, "crates": [dict(crate) or RANDOM for crate in seating]})
+            files[seating] = GamesFile(folder / "games", game, self.seed, {self.agent: fingerprint})
+            jobs.append(Job(files[seating], Lineup(game), self.agent, self.agent, deals))
+        runner.complete(jobs, folder)
+        return files
 
 
 def plan_study(

@@ -2,18 +2,25 @@
 
 import csv
 import io
-import json
-from collections.abc import Sequence
 
 import numpy as np
 
 from spin_env.core.version import VERSION
-from spin_env.experiments.arena.standings import Standings
-from spin_env.experiments.arena.tournaments import ANCHOR
-from spin_env.experiments.reports import tournament_plots as report_plots
-from spin_env.experiments.reports.formatting import columns, printable, span
-from spin_env.experiments.reports.page import Cell, Section, Table, render_page
-from spin_env.experiments.reports.plots import COLORS, MUTED, interval_plot
+from spin_env.experiments.ratings.plans import ANCHOR
+from spin_env.experiments.ratings.standings import Standings
+from spin_env.experiments.reports import plots
+from spin_env.experiments.reports.formatting import forfeit_note, printable, span
+from spin_env.experiments.reports.page import (
+    BLUE,
+    MUTED,
+    Cell,
+    Section,
+    Table,
+    cross_table,
+    render_page,
+    settings_table,
+)
+from spin_env.experiments.statistics.intervals import BOX_PERCENTILES
 
 _COUNTS = ("games", "wins", "draws", "losses")
 _ELO = "z.0f"
@@ -21,12 +28,28 @@ _ELO = "z.0f"
 
 def describe(standings: Standings) -> str:
     """For the terminal."""
-    table = _ratings_table(standings)
-    parts = [
-        printable(_headline(standings)),
-        columns([table.header, *([*map(str, row)] for row in table.rows)]),
+    notes = map(printable, [*_cycle_notes(standings), *_forfeit_notes(standings)])
+    return "\n\n".join([printable(_headline(standings)), str(_ratings_table(standings)), *notes])
+
+
+def _cycle_notes(standings: Standings) -> list[str]:
+    notes = []
+    for triple in standings.non_transitive():
+        (a, b, c), scores = triple["agents"], triple["scores"]
+        strength = "All three intervals are above 0.5" if triple["significant"] else "This may be chance"
+        notes.append(
+            f"Non-transitive: {a} beat {b} ({scores[0]:.3f}), which beat {c} ({scores[1]:.3f}), "
+            f"which beat {a} ({scores[2]:.3f}). {strength}."
+        )
+    return notes
+
+
+def _forfeit_notes(standings: Standings) -> list[str]:
+    return [
+        forfeit_note(standings.names[entrant], totals.forfeits, totals.results.sum(), totals.first_forfeit)
+        for entrant in standings.ranking
+        if (totals := standings.totals[entrant]).first_forfeit
     ]
-    return "\n\n".join([*parts, *standings.cycle_notes(), *standings.forfeit_notes()])
 
 
 def to_csv(standings: Standings) -> str:
@@ -61,33 +84,34 @@ def to_html(standings: Standings) -> str:
         "Seed": str(plan.seed),
         "spin-env": VERSION,
     }
-    forfeits = standings.forfeit_notes()
+    forfeits = _forfeit_notes(standings)
     sections = [
         *([Section("Forfeits", forfeits)] if forfeits else []),
         _ratings(standings),
         _cross_table(standings),
         *_figures(standings),
         _by_seat(standings),
-        Section("How games ended", [report_plots.endings(standings)]),
-        Section(
-            "Game lengths",
-            [
-                "Moves by all seats. A box holds the middle half of an agent's games, its whiskers 90%.",
-                report_plots.lengths(standings),
-            ],
-        ),
-        Section(
-            "Time per move",
-            [
-                "Mean wall-clock time on one thread. The moves of a batch share that batch's time.",
-                report_plots.times(standings),
-            ],
-        ),
-        _settings(standings),
+        *_course(standings),
+        Section("Game options", [settings_table({**game.options, "card hash": game.card_hash})]),
     ]
-    return render_page(
-        "Gauntlet" if plan.ladder else "Tournament", printable(_headline(standings)), facts, sections
+    return render_page("Gauntlet" if plan.ladder else "Tournament", _headline(standings), facts, sections)
+
+
+def _course(standings: Standings) -> list[Section]:
+    names = [standings.names[entrant] for entrant in standings.ranking]
+    totals = [standings.totals[entrant] for entrant in standings.ranking]
+    endings = plots.endings(names, standings.game.endings, [own.endings for own in totals])
+    lengths = plots.lengths(
+        names, [np.percentile([*own.lengths.elements()], BOX_PERCENTILES) for own in totals]
     )
+    times = plots.times(names, [1000 * own.seconds / own.moves if own.moves else 0 for own in totals])
+    boxes = "Moves by all seats. A box holds the middle half of an agent's games, its whiskers 90%."
+    clock = "Mean wall-clock time on one thread. The moves of a batch share that batch's time."
+    return [
+        Section("How games ended", [endings]),
+        Section("Game lengths", [boxes, lengths]),
+        Section("Time per move", [clock, times]),
+    ]
 
 
 def _headline(standings: Standings) -> str:
@@ -108,20 +132,20 @@ def _ratings_table(standings: Standings) -> Table:
         interval = "pinned" if row["pinned"] else span(row["elo_ci"], _ELO)
         lead = "" if row["lead"] is None else f"{row['lead']:{_ELO}} ({span(row['lead_ci'], _ELO)})"
         counts = [f"{row[key]:,}" for key in _COUNTS]
-        rating = [printable(row["agent"]), format(row["elo"], _ELO), interval, *[lead] * leads]
+        rating = [row["agent"], format(row["elo"], _ELO), interval, *[lead] * leads]
         rows.append([*rating, *counts, f"{row['score']:.3f}"])
     return Table(header, rows)
 
 
 def _ratings(standings: Standings) -> Section:
     rows = standings.rows()
-    plot = interval_plot(
-        [printable(row["agent"]) for row in rows],
+    plot = plots.interval_plot(
+        [row["agent"] for row in rows],
         [row["elo"] for row in rows],
         [row["elo_ci"] for row in rows],
         "Elo, with 95% intervals",
         reference=0,
-        colors=[MUTED if row["pinned"] else COLORS[0] for row in rows],
+        colors=[MUTED if row["pinned"] else BLUE for row in rows],
     )
     scale = (
         "The rungs' ratings are pinned, so every gauntlet on this ladder shares one scale. "
@@ -137,38 +161,26 @@ def _ratings(standings: Standings) -> Section:
 def _cross_table(standings: Standings) -> Section:
     order = standings.ranking
     shown, rivals = ([0], [other for other in order if other]) if standings.plan.ladder else (order, order)
-    rows = []
-    for entrant in shown:
-        cells: list[str | Cell] = [printable(standings.names[entrant])]
-        for other in rivals:
-            pair = (entrant, other)
-            met = pair in standings.scores
-            cells.append(_heat(standings.scores[pair], standings.score_intervals[pair]) if met else Cell("·"))
-        rows.append(cells)
-    table = Table(["", *(printable(standings.names[other]) for other in rivals)], rows, grid=True)
-    notes = standings.cycle_notes()
+    names, intervals = standings.names, standings.score_intervals
+    scores = {(names[a], names[b]): (score, intervals[a, b]) for (a, b), score in standings.scores.items()}
+    table = cross_table([names[entrant] for entrant in shown], [names[other] for other in rivals], scores)
+    notes = _cycle_notes(standings)
     if not notes and not standings.plan.ladder and len(order) > 2:
         notes = ["No three agents beat each other in a circle."]
     key = "The row's score against the column, with its 95% interval. Blue is ahead, and red behind."
     return Section("Cross-table", [key, table, *notes])
 
 
-def _heat(score: float, interval: Sequence[float]) -> Cell:
-    color, dark = report_plots.heat_color(score)
-    return Cell(f"{score:.3f}", span(interval, ".2f"), color, dark)
-
-
 def _figures(standings: Standings) -> list[Section]:
     """With over two seats, beating the others is not all: they may all gain, or all lose."""
-    keys = list(standings.tallies[0].figures)
+    keys = standings.figures
     if standings.game.seats == 2:
         return []
     rows: list[list[str | Cell]] = []
     rank = {standings.names[entrant]: place for place, entrant in enumerate(standings.ranking)}
-    for tally in sorted(standings.tallies, key=lambda tally: [rank[name] for name in tally.names]):
-        means = [tally.figures[key][0] for key in keys]
-        cells = [Cell(f"{mean.value:z.3f}", span(mean.interval)) for mean in means]
-        rows.append([*map(printable, tally.names), f"{tally.games:,}", *cells])
+    for pairing in sorted(standings.pairings, key=lambda pairing: (rank[pairing["a"]], rank[pairing["b"]])):
+        cells = [Cell(f"{pairing[key]:z.3f}", span(pairing[f"{key}_ci"])) for key in keys]
+        rows.append([pairing["a"], pairing["b"], f"{pairing['games']:,}", *cells])
     header = ["Agent", "Other seats", "Games", *(key.replace("_", " ").capitalize() for key in keys)]
     key = "For the agent that took each seat in turn, with 95% intervals over deals."
     return [Section("Rewards and measures", [key, Table(header, rows, text_columns=2)])]
@@ -178,29 +190,12 @@ def _by_seat(standings: Standings) -> Section:
     seats = standings.game.seats
     rows: list[list[str | Cell]] = []
     for entrant in standings.ranking:
-        results = np.zeros((seats, 3), np.int64)
-        for tally, side in standings.sides_of(entrant):
-            if side == 0:
-                results += tally.results
-            elif seats == 2:  # B has a seat and a result of its own only when it is alone too
-                results += tally.results[::-1, ::-1]
-        cells = []
-        for losses, draws, wins in results.tolist():
+        rows.append([standings.names[entrant]])
+        for losses, draws, wins in standings.totals[entrant].by_seat.tolist():
             score = (wins + draws / 2) / (wins + draws + losses)
-            cells.append(
-                Cell(f"{score:.3f}", f"{wins:,} / {draws:,} / {losses:,}", *report_plots.heat_color(score))
-            )
-        rows.append([printable(standings.names[entrant]), *cells])
+            rows[-1].append(Cell.of_score(score, f"{wins:,} / {draws:,} / {losses:,}"))
     key = "Each agent's score in each seat, with its wins / draws / losses"
     key += "." if seats == 2 else ", in the games where it sat alone."
     return Section(
         "Results by seat", [key, Table(["", *(f"Seat {seat}" for seat in range(seats))], rows, grid=True)]
     )
-
-
-def _settings(standings: Standings) -> Section:
-    settings = {**standings.game.options, "card hash": standings.game.card_hash}
-    rows = [
-        [name, value if isinstance(value, str) else json.dumps(value)] for name, value in settings.items()
-    ]
-    return Section("Game options", [Table(["Option", "Value"], rows, text_columns=2)])

@@ -11,6 +11,7 @@ from scipy.special import betaincinv, expit, logit
 Numbers = NDArray[np.float64]
 
 TAILS = (0.025, 0.975)
+BOX_PERCENTILES = (5, 25, 50, 75, 95)
 ELO_PER_LOGIT = 400 / math.log(10)
 PRIOR_DEALS = 0.5  # imagined at each end of the range, as in Jeffreys' interval for a proportion
 

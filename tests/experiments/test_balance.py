@@ -7,10 +7,11 @@ import pytest
 
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
+from spin_env.experiments.arena import resuming
 from spin_env.experiments.cli import main
-from spin_env.experiments.fairness import playing, report
-from spin_env.experiments.fairness.games_file import cards_played, read_logbook
+from spin_env.experiments.fairness.games_file import GamesFile, cards_played
 from spin_env.experiments.fairness.study import plan_study
+from spin_env.experiments.reports import balance as report
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay
 from tests.games.duel.cards.saved_forms import SAMPLES, saved
@@ -54,7 +55,7 @@ def balance(tmp_path, monkeypatch, capsys):
 
 def count_sessions(monkeypatch, stop_after=None):
     """Notes the deals of each session that is played, and can press Ctrl-C."""
-    deals, play = [], playing.play_sessions
+    deals, play = [], resuming.play_sessions
 
     def counted(*arguments):
         for played in play(*arguments):
@@ -63,7 +64,7 @@ def count_sessions(monkeypatch, stop_after=None):
             deals.append(len(played.records) // 2)
             yield played
 
-    monkeypatch.setattr(playing, "play_sessions", counted)
+    monkeypatch.setattr(resuming, "play_sessions", counted)
     return deals
 
 
@@ -167,20 +168,30 @@ def test_forfeits_are_counted_and_their_cause_is_shown(balance, tmp_path, monkey
     assert "forfeited 24 games" in out and "ZeroDivisionError" in out
 
 
-def test_the_sample_of_kept_games_opens_and_a_newer_or_damaged_one_is_refused(tmp_path):
-    path = shutil.copy(SAMPLES / "balance-games-v1.json", tmp_path / "games.json")
-    settings, outcomes, _ = read_logbook(path)
-    assert (settings["game"], len(outcomes)) == ("spin/duel-v0", 4)
-    content = json.loads(path.read_text())
-    for text, message in [
-        (json.dumps(content | {"version": 2}), "newer"),
-        (json.dumps(content | {"moves": [1]}), "damaged"),
-        (json.dumps(content | {"results": [7] * 4}), "damaged"),
-        ("{", "damaged"),
-    ]:
-        path.write_text(text)
-        with pytest.raises(SpinError, match=message):
-            read_logbook(path)
+def kept_games(folder):
+    game = Duel(crates={"trance-kick": 1, "clap": 2})
+    return GamesFile(folder, game, 0, {"heuristic-v0": ""})
+
+
+@pytest.mark.parametrize("sample", ["balance-games-v1.json", "balance-games-v2.jsonl"])
+def test_kept_games_of_every_version_open(tmp_path, sample):
+    shutil.copy(SAMPLES / sample, tmp_path / f"392f698f{(SAMPLES / sample).suffix}")
+    file = kept_games(tmp_path)
+    file.open()
+    assert file.missing("heuristic-v0", "heuristic-v0", 3) == [2]
+    assert [(game.result, game.moves, game.had(1, 8)) for game in file.outcomes(2)] == [
+        (1, moves, 1) for moves in (205, 205, 183, 183)
+    ]
+
+
+@pytest.mark.parametrize("change", [{"version": 3}, {"moves": [1]}, {"results": [7] * 4}, {"cards_0": 1}])
+def test_damaged_games_of_version_1_are_refused(tmp_path, change):
+    file = kept_games(tmp_path)
+    content = json.loads((SAMPLES / "balance-games-v1.json").read_text())
+    file.path.with_suffix(".json").write_text(json.dumps(content | change))
+    with pytest.raises(SpinError, match="damaged"):
+        file.open()
+    assert not file.path.exists()
 
 
 @pytest.mark.parametrize(

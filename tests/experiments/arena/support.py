@@ -3,7 +3,8 @@
 import json
 
 from spin_env.experiments import cli
-from spin_env.experiments.arena import ladder, pin
+from spin_env.experiments.arena import pin
+from spin_env.experiments.ratings import ladder
 
 SMALL_LADDER = """
 [[ladder]]

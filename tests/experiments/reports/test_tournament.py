@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.sessions import LOSS, WIN
-from spin_env.experiments.arena.standings import Standings
-from spin_env.experiments.arena.tournaments import play_tournament, round_robin
+from spin_env.experiments.arena.records import LOSS, WIN
+from spin_env.experiments.arena.resuming import Runner
+from spin_env.experiments.ratings.plans import round_robin
+from spin_env.experiments.ratings.standings import Standings
 from spin_env.experiments.reports import tournament as report
 from spin_env.games import make_game
 
@@ -33,7 +34,7 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     plan = round_robin(Lineup(make_game("duel")), ["heuristic", "greedy"], 20, seed=0)
-    return plan, play_tournament(plan, tmp_path_factory.mktemp("played"), workers=1)
+    return plan, list(plan.play(tmp_path_factory.mktemp("played"), Runner(workers=1)))
 
 
 def test_names_stay_text_in_a_self_contained_page(played):
@@ -61,7 +62,7 @@ def test_names_stay_text_in_the_csv_and_the_terminal(played):
     rows = list(csv.DictReader(io.StringIO(report.to_csv(standings).removeprefix("\ufeff"))))
     assert [row["agent"] for row in rows] == [NAMES[1], "'" + NAMES[0], "夜\\x1b[2J"]
     assert [float(row["elo"]) for row in rows] == pytest.approx(sorted(standings.ratings.elo)[::-1], abs=0.05)
-    assert float(rows[0][f"score vs {NAMES[0]}"]) == pytest.approx(1 - standings.tallies[0].score)
+    assert float(rows[0][f"score vs {NAMES[0]}"]) == pytest.approx(1 - standings.pairings[0]["score"])
     assert "\x1b" not in report.describe(standings)
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from spin_env.agents import built_in_names
-from spin_env.experiments.arena.ladder import ladder_for
+from spin_env.experiments.ratings.ladder import ladder_for
 from spin_env.games import GAME_IDS, make_game
 from tests.experiments.arena.players import spec
 from tests.experiments.arena.support import refusal, run_json, use_small_ladder

@@ -7,9 +7,10 @@ import pytest
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arena import workers
 from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.results_file import Ledger
-from spin_env.experiments.arena.standings import Standings
-from spin_env.experiments.arena.tournaments import play_tournament, round_robin
+from spin_env.experiments.arena.resuming import Runner
+from spin_env.experiments.ratings.plans import round_robin
+from spin_env.experiments.ratings.results_file import ResultsFile
+from spin_env.experiments.ratings.standings import Standings
 from spin_env.games import make_game
 from tests.experiments.arena.support import deals_in, lines_of
 
@@ -18,7 +19,7 @@ SAMPLE = Path(__file__).parents[2] / "samples" / "results-v1.jsonl"
 
 def tournament(folder, agents=("heuristic", "greedy"), games=8, seed=0, game="duel", **options):
     plan = round_robin(Lineup(make_game(game, **options)), agents, games, seed)
-    return Standings(plan, play_tournament(plan, folder, workers=1)).summary()
+    return Standings(plan, plan.play(folder, Runner(workers=1))).summary()
 
 
 @pytest.fixture
@@ -28,13 +29,12 @@ def results(tmp_path):
 
 def test_the_released_format_still_opens(results):
     shutil.copy(SAMPLE, results)
-    with Ledger.open(results, make_game("duel"), 0, {}) as ledger:
-        assert ledger.missing("heuristic-v0", "random-v0", 3) == [2]
-        records = ledger.records("heuristic-v0", "random-v0", 2)
-        assert records["moves"].tolist() == [
-            g["moves"] for line in lines_of(SAMPLE)[-2:] for g in line["games"]
-        ]
-        assert "KeyError" in ledger.records("heuristic-v0", "py:dj:make", 1)["cause"][0]
+    file = ResultsFile(results, make_game("duel"), 0, {})
+    file.open()
+    assert file.missing("heuristic-v0", "random-v0", 3) == [2]
+    records = file.records("heuristic-v0", "random-v0", 2)
+    assert records["moves"].tolist() == [g["moves"] for line in lines_of(SAMPLE)[-2:] for g in line["games"]]
+    assert "KeyError" in file.records("heuristic-v0", "py:dj:make", 1)["cause"][0]
 
 
 @pytest.mark.parametrize(("game", "agents"), [("duel", ["heuristic", "greedy"]), ("til_dawn", ["heuristic"])])
@@ -70,8 +70,8 @@ def test_repeated_lines_blank_lines_and_an_editors_marks_change_nothing(results)
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "format version 2.*upgrade"),
-        ("spin-env-results", "shopping", "not a spin-env results file"),
+        ('"version": 1', '"version": 2', "version 2 needs a newer"),
+        ("spin-env-results", "shopping", "not a spin-env-results file"),
         ('"deal":1,', '"deal":1', "line 3 is not JSON"),
         ('"seat":1', '"seat":0', "line 2: a deal holds one game for each"),
         ('"result":"', '"result":"x', r"line 2: games\[0\].result"),
@@ -118,6 +118,14 @@ def test_an_edited_agent_does_not_inherit_old_games(tmp_path, monkeypatch):
     del sys.modules["edited_dj"]
 
 
-def test_two_runs_cannot_share_a_file(results):
-    with Ledger.open(results, make_game("duel"), 0, {}), pytest.raises(SpinError, match="another tournament"):
-        tournament(results.parent)
+def test_lines_in_any_order_and_with_gaps_resume_to_the_same_games(results):
+    whole = tournament(results.parent, games=12)
+    header, *lines = results.read_text().splitlines(keepends=True)
+    results.write_text("".join([header, *lines[9:], *lines[:2], *lines[1:4], *lines[:6:-2]]))
+    assert tournament(results.parent, games=12) == whole
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(ResultsFile, "append", lambda *_: tournament(tmp_path))
+    with pytest.raises(SpinError, match="another run is writing"):
+        tournament(tmp_path)

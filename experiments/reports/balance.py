@@ -1,15 +1,12 @@
 """A study's findings as terminal text and as an HTML page."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from spin_env.experiments.fairness import plots
 from spin_env.experiments.fairness.findings import Findings
-from spin_env.experiments.reports.formatting import columns, printable, span
-from spin_env.experiments.reports.page import Cell, Section, Table, render_page
-from spin_env.experiments.reports.plots import interval_plot
-from spin_env.experiments.reports.tournament_plots import heat_color
+from spin_env.experiments.reports import plots
+from spin_env.experiments.reports.formatting import printable, span
+from spin_env.experiments.reports.page import Section, Table, cross_table, render_page, settings_table
 from spin_env.games.duel.display.card_text import counted
 
 Row = dict[str, Any]
@@ -19,9 +16,7 @@ _SIGNED = "+z.3f"
 def describe(findings: Findings) -> str:
     """For the terminal."""
     tables = [_rivals_table(findings), _mirrors_table(findings), _cards_table(findings)]
-    texts = [
-        columns([table.header, *([*map(str, row)] for row in table.rows)]) for table in tables if table.rows
-    ]
+    texts = [str(table) for table in tables if table.rows]
     heading = f"{findings['agent']} against itself: {findings['games']:,} games, seed {findings['seed']}"
     return "\n\n".join([printable(heading), *texts, *_forfeit_notes(findings)])
 
@@ -29,7 +24,7 @@ def describe(findings: Findings) -> str:
 def to_html(findings: Findings) -> str:
     facts = {
         "Game": findings["game"],
-        "Agent, in both seats": printable(findings["agent"]),
+        "Agent, in both seats": findings["agent"],
         "Games": f"{findings['games']:,}",
         "Seed": str(findings["seed"]),
         "spin-env": findings["package_version"],
@@ -51,7 +46,7 @@ def _headlines(findings: Findings) -> Iterator[str]:
         widest = widest if widest["score"] >= 0.5 else _reversed(widest)
         lead = "The least even pair of crates: " if len(rivals) > 1 else ""
         score = f"{widest['score']:.2f} ({span(widest['score_ci'], '.2f')})"
-        yield printable(f"{lead}{widest['a']} scores {score} against {widest['b']}.")
+        yield f"{lead}{widest['a']} scores {score} against {widest['b']}."
     if measured := [card for card in findings["cards"] if card["worth"] is not None]:
         helps = sum(card["worth_ci"][0] > 0 for card in measured)
         hurts = sum(card["worth_ci"][1] < 0 for card in measured)
@@ -79,32 +74,19 @@ def _forfeit_notes(findings: Findings) -> list[str]:
 
 
 def _matrix(findings: Findings) -> Section:
-    cells = {}
-    for pairing in _rivals(findings):
-        for row in (pairing, _reversed(pairing)):
-            text, note = f"{row['score']:.3f}", span(row["score_ci"], ".2f")
-            cells[row["a"], row["b"]] = Cell(text, note, *heat_color(row["score"]))
+    rows = [*_rivals(findings), *map(_reversed, _rivals(findings))]
+    scores = {(row["a"], row["b"]): (row["score"], row["score_ci"]) for row in rows}
     names = list(findings["crates"])
-    rows: list[list[str | Cell]] = [
-        [printable(name), *(cells.get((name, other), Cell("·")) for other in names)] for name in names
-    ]
     key = (
         "The row's score against the column, with a draw as half a win, and its 95% interval. "
         "Each crate takes both seats on every deal. Blue is ahead, and red behind."
     )
-    matrix = Table(["", *map(printable, names)], rows, grid=True)
-    return Section("Crate against crate", [key, matrix, _rivals_table(findings)])
+    return Section("Crate against crate", [key, cross_table(names, names, scores), _rivals_table(findings)])
 
 
 def _rivals_table(findings: Findings) -> Table:
     rows = [
-        [
-            printable(row["a"]),
-            printable(row["b"]),
-            f"{row['score']:.3f}",
-            span(row["score_ci"]),
-            *_course(row),
-        ]
+        [row["a"], row["b"], f"{row['score']:.3f}", span(row["score_ci"]), *_course(row)]
         for row in _rivals(findings)
     ]
     return Table(["Crate", "Against", "Score", "95% interval", *_COURSE], rows, text_columns=2)
@@ -112,12 +94,7 @@ def _rivals_table(findings: Findings) -> Table:
 
 def _mirrors_table(findings: Findings) -> Table:
     rows = [
-        [
-            printable(row["a"]),
-            f"{row['first_seat_score']:.3f}",
-            span(row["first_seat_score_ci"]),
-            *_course(row),
-        ]
+        [row["a"], f"{row['first_seat_score']:.3f}", span(row["first_seat_score_ci"]), *_course(row)]
         for row in _mirrors(findings)
     ]
     return Table(["Against itself", "First seat", "95% interval", *_COURSE], rows)
@@ -133,15 +110,15 @@ def _course(row: Row) -> list[str]:
 
 def _mirror_sections(findings: Findings) -> list[Section]:
     rows = _mirrors(findings)
-    names = [printable(row["a"]) for row in rows]
-    seats = interval_plot(
+    names = [row["a"] for row in rows]
+    seats = plots.interval_plot(
         names,
         [row["first_seat_score"] for row in rows],
         [row["first_seat_score_ci"] for row in rows],
         "The first seat's score, with 95% intervals",
         reference=0.5,
     )
-    draws = interval_plot(
+    draws = plots.interval_plot(
         names,
         [100 * row["draw_rate"] for row in rows],
         [[100 * end for end in row["draw_rate_ci"]] for row in rows],
@@ -150,11 +127,13 @@ def _mirror_sections(findings: Findings) -> list[Section]:
     )
     mirror = "Both DJs bring the same crate, here and in the next three sections. Even seats score 0.5."
     lengths = "Moves by both DJs. The box holds the middle half of the games, and the whiskers 90%."
+    endings = plots.endings(names, list(rows[0]["endings"]), [[*row["endings"].values()] for row in rows])
+    boxes = plots.lengths(names, [[*row["moves_percentiles"].values()] for row in rows])
     return [
         Section("First-seat advantage", [mirror, seats, _mirrors_table(findings)]),
         Section("Draws", [draws]),
-        Section("How games ended", [plots.endings(names, rows)]),
-        Section("Game length", [lengths, plots.lengths(names, rows)]),
+        Section("How games ended", [endings]),
+        Section("Game length", [lengths, boxes]),
     ]
 
 
@@ -174,7 +153,7 @@ def _cards(findings: Findings) -> Section:
 def _cards_table(findings: Findings) -> Table:
     rows = []
     for card in _ranked(findings):
-        crate = printable(f"added to {card['crate']}" if card["added"] else card["crate"])
+        crate = f"added to {card['crate']}" if card["added"] else card["crate"]
         measured = card["worth"] is not None
         worth = [format(card["worth"], _SIGNED), span(card["worth_ci"], _SIGNED)] if measured else ["-", "-"]
         played = f"{card['played']:.0%}"
@@ -185,11 +164,10 @@ def _cards_table(findings: Findings) -> Table:
 
 
 def _settings(findings: Findings) -> Section:
-    options = dict(findings["options"])
-    extra = ", ".join(card["title"] for card in options.pop("cards")) or "none"
-    rows = [[name, value if isinstance(value, str) else json.dumps(value)] for name, value in options.items()]
-    rows += [["extra cards", extra], ["card hash", findings["card_hash"]]]
+    settings = dict(findings["options"])
+    extra = ", ".join(card["title"] for card in settings.pop("cards")) or "none"
+    settings |= {"extra cards": extra, "card hash": findings["card_hash"]}
     for name, counts in findings["crates"].items():
         listed = counts if isinstance(counts, str) else ", ".join(f"{n} {card}" for card, n in counts.items())
-        rows.append([printable(f"crate {name}"), listed])
-    return Section("Settings", [Table(["Setting", "Value"], rows, text_columns=2)])
+        settings[f"crate {name}"] = listed
+    return Section("Settings", [settings_table(settings)])

@@ -1,12 +1,11 @@
-"""Planning a tournament, and playing whatever its results file still lacks."""
+"""Who plays whom in a tournament, and on how many deals."""
 
-import contextlib
 import hashlib
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +14,9 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Records
 from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.matches import deals_for, progress_bar
-from spin_env.experiments.arena.recording import save_replays
-from spin_env.experiments.arena.results_file import Ledger
-from spin_env.experiments.arena.sessions import plan_sessions
-from spin_env.experiments.arena.workers import play_sessions
-from spin_env.experiments.reports.formatting import printable
+from spin_env.experiments.arena.matches import deals_for
+from spin_env.experiments.arena.resuming import Job, Runner
+from spin_env.experiments.ratings.results_file import ResultsFile
 
 ANCHOR = "random-v0"
 RESULTS_FILE = "results.jsonl"
@@ -44,7 +40,14 @@ class Plan:
     ladder: str | None = None  # its name, in a gauntlet; entrant 0 is then the one being placed
 
     def fingerprints(self) -> dict[str, str]:
-        return {name: _fingerprint(name) for name in self.entrants}
+        return {name: fingerprint(name) for name in self.entrants}
+
+    def play(self, folder: Path, runner: Runner) -> Iterator[Records]:
+        """The games of each pairing: those already in the folder's results file, and the rest, played now."""
+        file = ResultsFile(folder / RESULTS_FILE, self.lineup.game, self.seed, self.fingerprints())
+        named = [(self.entrants[a], self.entrants[b], deals) for a, b, deals in self.pairings]
+        runner.complete((Job(file, self.lineup, *pairing) for pairing in named), folder)
+        return (file.records(*pairing) for pairing in named)
 
 
 def pairings_of(game: Game, first: int, second: int, games: int) -> list[Pairing]:
@@ -60,7 +63,7 @@ def round_robin(lineup: Lineup, specs: Sequence[str], games: int, seed: int) -> 
     names = [lineup.agent(spec).name for spec in specs]
     for name in names:
         if names.count(name) > 1:
-            raise SpinError(f"{name} is entered twice; to play it against itself, use `spin-env match`")
+            raise SpinError(f"{name} is entered twice; to play it against itself, use a match")
     entrants = sorted({*names, ANCHOR})
     if len(entrants) < 2:
         raise SpinError(f"a tournament needs an agent besides {ANCHOR}")
@@ -69,40 +72,7 @@ def round_robin(lineup: Lineup, specs: Sequence[str], games: int, seed: int) -> 
     return Plan(lineup, entrants, pairings, seed, {entrants.index(ANCHOR): 0.0})
 
 
-def play_tournament(
-    plan: Plan,
-    folder: Path,
-    workers: int | None = None,
-    progress: bool = False,
-    *,
-    scheduler: str | None = None,
-    record: Path | None = None,
-) -> list[Records]:
-    """The games of each pairing: those already in the folder's results file, and the rest, played now."""
-    game, path = plan.lineup.game, folder / RESULTS_FILE
-    named = [(plan.entrants[a], plan.entrants[b], deals) for a, b, deals in plan.pairings]
-    with Ledger.open(path, game, plan.seed, plan.fingerprints()) as ledger:
-        missing = {(a, b): ledger.missing(a, b, deals) for a, b, deals in named}
-        left = sum(map(len, missing.values()))
-        games = sum(deals for _, _, deals in set(named)) * game.seats
-        done = games - left * game.seats
-        if done and progress:
-            print(printable(f"spin-env: {done:,} of {games:,} games are already in {path}"), file=sys.stderr)
-        sessions = chain.from_iterable(
-            plan_sessions(plan.lineup, a, b, plan.seed, deals, keep_actions=record is not None)
-            for (a, b), deals in missing.items()
-        )
-        stream = play_sessions(sessions, left, workers, scheduler)
-        with contextlib.closing(stream), progress_bar(progress, games, done) as bar:
-            for played in stream:
-                if record is not None:  # first, so that no counted game lacks its replay
-                    save_replays(record, game, plan.seed, played)
-                ledger.append(played)
-                bar.update(len(played.records))
-        return [ledger.records(*pairing) for pairing in named]
-
-
-def _fingerprint(name: str) -> str:
+def fingerprint(name: str) -> str:
     """A hash of the file behind a spec, so that an edited agent inherits no old games."""
     if name.startswith("py:"):
         source = getattr(sys.modules.get(name.split(":")[1]), "__file__", None)

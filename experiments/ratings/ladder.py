@@ -10,7 +10,7 @@ from spin_env.agents.specs import NETWORKS, shipped_file
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.tournaments import ANCHOR, Plan, pairings_of
+from spin_env.experiments.ratings.plans import ANCHOR, Plan, pairings_of
 from spin_env.files.schema import Schema, parse
 from spin_env.games import make_game
 

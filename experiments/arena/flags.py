@@ -1,1 +1,0 @@
-from spin_env.experiments.arguments import add_arena_arguments as add_arena_arguments
