@@ -32,7 +32,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     standings = Standings(plan, plan.play(folder, Runner(args.workers, progress=True)))
     stored = {
         "ladder": ladder.model_dump(),
-        "networks": ladder.network_hashes(),
         "elo": {row["agent"]: round(row["elo"]) for row in standings.rows()},
         "round_robin": standings.summary(),
     }

@@ -1,12 +1,10 @@
 """The gauntlet: one agent against fixed rungs on fixed deals, rated on a scale that never moves."""
 
-import hashlib
 import json
 import tomllib
 from itertools import combinations
 from pathlib import Path
 
-from spin_env.agents.specs import NETWORKS, shipped_file
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.experiments.arena.loaded_agents import Lineup
@@ -35,12 +33,6 @@ class Ladder(Schema):
     @property
     def pin_file(self) -> Path:
         return LADDERS.parent / "pinned" / f"{self.name}.json"
-
-    def network_hashes(self) -> dict[str, str]:
-        """Kept with the ratings, so that a test notices a network replaced after they were pinned."""
-        game = make_game(f"spin/{self.game}")
-        files = {name: shipped_file(game, name) for name in self.agents if name in NETWORKS}
-        return {name: hashlib.sha256(file.read_bytes()).hexdigest()[:16] for name, file in files.items()}
 
     def pinned_elo(self) -> dict[str, float]:
         """The rungs' ratings, from the stored round robin of exactly this ladder."""

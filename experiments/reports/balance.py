@@ -11,6 +11,7 @@ from spin_env.games.duel.display.card_text import counted
 
 Row = dict[str, Any]
 _SIGNED = "+z.3f"
+_COURSE = ("95% interval", "Draws", "Closed", "Moves", "Games")
 
 
 def describe(findings: Findings) -> str:
@@ -85,27 +86,24 @@ def _matrix(findings: Findings) -> Section:
 
 
 def _rivals_table(findings: Findings) -> Table:
-    rows = [
-        [row["a"], row["b"], f"{row['score']:.3f}", span(row["score_ci"]), *_course(row)]
-        for row in _rivals(findings)
-    ]
-    return Table(["Crate", "Against", "Score", "95% interval", *_COURSE], rows, text_columns=2)
+    rows = [[row["a"], row["b"], *_course(row, "score")] for row in _rivals(findings)]
+    return Table(["Crate", "Against", "Score", *_COURSE], rows, text_columns=2)
 
 
 def _mirrors_table(findings: Findings) -> Table:
-    rows = [
-        [row["a"], f"{row['first_seat_score']:.3f}", span(row["first_seat_score_ci"]), *_course(row)]
-        for row in _mirrors(findings)
+    rows = [[row["a"], *_course(row, "first_seat_score")] for row in _mirrors(findings)]
+    return Table(["Against itself", "First seat", *_COURSE], rows)
+
+
+def _course(row: Row, score: str) -> list[str]:
+    shares = (f"{share:.0%}" for share in (row["draw_rate"], row["endings"]["closed"] / row["games"]))
+    return [
+        f"{row[score]:.3f}",
+        span(row[f"{score}_ci"]),
+        *shares,
+        f"{row['mean_moves']:.0f}",
+        f"{row['games']:,}",
     ]
-    return Table(["Against itself", "First seat", "95% interval", *_COURSE], rows)
-
-
-_COURSE = ("Draws", "Closed", "Moves", "Games")
-
-
-def _course(row: Row) -> list[str]:
-    closed = row["endings"]["closed"] / row["games"]
-    return [f"{row['draw_rate']:.0%}", f"{closed:.0%}", f"{row['mean_moves']:.0f}", f"{row['games']:,}"]
 
 
 def _mirror_sections(findings: Findings) -> list[Section]:

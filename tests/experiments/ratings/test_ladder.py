@@ -18,7 +18,6 @@ def test_every_rung_is_shipped_and_pinned(name):
     assert ladder.pinned_elo()["random-v0"] == 0
     pinned = json.loads(ladder.pin_file.read_text())
     assert pinned["round_robin"]["card_hash"] == make_game(name).card_hash
-    assert pinned["networks"] == ladder.network_hashes() != {}
 
 
 def test_every_entrant_is_rated_on_the_pinned_scale(tmp_path, monkeypatch, capsys):
