@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from spin_env.experiments.cli import run_script
-from spin_env.experiments.training.launch import add_run_arguments, launch
+from spin_env.experiments.training_arguments import add_run_arguments, launch_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    finished = launch(args, args.out, args.algo, args.start_from, opponents=args.opponent)
+    finished = launch_from(
+        args, args.out, algo=args.algo, start_from=args.start_from, opponents=args.opponent
+    )
     if finished is not None:
         game, _, progress = finished
         spec = args.out if len(args.out.parts) > 1 else f"./{args.out}"

@@ -1,6 +1,5 @@
-"""`--algo league`: self-play PPO against the current policy, past snapshots and scripted agents."""
+"""Self-play PPO against the current policy, past snapshots and scripted agents."""
 
-import time
 from pathlib import Path
 
 import numpy as np
@@ -8,19 +7,17 @@ import torch
 
 from spin_env import agents
 from spin_env.agents.networks.checkpoint import Checkpoint, save_checkpoint
-from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
-from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stream import derive_many
 from spin_env.experiments.training.league import League
 from spin_env.experiments.training.learner import LearnerState, Weights
 from spin_env.experiments.training.model import Model, initial_weights
-from spin_env.experiments.training.monitor import Monitor
+from spin_env.experiments.training.plan import Plan, starting_point
 from spin_env.experiments.training.ppo import update
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.rollout import Collector
-from spin_env.experiments.training.run_folder import AGENT, SNAPSHOTS, TRAINER, Plan, Progress, stop_requests
+from spin_env.experiments.training.run_folder import AGENT, TRAINER
 from spin_env.experiments.training.settings import Settings
 from spin_env.files.schema import parse
 
@@ -29,57 +26,13 @@ FINAL_RATE = 0.1
 _TRAINING_LABEL = 2**46
 
 
-def train_league(folder: Path, plan: Plan, game: Game, ranks: Ranks) -> Progress:
-    """Train until the plan's budget is spent. Raises KeyboardInterrupt, after a checkpoint, if stopped."""
-    run = _Run(folder, plan, game, ranks)
-    settings, progress = run.settings, run.progress
-    monitor = (
-        Monitor(folder, plan, game, progress, settings.evaluations, settings.evaluation_games)
-        if ranks.leads
-        else None
-    )
-    stopped, last_update = False, time.monotonic()
-    last_saved = last_update
-    with stop_requests() as stop_asked:
-        while progress.share_of(plan) < 1 and not stopped:
-            decisions, games, figures = run.learn(progress.share_of(plan))
-            # All processes add up the same numbers, and so agree on the schedules and on when to stop.
-            now = time.monotonic()
-            totals = ranks.add_up([decisions, games, (now - last_update) * ranks.leads, stop_asked.is_set()])
-            progress.decisions += int(totals[0])
-            progress.games += int(totals[1])
-            progress.seconds += totals[2]
-            stopped, last_update = totals[3] > 0, now
-            if monitor is None:
-                continue
-            evaluating = monitor.evaluation_is_due()
-            if evaluating:
-                snapshot = folder / SNAPSHOTS / f"{progress.decisions:012}.safetensors"
-                run.save_agent(snapshot)
-                monitor.evaluate(snapshot)
-            monitor.show(figures)
-            if (
-                evaluating
-                or stopped
-                or progress.updates == 1
-                or now - last_saved >= settings.checkpoint_seconds
-            ):
-                run.state().save(folder / TRAINER)
-                run.save_agent(folder / AGENT)
-                last_saved = now
-    if monitor is not None:
-        run.save_agent(folder / AGENT)  # a run killed between its last two writes ends whole once resumed
-        monitor.close()
-    if stopped and progress.share_of(plan) < 1:
-        raise KeyboardInterrupt
-    return progress
-
-
-class _Run:
+class LeagueTrainer:
     """One process's part of a run."""
 
+    suffix = ".safetensors"
+
     def __init__(self, folder: Path, plan: Plan, game: Game, ranks: Ranks) -> None:
-        self.plan, self.game, self.ranks = plan, game, ranks
+        self.folder, self.plan, self.game, self.ranks = folder, plan, game, ranks
         self.settings = settings = parse(Settings, plan.settings, "settings")
         state = ranks.from_leader(lambda: _load_or_begin(folder, plan, game, settings))
         self.progress, self.average = state.progress, state.average
@@ -110,14 +63,12 @@ class _Run:
         )
 
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
-        """Play one rollout and learn from it. Return its decisions, finished games, and figures to log."""
         settings, games_before = self.settings, self.collector.games
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent)
         entropy = settings.entropy + (settings.final_entropy - settings.entropy) * spent
         experience = self.collector.collect(self.model)
         losses = update(self.model, self.optimizer, experience, settings, entropy, self.rng, self.ranks)
 
-        self.progress.updates += 1
         kept = min(settings.averaging, 1 - 10 / (self.progress.updates + 9))  # a young run forgets quickly
         self.average = {
             name: kept * self.average[name] + (1 - kept) * now for name, now in self.model.arrays().items()
@@ -130,15 +81,15 @@ class _Run:
             figures[f"league/{place} {Path(opponent.agent.name).name}"] = opponent.score
         return len(experience.rows), self.collector.games - games_before, figures
 
-    def state(self) -> LearnerState:
+    def checkpoint(self) -> None:
         moments: dict[str, Weights] = {}
         for name, weight in self.model.weights.items():
             for part, tensor in self.optimizer.state[weight].items():
                 moments.setdefault(part, {})[name] = tensor.cpu().numpy()
         scores = [float(opponent.score) for opponent in self.league.opponents]
-        return LearnerState(
-            self.model.arrays(), self.average, moments, self.league.snapshots, scores, self.progress
-        )
+        state = self.model.arrays(), self.average, moments, self.league.snapshots, scores, self.progress
+        LearnerState(*state).save(self.folder / TRAINER)
+        self.save_agent(self.folder / AGENT)
 
     def save_agent(self, path: Path) -> None:
         earlier = self.plan.inherited
@@ -148,13 +99,6 @@ class _Run:
             "minutes": round(earlier.get("minutes", 0) + self.progress.seconds / 60, 1),
         }
         save_checkpoint(path, Checkpoint(self.average, history=history), self.game)
-
-
-def starting_point(spec: str, game: Game) -> Checkpoint:
-    agent = agents.load(spec, game)
-    if not isinstance(agent, NetworkAgent):
-        raise SpinError(f"training can start only from one of our own networks, and {agent.name} is not one")
-    return agent.checkpoint
 
 
 def _load_or_begin(folder: Path, plan: Plan, game: Game, settings: Settings) -> LearnerState:

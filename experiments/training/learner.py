@@ -1,4 +1,4 @@
-"""All that a league run has learned so far, and the file that keeps it for `--resume`."""
+"""All that a league run has learned so far, and the file that keeps it for resuming."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from spin_env.agents.networks.checkpoint import read_tensors, write_tensors
 from spin_env.core.errors import SpinError
 from spin_env.core.records import Floats
-from spin_env.experiments.training.run_folder import Progress
+from spin_env.experiments.training.plan import Progress
 from spin_env.files.schema import parse
 
 FORMAT = "spin-env trainer state"

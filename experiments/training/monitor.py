@@ -11,20 +11,20 @@ from tqdm import tqdm
 from spin_env.core.game import Game
 from spin_env.core.stream import derive_many
 from spin_env.experiments.arena.matches import play_match
-from spin_env.experiments.training.run_folder import CURVE, LOGS, Plan, Progress
+from spin_env.experiments.training.plan import Plan, Progress
+from spin_env.experiments.training.run_folder import CURVE, LOGS
+from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import write_atomically
 
 _EVALUATION_LABEL = 2**45  # so that no match with an everyday seed meets these deals
 
 
 class Monitor:
-    def __init__(
-        self, folder: Path, plan: Plan, game: Game, progress: Progress, points: int, games: int
-    ) -> None:
+    def __init__(self, folder: Path, plan: Plan, game: Game, progress: Progress, settings: Settings) -> None:
         self._folder, self._plan, self._game, self._progress = folder, plan, game, progress
-        self._points, self._games = points, games - games % game.seats
+        self._points, self._games = settings.evaluations, settings.evaluation_games // game.seats * game.seats
         self._opponent = plan.target or "heuristic-v0"
-        self._points_passed = int(progress.share_of(plan) * points)
+        self._points_passed = int(progress.share_of(plan) * self._points)
         self._writer = SummaryWriter(str(folder / LOGS), purge_step=progress.decisions + 1)
         self._bar = tqdm(
             total=1000,

@@ -18,12 +18,10 @@ def choose_device(name: str) -> torch.device:
         return torch.device(name)
     kind, _, index = name.partition(":")
     if kind != "cuda" or not (index or "0").isdecimal():
-        raise SpinError(f"--device is cpu, cuda or cuda:N, not {name!r}")
+        raise SpinError(f"device is cpu, cuda or cuda:N, not {name!r}")
     number = int(index or os.environ.get("LOCAL_RANK", "0"))
     if number >= torch.cuda.device_count():
-        raise SpinError(
-            f"--device {name}: torch finds {torch.cuda.device_count()} GPUs here; use --device cpu"
-        )
+        raise SpinError(f"device {name}: torch finds {torch.cuda.device_count()} GPUs here; use the cpu")
     torch.cuda.set_device(number)
     return torch.device("cuda", number)
 

@@ -1,23 +1,16 @@
-"""A training run's folder: what the run is, how far it has got, and that no other run writes there."""
+"""A training run's folder: its files, and that no other run writes there."""
 
 import json
 import shutil
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from spin_env.core.errors import SpinError
-from spin_env.core.version import VERSION
-from spin_env.files.schema import Schema, parse
+from spin_env.experiments.training.plan import FORMAT, FORMAT_VERSION, Plan
+from spin_env.files.formats import check_format
+from spin_env.files.schema import parse
 from spin_env.files.writing import write_atomically
-
-FORMAT = "spin-env run"
-FORMAT_VERSION = 1
 
 PLAN = "run.json"
 AGENT = "agent.safetensors"
@@ -29,41 +22,6 @@ LOGS = "tensorboard"
 _LOCK = ".lock"
 
 
-class Plan(Schema):
-    """What a run was asked to do: all that `--resume` needs besides the latest checkpoint."""
-
-    format: str = FORMAT
-    version: int = FORMAT_VERSION
-    package: str = VERSION
-    algo: str
-    game: str
-    options: dict[str, Any]
-    mixed: bool  # whether it trains on the game's mix of variants
-    seed: int
-    minutes: float | None
-    steps: int | None
-    settings: dict[str, Any]
-    start_from: str | None = None  # the spec of the network whose weights it began with
-    inherited: dict[str, Any] = {}  # that network's history
-    target: str | None = None  # for a best response, the spec of the frozen agent
-    opponents: list[str] = []  # the specs of agents that the user added to the league
-    commands: list[str]
-
-
-class Progress(Schema):
-    decisions: int = 0
-    games: int = 0
-    updates: int = 0
-    seconds: float = 0.0
-    curve: list[dict[str, float]] = []
-
-    def share_of(self, plan: Plan) -> float:
-        """How much of the run's budget is spent."""
-        return min(
-            1.0, self.decisions / plan.steps if plan.steps else self.seconds / (60 * (plan.minutes or 1))
-        )
-
-
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -73,21 +31,20 @@ class RunFolder:
         """Start a new run here. Only an earlier run's own files are ever removed, and only if asked."""
         present = self._contents()
         if present and not self._is_a_run():
-            raise SpinError(f"{self.path} is not empty, and is not a training run; choose another --out")
+            raise SpinError(f"{self.path} is not empty, and is not a training run; choose another folder")
         if present and not overwrite:
             raise SpinError(
-                f"{self.path} already holds a run; pass --resume or --overwrite, or choose another --out"
+                f"{self.path} already holds a run; resume or overwrite it, or choose another folder"
             )
         for spec in filter(None, (plan.start_from, plan.target, *plan.opponents)):
             source = Path(spec.partition(":sims=")[0]).expanduser()
             if source.exists() and source.resolve().is_relative_to(self.path.resolve()):
-                raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another --out")
+                raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another folder")
         self._hold()
         for name in (AGENT, TRAINER, SB3_MODEL, CURVE):
             (self.path / name).unlink(missing_ok=True)
         for name in (SNAPSHOTS, LOGS):
             shutil.rmtree(self.path / name, ignore_errors=True)
-        self.write_plan(plan)
 
     def reopen(self) -> Plan:
         file = self.path / PLAN
@@ -98,16 +55,9 @@ class RunFolder:
             fields = json.loads(file.read_bytes())
         except ValueError as error:
             raise SpinError(f"{file} is damaged: {error}") from error
-        if (
-            isinstance(fields, dict)
-            and isinstance(fields.get("version"), int)
-            and fields["version"] > FORMAT_VERSION
-        ):
-            raise SpinError(f"{file} has format version {fields['version']}, which needs a newer spin-env")
+        check_format(fields, file, FORMAT_VERSION)
         if (self.path / AGENT).exists() and not (self.path / TRAINER).exists():
-            raise SpinError(
-                f"{self.path} has lost its {TRAINER}; use --start-from {self.path} with a new --out"
-            )
+            raise SpinError(f"{self.path} has lost its {TRAINER}; start from it in a new folder")
         return parse(Plan, fields, str(file))
 
     def write_plan(self, plan: Plan) -> None:
@@ -124,7 +74,7 @@ class RunFolder:
 
     def _contents(self) -> list[Path]:
         if self.path.exists() and not self.path.is_dir():
-            raise SpinError(f"{self.path} is a file; --out takes a folder")
+            raise SpinError(f"{self.path} is a file, not a folder")
         return [entry for entry in self.path.glob("*") if not entry.name.startswith(".")]
 
     def _hold(self) -> None:
@@ -135,16 +85,3 @@ class RunFolder:
             raise SpinError(f"another process is training in {self.path}") from None
         except OSError as error:
             raise SpinError(f"cannot write to {self.path}: {error.strerror}") from error
-
-
-@contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that a run stops between updates, with a checkpoint."""
-    asked = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    earlier = {number: signal.signal(number, lambda *_: asked.set()) for number in signals}
-    try:
-        yield asked
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)

@@ -1,8 +1,7 @@
-"""`--algo sb3`: sb3-contrib's MaskablePPO against scripted opponents and its own earlier snapshots."""
+"""sb3-contrib's MaskablePPO against scripted opponents and its own earlier snapshots."""
 
 import copy
 import io
-import time
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,16 @@ from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stream import derive_many
 from spin_env.core.view import Views
-from spin_env.experiments.training.monitor import Monitor
-from spin_env.experiments.training.run_folder import SB3_MODEL, SNAPSHOTS, Plan, Progress, stop_requests
+from spin_env.experiments.training.plan import Plan, Progress
+from spin_env.experiments.training.ranks import Ranks
+from spin_env.experiments.training.run_folder import SB3_MODEL, SNAPSHOTS
+from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import write_atomically
 
 ENVS, ROLLOUT = 256, 32
 SCRIPTED = ("random-v0", "heuristic-v0", "random-v0", "heuristic-v0")  # a share of the games each
 SNAPSHOTS_KEPT, SNAPSHOT_EVERY = 2, 20
 EVALUATIONS, EVALUATION_GAMES = 10, 100
-CHECKPOINT_SECONDS = 30
 LEARNING_RATE = 1.5e-3
 # Few epochs on large minibatches: the network, not the game, is what costs time.
 PPO_SETTINGS: dict[str, Any] = {
@@ -61,39 +61,31 @@ class _Pool:
         return actions
 
 
-def train_sb3(folder: Path, plan: Plan, game: Game, device: torch.device) -> Progress:
-    """Train until the plan's budget is spent. Raises KeyboardInterrupt, after a checkpoint, if stopped."""
-    torch.distributions.Distribution.set_default_validate_args(False)  # a third of the update's time
-    pool = _Pool(game)
-    model, progress = _load_or_begin(folder, plan, pool, device)
-    monitor = Monitor(folder, plan, game, progress, EVALUATIONS, EVALUATION_GAMES)
-    last_update = last_saved = time.monotonic()
-    with stop_requests() as stop_asked:
-        while progress.share_of(plan) < 1 and not stop_asked.is_set():
-            rate = LEARNING_RATE * (1 - 0.9 * progress.share_of(plan))
-            model.lr_schedule = lambda _, rate=rate: rate  # type: ignore[misc]
-            model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-            now = time.monotonic()
-            progress.updates += 1
-            progress.decisions = model.num_timesteps
-            progress.seconds += now - last_update
-            last_update = now
-            if progress.updates % SNAPSHOT_EVERY == 0:
-                pool.add_snapshot(_frozen(model))
-            evaluating = monitor.evaluation_is_due()
-            if evaluating:
-                snapshot = folder / SNAPSHOTS / f"{progress.decisions:012}.zip"
-                _save(model, progress, snapshot)
-                monitor.evaluate(snapshot)
-            monitor.show({name: float(value) for name, value in model.logger.name_to_value.items()})
-            if evaluating or progress.updates == 1 or now - last_saved >= CHECKPOINT_SECONDS:
-                _save(model, progress, folder / SB3_MODEL)
-                last_saved = now
-        _save(model, progress, folder / SB3_MODEL)
-    monitor.close()
-    if progress.share_of(plan) < 1:
-        raise KeyboardInterrupt
-    return progress
+class Sb3Trainer:
+    suffix = ".zip"
+
+    def __init__(self, folder: Path, plan: Plan, game: Game, ranks: Ranks) -> None:
+        torch.distributions.Distribution.set_default_validate_args(False)  # a third of the update's time
+        self.settings = Settings(evaluations=EVALUATIONS, evaluation_games=EVALUATION_GAMES)
+        self._folder, self._pool = folder, _Pool(game)
+        self._model, self.progress = _load_or_begin(folder, plan, self._pool, ranks.device)
+
+    def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
+        model = self._model
+        model.lr_schedule = lambda _: LEARNING_RATE * (1 - 0.9 * spent)
+        model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        if self.progress.updates % SNAPSHOT_EVERY == 0:
+            self._pool.add_snapshot(_frozen(model))
+        return ENVS * ROLLOUT, 0, {name: float(value) for name, value in model.logger.name_to_value.items()}
+
+    def save_agent(self, path: Path) -> None:
+        vars(self._model)["spin_progress"] = self.progress.model_dump()
+        content = io.BytesIO()
+        self._model.save(content, exclude=["_last_obs", "lr_schedule"])
+        write_atomically(path, content.getvalue())
+
+    def checkpoint(self) -> None:
+        self.save_agent(self._folder / SB3_MODEL)
 
 
 def _load_or_begin(
@@ -122,10 +114,3 @@ def _frozen(model: MaskablePPO) -> Any:
     )
     policy.load_state_dict(model.policy.state_dict())
     return policy.to(model.device)
-
-
-def _save(model: MaskablePPO, progress: Progress, path: Path) -> None:
-    vars(model)["spin_progress"] = progress.model_dump()
-    content = io.BytesIO()
-    model.save(content, exclude=["_last_obs", "lr_schedule"])
-    write_atomically(path, content.getvalue())

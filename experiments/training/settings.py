@@ -1,6 +1,5 @@
-"""The league trainer's settings, from flags or a TOML file."""
+"""The league trainer's settings."""
 
-import argparse
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -8,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from spin_env.core.errors import SpinError
+from spin_env.files.reading import decode
 from spin_env.files.schema import Schema, parse
 
 MAX_ROLLOUT_STEPS = 2**20
@@ -60,7 +60,7 @@ class Settings(Schema):
     snapshot_every: Annotated[int, Field(ge=1)] = 25
     """updates between snapshots"""
 
-    checkpoint_seconds: Annotated[float, Field(gt=0)] = 30
+    checkpoint_seconds: Annotated[float, Field(gt=0)] = 30.0
     """time between checkpoints"""
     evaluations: Annotated[int, Field(ge=1, le=10000)] = 10
     """points on the learning curve"""
@@ -76,30 +76,12 @@ class Settings(Schema):
         return self
 
 
-def add_setting_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("league settings")
-    group.add_argument("--config", type=Path, metavar="FILE", help="settings as TOML; flags override it")
-    for name, field in Settings.model_fields.items():
-        kind = int if field.annotation is int else float
-        text = f"{field.description} (default: {field.default})"
-        group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=text)
-
-
-def given_settings(args: argparse.Namespace) -> dict[str, Any]:
-    """The settings that the user gave, checked."""
-    given = _read(args.config) if args.config else {}
-    given |= {name: getattr(args, name) for name in Settings.model_fields if getattr(args, name) is not None}
-    parse(Settings, given, "settings")
-    return given
-
-
-def _read(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
     try:
-        raw = path.read_bytes()
-        table = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        table = tomllib.loads(decode(path.read_bytes(), path))
     except OSError as error:
         raise SpinError(f"cannot read {path}: {error.strerror}") from error
-    except ValueError as error:
+    except tomllib.TOMLDecodeError as error:
         raise SpinError(f"{path} is not valid TOML: {error}") from error
     table = {key.replace("-", "_"): value for key, value in table.items()}
     parse(Settings, table, str(path))

@@ -86,7 +86,7 @@ def test_no_run_or_other_folder_is_overwritten_unasked(tmp_path, capsys):
     (other / "thesis.tex").touch()
     assert [train(run, "--steps=1"), train(other, "--steps=1", "--overwrite")] == [2, 2]
     assert train(run, "--overwrite", "--start-from=heuristic") == 2
-    assert "--resume or --overwrite" in capsys.readouterr().err and weights(run) == before
+    assert "resume or overwrite" in capsys.readouterr().err and weights(run) == before
     assert train(run, "--steps=1", "--overwrite", "--seed=1", *TINY) == 0 and weights(run) != before
 
 
@@ -97,13 +97,13 @@ def test_no_run_or_other_folder_is_overwritten_unasked(tmp_path, capsys):
         ("--entropy=2", "entropy"),
         ("--learning-rate=nan", "learning_rate"),
         ("--device=tpu", "cpu, cuda"),
-        ("--device=cuda:99", "use --device cpu"),
-        ("--algo=sb3 --envs=8", "for --algo league"),
+        ("--device=cuda:99", "use the cpu"),
+        ("--algo=sb3 --envs=8", "for league"),
         ("--playouts=4", "duel cannot be trained with playouts"),
         ("--config=missing.toml", "cannot read"),
         ("--opponent=rooky", "did you mean 'rookie'"),
         ("--opponent=ismcts:sims=4", "fair test"),
-        ("--algo=sb3 --opponent=rookie", "for --algo league"),
+        ("--algo=sb3 --opponent=rookie", "for league"),
         ("--start-from=rookie --first-layer=64", "first_layer = 128"),
     ],
 )
@@ -210,7 +210,7 @@ def test_a_trained_agent_is_never_lost(tmp_path, capsys):
     assert capsys.readouterr().err.count("would be overwritten") == 3
     assert train(run, "--overwrite", "--envs=65536", "--rollout=4096") == 2
     (run / "trainer.safetensors").unlink()
-    assert train(run, "--resume") == 2 and "--start-from" in capsys.readouterr().err
+    assert train(run, "--resume") == 2 and "start from it" in capsys.readouterr().err
     (run / "run.json").write_text("{}")
     assert train(run, "--overwrite") == 2 and "not a training run" in capsys.readouterr().err
     assert (run / "agent.safetensors").read_bytes() == agent
