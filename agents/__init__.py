@@ -1,6 +1,7 @@
 """Agents, and the specs that name them. Imported as `spin_env.agents`."""
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.specs import as_agent, built_in_names, load
+from spin_env.agents.built_in import built_in_names
+from spin_env.agents.loading import as_agent, load
 
 __all__ = ["Agent", "as_agent", "built_in_names", "load"]

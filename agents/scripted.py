@@ -2,19 +2,17 @@
 
 import functools
 from collections.abc import Callable
-from types import ModuleType
 
 import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.tactics import tactics_for
+from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
 from spin_env.core.loops import draw_actions
 from spin_env.core.records import Floats, Ints, Records, dtype_of
 from spin_env.core.stream import Stream
 from spin_env.core.view import View, Views
-
-Chooser = Callable[[Records, Records, Records, Records, Ints], None]
 
 
 def streams_from(seeds: Ints) -> Records:
@@ -36,40 +34,25 @@ class RandomAgent(Agent):
 
 
 class HeuristicAgent(Agent):
-    """Plays as a sensible person would: see the game's module in `tactics`."""
+    """Plays by one kernel, the `script`, of one version of the game's tactics."""
 
-    def chooser(self) -> Chooser:
-        return _heuristic_loop(tactics_for(self.game))
+    def __init__(self, name: str, game: Game, seed: int, tactics: str, script: str) -> None:
+        super().__init__(name, game, seed)
+        self.tactics, self.script = tactics, script
 
     def act_batch(self, views: Views, seeds: Ints) -> Ints:
         actions, work = np.empty(len(views), np.int64), np.zeros(2, views.game.state_dtype)
         streams = streams_from(np.broadcast_to(seeds, len(views)))
-        self.chooser()(views.states, views.game.rules, work, streams, actions)
+        choose = getattr(tactics_for(views.game, self.tactics), self.script)
+        _loop_over(choose)(views.states, views.game.rules, work, streams, actions)
         return actions
 
 
-class GreedyAgent(HeuristicAgent):
-    """Takes the biggest lead that one move can give."""
-
-    def chooser(self) -> Chooser:
-        return _greedy_loop(tactics_for(self.game))
-
-
 @functools.cache
-def _heuristic_loop(tactics: ModuleType) -> Chooser:
+def _loop_over(choose: Callable[..., int]) -> Callable[..., None]:
     @kernel
     def choose_all(states: Records, rules: Records, work: Records, streams: Records, out: Ints) -> None:
         for i in range(len(states)):
-            out[i] = tactics.choose(states[i], rules[0], work, streams[i])
+            out[i] = choose(states[i], rules[0], work, streams[i])
 
     return choose_all
-
-
-@functools.cache
-def _greedy_loop(tactics: ModuleType) -> Chooser:
-    @kernel
-    def grab_all(states: Records, rules: Records, work: Records, streams: Records, out: Ints) -> None:
-        for i in range(len(states)):
-            out[i] = tactics.greedy(states[i], rules[0], work, streams[i])
-
-    return grab_all

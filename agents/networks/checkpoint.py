@@ -9,17 +9,20 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from spin_env.agents.networks.encoding import Encoding, encoding_for
+from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.networks.perceptron import Sizes, weight_shapes
 from spin_env.agents.tactics import tactics_for
+from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Floats
 from spin_env.core.version import VERSION
+from spin_env.files.formats import check_format
 from spin_env.files.writing import write_atomically
 
 FORMAT = "spin-env network"
 FORMAT_VERSION = 1
+INPUTS = "v0"  # what every network of this format version reads
 PLAY_TEMPERATURE = 0.3
 
 
@@ -28,6 +31,7 @@ class Checkpoint:
     weights: dict[str, Floats]
     temperature: float = PLAY_TEMPERATURE
     history: dict[str, Any] = field(default_factory=dict)  # the command that made it, and how long it ran
+    inputs: str = INPUTS  # the version of the game's tactics that it reads
 
     @property
     def sizes(self) -> Sizes:
@@ -51,10 +55,7 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], d
         raise SpinError(f"{path} is truncated or damaged, or is no checkpoint ({error})") from error
     except OSError as error:
         raise SpinError(f"cannot read {path}: {error}") from error
-    if not isinstance(note, dict) or note.get("format") != kind or not isinstance(note.get("version"), int):
-        raise SpinError(f"{path} is not a {kind} file")
-    if note["version"] > version:
-        raise SpinError(f"{path} has format version {note['version']}, which needs a newer spin-env")
+    check_format(note, path, version, kind)
     return tensors, note
 
 
@@ -62,7 +63,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, game: Game, precision: t
     note = {
         "game": game.id,
         "card_hash": game.card_hash,
-        "cards": encoding_for(game).cards,
+        "cards": encoding_for(game, checkpoint.inputs).cards,
         "temperature": checkpoint.temperature,
         "history": checkpoint.history,
     }
@@ -75,7 +76,7 @@ def load_checkpoint(path: Path, game: Game) -> Checkpoint:
     tensors, note = read_tensors(path, FORMAT, FORMAT_VERSION)
     if note.get("game") != game.id:
         raise SpinError(f"{path} was made for {note.get('game')}, not {game.id}")
-    encoding = encoding_for(game)
+    encoding = encoding_for(game, INPUTS)
     try:
         _check_cards(path, dict(note["cards"]), encoding)
         weights = {name: np.ascontiguousarray(array, np.float32) for name, array in tensors.items()}
@@ -84,7 +85,7 @@ def load_checkpoint(path: Path, game: Game) -> Checkpoint:
         raise
     except (KeyError, TypeError, ValueError) as error:
         raise SpinError(f"{path} is damaged: its description is incomplete ({error!r})") from error
-    effects = tactics_for(game).ACTION_FEATURES
+    effects = tactics_for(game, INPUTS).ACTION_FEATURES
     shapes = {name: array.shape for name, array in weights.items()}
     fits = shapes == weight_shapes(encoding, effects, game.seats, checkpoint.sizes)
     if not fits or min(checkpoint.sizes[:2]) < effects + game.seats:
@@ -100,5 +101,5 @@ def _check_cards(path: Path, trained_on: dict[str, str], encoding: Encoding) -> 
         raise SpinError(
             f"{path} was made for another card set: {', '.join(differing[:5])} "
             f"{'is' if len(differing) == 1 else 'are'} missing or changed here; "
-            "pass the same --cards as in training"
+            "use the same cards as in training"
         )

@@ -7,15 +7,11 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
 from spin_env.agents.networks.encoding import Choices, encoding_for, list_choices
-from spin_env.agents.networks.perceptron import (
-    Folded,
-    activation_room,
-    fold,
-    forward_all,
-    sample_all,
-    softmax,
-)
-from spin_env.agents.search.guided import search_visits
+from spin_env.agents.networks.perceptron import Folded, activation_room, fold, forward, forward_all
+from spin_env.agents.sampling import sample_all, softmax
+from spin_env.agents.search.guided import guided_visits
+from spin_env.agents.search.searching_agent import SearchingAgent
+from spin_env.agents.tactics import tactics_for
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
@@ -35,14 +31,15 @@ class NetworkAgent(Agent):
         if game.card_hash not in self._folded:
             if game.id != self.game.id:
                 raise SpinError(f"{self.name} was loaded for {self.game.id}, not {game.id}")
-            encoding = encoding_for(game)
+            encoding = encoding_for(game, self.checkpoint.inputs)
             self._folded[game.card_hash] = fold(self.checkpoint.weights, encoding, encoding.features)
         return self._folded[game.card_hash]
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
         net, stack = self.network_for(views.game), views.stack
-        choices = list_choices(views.game, views.states, stack.rows, int(stack.legal[:, -1].sum()))
+        most = int(stack.legal[:, -1].sum())
+        choices = list_choices(views.game, views.states, stack.rows, most, self.checkpoint.inputs)
         logits = np.empty(len(choices.actions), np.float32)
         values = np.empty((len(views), views.game.seats), np.float32)
         forward_all(net, views.observations, *choices, activation_room(net), logits, values)
@@ -66,26 +63,20 @@ class NetworkAgent(Agent):
         return float(np.clip((self.evaluate(view.views)[2][0, 0] + 1) / 2, 0, 1))
 
 
-class SearchingAgent(NetworkAgent):
-    """Plays the move that a search guided by the network visits most."""
+class GuidedAgent(SearchingAgent, NetworkAgent):
+    """A network that searches."""
 
     def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint, sims: int) -> None:
         super().__init__(name, game, seed, checkpoint)
         self.sims = sims
 
-    def act_batch(self, views: Views, seeds: Ints) -> Ints:
-        visits = search_visits(self.network_for(views.game), views, seeds, self.sims)
-        return np.asarray(visits.argmax(axis=1), np.int64)
-
-    def preferences(self, view: View) -> Floats:
-        visits = search_visits(
-            self.network_for(view.views.game), view.views, np.array([self.seed]), self.sims
-        )[0]
-        return np.asarray(visits / visits.sum())
+    def visits(self, views: Views, seeds: Ints) -> Floats:
+        net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
+        return guided_visits(forward, net, activation_room(net), tactics, views, seeds, self.sims)
 
 
-def load_network(path: Path, name: str, game: Game, seed: int, sims: int | None) -> NetworkAgent:
+def load_network(path: Path, name: str, game: Game, seed: int, sims: int | None = None) -> NetworkAgent:
     checkpoint = load_checkpoint(path, game)
     if sims is None:
         return NetworkAgent(name, game, seed, checkpoint)
-    return SearchingAgent(f"{name}:sims={sims}", game, seed, checkpoint, sims)
+    return GuidedAgent(name, game, seed, checkpoint, sims)

@@ -1,4 +1,4 @@
-"""The search tree that `ismcts` and guided networks share. It knows no game.
+"""The search tree. It knows no game.
 
 A node stands for a sequence of actions from the root. Each simulation plays in another resampled state, where
 other actions may be legal, so a node counts how often it was available as well as how often it was chosen
@@ -12,6 +12,7 @@ import numpy as np
 
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Float32, Floats, Int32, Ints, Moves, Record, Records, dtype_of
+from spin_env.core.stream import Stream
 
 ROOT = 0
 MAX_DEPTH = 64
@@ -31,6 +32,7 @@ class Node(Record):
 class Walk(Record):
     """One simulation's way down the tree, and how many nodes are in use."""
 
+    stream: Stream
     nodes: Int32
     depth: Int32
     path: Annotated[list[int], Int32, MAX_DEPTH]
@@ -43,8 +45,8 @@ def empty_tree(sims: int, action_count: int) -> tuple[Records, Records, Ints]:
 
 
 @kernel
-def clear(tree: Records, walk: Walk) -> None:
-    walk.nodes = 1
+def clear(tree: Records, walk: Walk, seed: int) -> None:
+    walk.nodes, walk.stream.word = 1, seed
     tree[ROOT].first_child = tree[ROOT].visits = 0
 
 
@@ -53,6 +55,11 @@ def begin(walk: Walk) -> None:
     walk.depth = 0
     for seat in range(MAX_SEATS):
         walk.returns[seat] = 0
+
+
+@kernel
+def reached(walk: Walk) -> int:
+    return int(walk.path[walk.depth - 1]) if walk.depth else ROOT
 
 
 @kernel
@@ -70,7 +77,7 @@ def descend(
 
     `untried` stands in for the value of an action that has no visits yet.
     """
-    parent = tree[walk.path[walk.depth - 1] if walk.depth else ROOT]
+    parent = tree[reached(walk)]
     child = parent.first_child
     while child:
         if tree[child].seat == seat:
@@ -99,12 +106,8 @@ def descend(
         chosen = walk.nodes
         walk.nodes += 1
         node = tree[chosen]
-        node.action, node.seat, node.first_child, node.next_sibling = (
-            actions[best],
-            seat,
-            0,
-            parent.first_child,
-        )
+        node.action, node.seat = actions[best], seat
+        node.first_child, node.next_sibling = 0, parent.first_child
         node.visits, node.available, node.total = 0, parent.visits + 1, 0
         parent.first_child = chosen
     walk.path[walk.depth] = chosen
@@ -113,9 +116,9 @@ def descend(
 
 
 @kernel
-def collect(walk: Walk, rewards: Floats) -> None:
+def collect(walk: Walk, rewards: Floats, unit: float) -> None:
     for seat in range(len(rewards)):
-        walk.returns[seat] += rewards[seat]
+        walk.returns[seat] += rewards[seat] / unit
 
 
 @kernel

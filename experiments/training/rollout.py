@@ -7,7 +7,8 @@ import torch
 from numpy.typing import NDArray
 
 from spin_env.agents.networks.encoding import Choices, list_choices
-from spin_env.agents.networks.perceptron import Folded, sample_all
+from spin_env.agents.networks.perceptron import Folded
+from spin_env.agents.sampling import sample_all
 from spin_env.batch import Batch
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints

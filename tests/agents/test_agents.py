@@ -5,6 +5,8 @@ import pytest
 
 import spin_env
 from spin_env import agents
+from spin_env.agents.networks.encoding import encoding_for, list_choices
+from spin_env.agents.tactics import tactics_for
 from spin_env.core.stack import Stack, copy_states
 from spin_env.core.view import Views
 from spin_env.experiments.arena.matches import play_match
@@ -34,14 +36,44 @@ def with_other_secrets(game, states):
     return others
 
 
+def leaking(game, states):
+    """Views that hold the true states, as no agent is ever given them."""
+    views = Views(game, states)
+    views.states = copy_states(states)
+    return views
+
+
+def crate_is_closed(game, states):
+    """Picks from a crate are listed in its order, which only decides which random number breaks which tie."""
+    phases = [game.to_position(states[row : row + 1])["phase"] for row in range(len(states))]
+    return np.flatnonzero(~np.isin(phases, ("setup", "dig")))
+
+
 @pytest.mark.parametrize(("name", "spec"), SPECS)
-def test_a_move_is_legal_and_depends_on_no_hidden_card_or_other_game(name, spec):
+def test_a_move_is_legal_and_depends_on_no_other_game(name, spec):
     game, states = some_states(name)
     agent, seeds = agents.load(spec, game), np.arange(len(states))
     actions = agent.act_batch(Views(game, states), seeds)
     assert Stack(game, states).is_legal(actions, seeds).all()
-    assert np.array_equal(agent.act_batch(Views(game, with_other_secrets(game, states)), seeds), actions)
     assert np.array_equal(agent.act_batch(Views(game, states, seeds[::-3]), seeds[::-3]), actions[::-3])
+
+
+@pytest.mark.parametrize(("name", "spec"), SPECS)
+def test_a_move_depends_on_no_hidden_card_even_if_a_view_held_them(name, spec):
+    game, states = some_states(name, 60)
+    states = copy_states(states, crate_is_closed(game, states))
+    agent, seeds = agents.load(spec, game), np.arange(len(states))
+    true, other = leaking(game, states), leaking(game, with_other_secrets(game, states))
+    assert true.states.tobytes() != other.states.tobytes()
+    assert np.array_equal(agent.act_batch(true, seeds), agent.act_batch(other, seeds))
+
+
+@pytest.mark.parametrize(("name", "spec"), SPECS)
+def test_a_released_agent_names_the_version_of_its_tactics(name, spec, monkeypatch):
+    for reader in (tactics_for, encoding_for, list_choices):
+        monkeypatch.setattr(reader, "__defaults__", ("a_later_version",))
+    game, states = some_states(name, 2)
+    assert len(agents.load(spec, game).act_batch(Views(game, states), np.arange(2))) == 2
 
 
 @pytest.mark.parametrize(("name", "spec"), SPECS)
@@ -58,19 +90,12 @@ def test_preferences_are_weights_on_legal_actions(name, spec):
 @pytest.mark.parametrize("name", GAME_IDS)
 def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name):
     """Playouts and the trainer call them that way."""
-    from spin_env.agents.networks.encoding import list_choices
-
     game, states = some_states(name, 150)
     rows, answers = np.arange(len(states)), []
     for dealt in (states, with_other_secrets(game, states)):
-        views = Views(game, dealt)
-        views.states = dealt
         counts, actions, effects = list_choices(game, dealt, rows, len(rows) * game.action_count)
-        # Picks from a crate are listed in its order, which only decides which random number breaks which tie.
         order = np.lexsort((actions, np.repeat(rows, counts)))
-        moves = agents.load("heuristic", game).act_batch(views, rows)
-        in_crate = [game.to_position(dealt[row : row + 1])["phase"] in ("setup", "dig") for row in rows]
-        answers.append([np.delete(moves, in_crate), counts, actions[order], effects[order]])
+        answers.append([counts, actions[order], effects[order]])
     assert all(map(np.array_equal, *answers))
 
 

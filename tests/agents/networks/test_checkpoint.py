@@ -8,8 +8,8 @@ from safetensors.numpy import save_file
 
 import spin_env
 from spin_env import agents
+from spin_env.agents.built_in import LADDER
 from spin_env.agents.networks.checkpoint import load_checkpoint, save_checkpoint
-from spin_env.agents.specs import LADDER
 from spin_env.experiments.arena.matches import play_match
 from spin_env.games import make_game
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from spin_env.agents.networks.encoding import Encoding
+from spin_env.agents.tactics.encoding import Encoding
 from spin_env.games.duel.cards.vocabulary import ABILITIES, BANDS, COLORS, KINDS, TALLIES, Card, card_set_hash
 from spin_env.games.duel.engine.actions import CARDS_AT
 from spin_env.games.duel.game import Duel

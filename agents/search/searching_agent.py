@@ -1,0 +1,24 @@
+"""What all agents that search have in common."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from spin_env.agents.agent import Agent
+from spin_env.core.records import Floats, Ints
+from spin_env.core.view import View, Views
+
+
+class SearchingAgent(Agent):
+    """Plays the move that its search visits most."""
+
+    @abstractmethod
+    def visits(self, views: Views, seeds: Ints) -> Floats:
+        """How often each action was tried, (games, actions)."""
+
+    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+        return np.asarray(self.visits(views, seeds).argmax(axis=1), np.int64)
+
+    def preferences(self, view: View) -> Floats:
+        visits = self.visits(view.views, np.array([self.seed]))[0]
+        return np.asarray(visits / visits.sum())

@@ -1,0 +1,48 @@
+"""Numbers that help a network judge an action of the duel."""
+
+from spin_env.core.game import RUNNING
+from spin_env.core.kernel import kernel
+from spin_env.core.records import Floats, Moves, Records
+from spin_env.games.duel.engine.costs import dice_total
+from spin_env.games.duel.engine.mixer import culprit
+from spin_env.games.duel.engine.night import judge_turn
+from spin_env.games.duel.engine.preview import preview
+from spin_env.games.duel.engine.rulebook import Rules
+from spin_env.games.duel.engine.scoring import score
+from spin_env.games.duel.engine.state import NONE, SETUP, State
+
+ACTION_FEATURES = 16
+
+
+@kernel
+def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats) -> None:
+    """For each action, what it would do to the table: `ACTION_FEATURES` numbers for a network."""
+    seat = s.to_move
+    vp, coins = score(s, rules, seat)
+    their_vp, their_coins = score(s, rules, 1 - seat)
+    for index in range(len(actions)):
+        preview(s, rules, actions[index], work)
+        after, row = work[0], out[index]
+        row[0] = after.paid_with_dice or after.ending != RUNNING
+        if not row[0] and s.phase != SETUP:
+            judge_turn(after, rules)
+        new_vp, new_coins = score(after, rules, seat)
+        their_new_vp, their_new_coins = score(after, rules, 1 - seat)
+        lead = new_vp - their_new_vp
+        closing_lead = lead + new_coins - their_new_coins
+        blamed = culprit(after, rules)
+        row[1] = after.rewards[seat]
+        row[2] = min((after.night_clock - s.night_clock) / 6, 3.0)
+        row[3] = (dice_total(after.djs[seat]) - dice_total(s.djs[seat])) / 6
+        row[4] = (dice_total(after.djs[1 - seat]) - dice_total(s.djs[1 - seat])) / 6
+        row[5] = max(-2.0, min(2.0, (lead - vp + their_vp) / 2))
+        row[6] = max(-2.0, min(2.0, (new_coins - their_new_coins - coins + their_coins) / 3))
+        row[7] = max(-1, min(1, lead))
+        row[8] = max(-1, min(1, closing_lead))
+        row[9] = blamed == seat
+        row[10] = blamed != seat and blamed != NONE
+        row[11] = after.countdown > 0
+        row[12] = row[8] * min(after.countdown, 2)
+        row[13] = (after.mix.volume - s.mix.volume) / 2
+        row[14] = min(after.mix.satb, 1) - min(s.mix.satb, 1)
+        row[15] = max(-2.0, min(2.0, (after.djs[seat].hand.count - s.djs[seat].hand.count) / 3))

@@ -1,0 +1,149 @@
+"""The duel's scripted moves, and the estimate that ends a playout."""
+
+import math
+
+from spin_env.agents.tactics.duel.v0.judgement import WIN, appeal, judge
+from spin_env.agents.tactics.duel.v0.pruning import candidates
+from spin_env.core.game import RUNNING
+from spin_env.core.kernel import kernel, scratch_moves
+from spin_env.core.records import Floats, Moves, Records
+from spin_env.core.stream import Stream, below
+from spin_env.games.duel.engine import actions as verbs
+from spin_env.games.duel.engine.actions import MAX_ACTIONS
+from spin_env.games.duel.engine.costs import dice_total
+from spin_env.games.duel.engine.legal import legal
+from spin_env.games.duel.engine.mixer import culprit, is_spoiled
+from spin_env.games.duel.engine.night import judge_turn
+from spin_env.games.duel.engine.preview import preview
+from spin_env.games.duel.engine.rulebook import Rules
+from spin_env.games.duel.engine.scoring import score
+from spin_env.games.duel.engine.state import (
+    BAND_LIMIT,
+    DIG,
+    FULL_VOLUME,
+    HEAD,
+    MAIN,
+    SETUP,
+    SORT,
+    SWAP_IN,
+    SWAP_OUT,
+    State,
+)
+
+CARD_IN_HAND = 1.0
+HAND_SIZE = 20.0  # at which another card is worth half as much
+HELD = 0.061  # the share of a song's appeal that it has in hand
+DUG = 0.059
+BLIND_FLY = 0.2
+RISKY_FLY = 3.1
+WORTH_A_MOVE = 0.0072
+
+PLAYOUT_MOVES = 4  # at equal time, short playouts and an estimate beat longer ones
+KEPT = 0.15  # the share of a card's appeal that an estimate gives it in hand
+SURE_LEAD = 10.0
+
+_ROOM = MAX_ACTIONS + 1
+
+
+@kernel
+def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
+    """Spend parallel seconds while that improves the table, then end the turn in the best way."""
+    options = scratch_moves(_ROOM)
+    count = candidates(s, rules, options)
+    as_it_is = 0.0
+    if s.phase == MAIN:
+        work[0] = s
+        judge_turn(work[0], rules)
+        as_it_is = judge(work[0], rules, s.to_move)
+    best, best_value = int(options[0]), -10 * WIN
+    for index in range(count):
+        action = int(options[index])
+        move = rules.moves[action]
+        if _is_passed_over(s, rules, options, count, index):
+            continue
+        value = _value(s, rules, action, work)
+        if s.phase == MAIN and (move.parallel or move.verb == verbs.BORROW):
+            value = value + 2 * WIN if value > as_it_is + WORTH_A_MOVE else -5 * WIN
+        value += 1e-5 * below(stream, 100)  # ties fall at random
+        if value > best_value:
+            best, best_value = action, value
+    return best
+
+
+@kernel
+def _is_passed_over(s: State, rules: Rules, options: Moves, count: int, index: int) -> bool:
+    """The moves that the heuristic spends no time on."""
+    move = rules.moves[options[index]]
+    if move.verb in (verbs.SHUFFLE, verbs.SORT_TOP, verbs.DEQUEUE):
+        return True
+    next_is_listed = index + 1 < count and options[index + 1] == options[index] + 1
+    if move.verb == verbs.DRAW:  # all but the biggest draw
+        return next_is_listed and move.amount < verbs.MAX_DRAW
+    if move.verb == verbs.FLY and move.target == HEAD and s.djs[s.to_move].known == 0:
+        return True
+    handles_card = move.verb in (verbs.FLY, verbs.ENQUEUE, verbs.PLAY_SONG, verbs.PLAY_CARD)
+    return handles_card and not move.parallel and next_is_listed  # parallel seconds would pay for it
+
+
+@kernel
+def estimate(s: State, rules: Rules, out: Floats) -> None:
+    """Roughly what each seat will get, for a playout that is cut short. It may spoil the state."""
+    difference = 0.0
+    for seat in range(2):
+        s.to_move = seat
+        value = judge(s, rules, seat)
+        hand = s.djs[seat].hand
+        for place in range(hand.count):
+            value += KEPT * max(appeal(s, rules, seat, rules.cards[hand.cards[place]]), 0.0)
+        difference += value if seat == 0 else -value
+    out[0] = math.tanh(difference / SURE_LEAD)
+    out[1] = -out[0]
+
+
+@kernel
+def _value(s: State, rules: Rules, action: int, work: Records) -> float:
+    seat, dj, move = s.to_move, s.djs[s.to_move], rules.moves[action]
+    if move.verb == verbs.DONE:
+        return -WIN
+    if s.phase in (SETUP, SORT, DIG, SWAP_IN):
+        return appeal(s, rules, seat, rules.cards[move.card])
+    if s.phase == SWAP_OUT:
+        return -appeal(s, rules, seat, rules.cards[move.card])
+
+    preview(s, rules, action, work)
+    after: State = work[0]
+    if not after.paid_with_dice and after.ending == RUNNING:
+        judge_turn(after, rules)
+    value = judge(after, rules, seat)
+    if s.countdown == 0 and culprit(after, rules) == seat and not is_spoiled(s.mix):
+        return value - WIN / 2  # only breaking a countdown is worth spoiling a clean mix
+    if move.verb == verbs.ENQUEUE:
+        return value - HELD * appeal(s, rules, seat, rules.cards[move.card])
+    if move.verb == verbs.DIG_SONG:
+        best = 0.0
+        for place in range(dj.crate.count):
+            if rules.cards[dj.crate.cards[place]].is_song:
+                best = max(best, appeal(s, rules, seat, rules.cards[dj.crate.cards[place]]))
+        return value + DUG * best
+    if move.verb == verbs.FLY and dj.known == 0:
+        fullest = max(s.mix.bands[0], s.mix.bands[1], s.mix.bands[2], s.mix.bands[3])
+        safe = s.mix.volume + 3 <= FULL_VOLUME and fullest < BAND_LIMIT and dice_total(after.djs[seat]) >= 3
+        return value + (BLIND_FLY if safe else -RISKY_FLY)
+    held, holding = dj.hand.count, after.djs[seat].hand.count
+    return value + CARD_IN_HAND * (holding - held) * HAND_SIZE / (HAND_SIZE + (held + holding) / 2)
+
+
+@kernel
+def greedy(s: State, rules: Rules, work: Records, stream: Stream) -> int:
+    """The action with the best lead in VP and coins one move ahead. A win beats all; ties fall at random."""
+    options = scratch_moves(_ROOM)
+    best, best_value = 0, -10 * WIN
+    for index in range(legal(s, rules, options)):
+        preview(s, rules, options[index], work)
+        vp, coins = score(work[0], rules, s.to_move)
+        their_vp, their_coins = score(work[0], rules, 1 - s.to_move)
+        value = WIN * work[0].rewards[s.to_move] + vp + coins - their_vp - their_coins
+        value += below(stream, 1 << 20) / (1 << 21)
+        if value > best_value:
+            best, best_value = int(options[index]), value
+    return best
