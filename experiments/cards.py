@@ -12,11 +12,12 @@ from typing import Any
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arguments import add_json_argument
 from spin_env.experiments.cli import run_script
+from spin_env.files.phrases import counted
 from spin_env.games.duel.cards.card_files import defines_cards, load_cards
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, is_crate_name, load_crate
 from spin_env.games.duel.cards.saved_files import read_file
 from spin_env.games.duel.cards.vocabulary import BANDS, KINDS, Card, built_in_cards, card_set_hash
-from spin_env.games.duel.display.card_text import counted, rules_text, stats_text
+from spin_env.games.duel.display.card_text import rules_text, stats_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -31,6 +31,11 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     return f"{message}; choose from {', '.join(names)}" if names else f"{message}; none is accepted here"
 
 
+def need(condition: object, complaint: str) -> None:
+    if not condition:
+        raise SpinError(complaint)
+
+
 def one_of(kind: str, name: object, valid: Iterable[str]) -> str:
     """Return `name` if it is among `valid`."""
     names = list(valid)

@@ -1,1 +1,1 @@
-"""The canvas and its fonts."""
+"""The canvas, its fonts and the palette."""

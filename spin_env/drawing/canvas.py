@@ -10,35 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from spin_env.drawing.palette import EDGE, GOLD, INK, MUTED, NIGHT, PANEL, SEAT_COLORS, Color  # noqa: F401
 from spin_env.files.plain_text import plain_line, plain_lines
 
-Color = tuple[int, int, int]
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, top, width, height
-
-# The dark club look that all tables share.
-NIGHT: Color = (12, 11, 22)
-PANEL: Color = (24, 23, 41)
-RAISED: Color = (38, 37, 62)
-EDGE: Color = (64, 62, 98)
-INK: Color = (240, 238, 250)
-MUTED: Color = (160, 157, 190)
-GOLD: Color = (255, 201, 77)
-GOOD: Color = (84, 226, 170)
-BAD: Color = (255, 92, 108)
-SEAT_COLORS: tuple[Color, ...] = ((255, 122, 205), (126, 168, 255), (255, 184, 92))
-WHITE: Color = (255, 255, 255)
-BLACK: Color = (0, 0, 0)
 
 LINE_HEIGHT = 1.25
 _OVERSAMPLE = 2  # Pillow does not smooth shapes, so they are drawn large and then reduced
 _MEASURE_SIZE = 100
-
-
-def blend(color: Color, other: Color, share: float) -> Color:
-    """`color`, moved `share` of the way to `other`."""
-    red, green, blue = (round(a + (b - a) * share) for a, b in zip(color, other, strict=True))
-    return red, green, blue
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from spin_env.drawing.canvas import BLACK, Canvas, fit, font, shorten, text_width, wrap
+from spin_env.drawing.canvas import Canvas, fit, font, shorten, text_width, wrap
+from spin_env.drawing.palette import BLACK
 from spin_env.files.plain_text import plain_line, plain_lines
 
 WORDS = "All songs gain grey and lose brown, while Donaudampfschifffahrtsgesellschaft plays."

@@ -7,14 +7,16 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from spin_env.core.errors import SpinError, one_of, unknown
+from spin_env.core.errors import SpinError, need, one_of, unknown
 from spin_env.core.game import RUNNING
 from spin_env.core.records import Records, dtype_of
 from spin_env.core.stream import derive_many
+from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
 from spin_env.games.duel.cards.vocabulary import COLORS, Card
 from spin_env.games.duel.engine import state as the
 from spin_env.games.duel.engine.mixer import remix
+from spin_env.games.duel.engine.piles import holds_song
 from spin_env.games.duel.engine.rulebook import Rules, fill_pile, pile_cards
 from spin_env.games.duel.engine.state import DJ, MAX_CRATE, NONE, InPlay, State
 from spin_env.games.duel.position import GAME_ID, POSITION_VERSION
@@ -45,7 +47,7 @@ class _InPlay(Schema):
 
 
 class _Position(Schema):
-    version: Annotated[int, Field(ge=1)] = POSITION_VERSION
+    version: int = POSITION_VERSION
     game: str = GAME_ID
     to_move: Seat = 0
     night_clock: Count = 0
@@ -69,8 +71,7 @@ class _Position(Schema):
 def read_position(data: Any, cards: Sequence[Card], rules: Rules, seed: int) -> Records:
     if isinstance(data, Mapping):
         data = dict(data)
-        if isinstance(data.get("version"), int) and data["version"] > POSITION_VERSION:
-            raise SpinError(f"position: version {data['version']} needs a newer spin-env")
+        check_format(data, "position", POSITION_VERSION)
         if data.get("game", GAME_ID) != GAME_ID:
             raise SpinError(f"position: it is for {data['game']!r:.60}, not {GAME_ID}")
     position = parse(_Position, data, "position")
@@ -78,11 +79,6 @@ def read_position(data: Any, cards: Sequence[Card], rules: Rules, seed: int) -> 
         return _Reader(cards, rules).read(position, seed)
     except SpinError as error:
         raise SpinError(f"position: {error}") from None
-
-
-def _need(condition: object, complaint: str) -> None:
-    if not condition:
-        raise SpinError(complaint)
 
 
 class _Reader:
@@ -105,7 +101,7 @@ class _Reader:
         s.phase = the.PHASES.index(one_of("phase", position.phase, the.PHASES))
         if position.ending is not None:
             s.ending = the.ENDINGS.index(one_of("ending", position.ending, the.ENDINGS)) + 1
-        _need(
+        need(
             s.ending != RUNNING or not any(position.rewards), "rewards are paid only once there is an ending"
         )
         s.rewards[:] = position.rewards
@@ -119,10 +115,10 @@ class _Reader:
             where = f"djs[{seat}]"
             total = sum(entry.owner == seat for entry in position.in_play)
             total += len(dj.crate) + len(dj.hand) + len(dj.queue) + len(dj.bin)
-            _need(total <= MAX_CRATE, f"{where} owns {total} cards, and the most is {MAX_CRATE}")
-            _need(len(dj.dice) <= s.mix.sides[seat].dice_owned, f"{where}: no card in play gives a third die")
+            need(total <= MAX_CRATE, f"{where} owns {total} cards, and the most is {MAX_CRATE}")
+            need(len(dj.dice) <= s.mix.sides[seat].dice_owned, f"{where}: no card in play gives a third die")
             waiting = seat != s.to_move
-            _need(
+            need(
                 not (waiting and any(dj.parallel.values())), f"{where} is waiting, so has no parallel seconds"
             )
             self.read_dj(dj, s.djs[seat], where)
@@ -139,33 +135,29 @@ class _Reader:
             cards = [self.number(name, f"{where}.{zone}") for name in getattr(given, zone)]
             if zone in ("shown", "queue"):
                 for card in cards:
-                    _need(self.cards[card].is_song, f"{where}.{zone}: {self.cards[card].id} is not a song")
+                    need(self.cards[card].is_song, f"{where}.{zone}: {self.cards[card].id} is not a song")
             ordered = cards if zone == "bin" else cards[::-1] if zone == "crate" else sorted(cards)
             fill_pile(getattr(dj, zone), ordered)
-        _need(
-            Counter(given.shown) <= Counter(given.hand), f"{where}.shown has a card that is not in the hand"
-        )
-        _need(given.known <= len(given.crate), f"{where}.known is more than the crate holds")
+        need(Counter(given.shown) <= Counter(given.hand), f"{where}.shown has a card that is not in the hand")
+        need(given.known <= len(given.crate), f"{where}.known is more than the crate holds")
         dj.known = given.known
 
     def read_entry(self, given: _InPlay, entry: InPlay, where: str, choosing: bool) -> None:
         entry.card, entry.owner = self.number(given.card, where), given.owner
         card = self.cards[entry.card]
-        _need(card.is_song or not (given.end or given.link), f"{where}: {card.id} is no song, so has no end")
+        need(card.is_song or not (given.end or given.link), f"{where}: {card.id} is no song, so has no end")
         entry.end = the.ENDS.index(
             one_of(f"{where}.end", "tail" if given.end is None else given.end, the.ENDS)
         )
         entry.link = the.LINKS.index(one_of(f"{where}.link", given.link, the.LINKS))
         if given.clock is not None:
-            _need(card.life, f"{where}: {card.id} has no inner clock")
-            _need(
-                1 <= given.clock <= card.life, f"{where}: the clock of {card.id} runs from 1 to {card.life}"
-            )
+            need(card.life, f"{where}: {card.id} has no inner clock")
+            need(1 <= given.clock <= card.life, f"{where}: the clock of {card.id} runs from 1 to {card.life}")
         entry.clock = given.clock or card.life
         if given.color is None:
-            _need(choosing or not card.lose_chosen, f"{where}: {card.id} needs the color chosen for it")
+            need(choosing or not card.lose_chosen, f"{where}: {card.id} needs the color chosen for it")
         else:
-            _need(card.lose_chosen and not choosing, f"{where}: {card.id} has no chosen color")
+            need(card.lose_chosen and not choosing, f"{where}: {card.id} has no chosen color")
             entry.chosen = 1 << COLORS.index(one_of(f"{where}.color", given.color, COLORS))
 
     def read_cue(self, position: _Position, s: State) -> None:
@@ -179,24 +171,21 @@ class _Reader:
         dj, phase = s.djs[s.to_move], f"in phase {position.phase!r}"
         s.paid_with_dice, s.unsorted = position.paid_with_dice, position.unsorted
         s.swapping = NONE if position.swapping is None else self.number(position.swapping, "swapping")
-        _need(s.phase > the.MAIN or not s.paid_with_dice, f"{phase} nothing has been paid yet")
-        _need(s.phase == the.SORT or not s.unsorted, f"{phase} no card is unsorted")
-        _need(s.phase == the.SWAP_IN or s.swapping == NONE, f"{phase} no song is being swapped")
+        need(s.phase > the.MAIN or not s.paid_with_dice, f"{phase} nothing has been paid yet")
+        need(s.phase == the.SORT or not s.unsorted, f"{phase} no card is unsorted")
+        need(s.phase == the.SWAP_IN or s.swapping == NONE, f"{phase} no song is being swapped")
         if s.phase == the.SETUP:
             for seat in range(s.to_move, 2):
-                _need(s.djs[seat].queue.count < the.SETUP_PICKS, f"{phase} djs[{seat}] has too long a queue")
+                need(s.djs[seat].queue.count < the.SETUP_PICKS, f"{phase} djs[{seat}] has too long a queue")
         elif s.phase == the.SORT:
             seen = min(dj.crate.count, the.SORT_DEPTH)
-            _need(2 <= s.unsorted <= seen <= dj.known, f"{phase} 2 to 6 known top cards must be unsorted")
+            need(2 <= s.unsorted <= seen <= dj.known, f"{phase} 2 to 6 known top cards must be unsorted")
         elif s.phase == the.DIG:
-            _need(self.holds_song(dj.crate), f"{phase} the crate must hold a song")
+            need(holds_song(dj.crate, self.rules), f"{phase} the crate must hold a song")
         elif s.phase in (the.SWAP_OUT, the.SWAP_IN):
-            _need(self.holds_song(dj.hand), f"{phase} the hand must hold a song")
+            need(holds_song(dj.hand, self.rules), f"{phase} the hand must hold a song")
             picked = s.phase == the.SWAP_OUT or s.swapping in pile_cards(dj.queue)
-            _need(picked, f"{phase} swapping must name a queued song")
+            need(picked, f"{phase} swapping must name a queued song")
         elif s.phase == the.CHOOSE_COLOR:
             asked = position.in_play and self.cards[s.in_play[s.played - 1].card].lose_chosen
-            _need(asked, f"{phase} the newest card in play must ask for a color")
-
-    def holds_song(self, pile: the.Pile) -> bool:
-        return any(self.cards[card].is_song for card in pile_cards(pile))
+            need(asked, f"{phase} the newest card in play must ask for a color")

@@ -1,6 +1,6 @@
 """What holds in every state of a real game. Play keeps it true, and the kernels rely on it."""
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import need
 from spin_env.games.til_dawn.engine.booth import can_switch
 from spin_env.games.til_dawn.engine.cards import NO_CARD, SCENE_NAMES, STRENGTH, SUIT
 from spin_env.games.til_dawn.engine.event import beats, holds_suit, pending_lane
@@ -49,29 +49,24 @@ def check(s: State) -> None:
     _check_challenge(s)
 
 
-def _need(condition: object, fault: str) -> None:
-    if not condition:
-        raise SpinError(fault)
-
-
 def _check_progress(s: State) -> None:
     phase, is_event = f"phase {PHASES[s.phase]!r}", PAY[s.scene] > 0
     fits = is_event == (s.phase >= SPINNING) and (
         s.phase not in (MEETING, DIVIDING) or DJ_COUNT[s.scene] == 2
     )
-    _need(fits, f"scene {SCENE_NAMES[s.scene]} has no {phase}")
+    need(fits, f"scene {SCENE_NAMES[s.scene]} has no {phase}")
     if s.ending in (PALACE, DARK_MESSAGE):
         at_dawn = s.scene == KING and s.rounds == ROUNDS and s.turn == 0 and s.phase < ANSWERING
-        _need(at_dawn, f"dawn comes only after the {ROUNDS} rounds of scene K")
+        need(at_dawn, f"dawn comes only after the {ROUNDS} rounds of scene K")
     else:
         least, most = (
             int(s.phase == CONTINUING),
             ROUNDS - 1 if is_event else (FLIPS - 1) * (s.phase < MEETING),
         )
-        _need(least <= s.rounds <= most, f"in {phase}, rounds must be from {least} to {most}")
-    _need(s.phase != DIVIDING or s.turn == 1, f"in {phase}, dj must be the second DJ, who acted last")
+        need(least <= s.rounds <= most, f"in {phase}, rounds must be from {least} to {most}")
+    need(s.phase != DIVIDING or s.turn == 1, f"in {phase}, dj must be the second DJ, who acted last")
     acts = 2 if s.phase == DIVIDING else s.turn if s.phase == MEETING else 0
-    _need(sum(act != NONE for act in s.meeting) == acts, f"here meeting must list {acts} acts")
+    need(sum(act != NONE for act in s.meeting) == acts, f"here meeting must list {acts} acts")
 
 
 def _check_chips(s: State) -> None:
@@ -79,16 +74,14 @@ def _check_chips(s: State) -> None:
     for seat, name in enumerate(DJ_NAMES):
         has_played = seat in (s.order[: s.turn + 1] if in_part else s.order)
         most = has_played * (12 if s.phase >= SPINNING else 2 * PART_CHIPS + FLIPS)
-        _need(s.chips[seat] <= most, f"{name} can hold at most {most} chips here")
+        need(s.chips[seat] <= most, f"{name} can hold at most {most} chips here")
     if in_part:
         staked = s.flip.dj_bet + s.flip.world_bet if THEMING < s.phase < CONTINUING else 0
         most = 2 * PART_CHIPS + s.rounds + (s.phase == FAVORING)
         total = s.chips[s.order[s.turn]] + s.world_chips + staked
-        _need(
-            total <= most, f"the DJ, the World and their bets have {total} chips, but only {most} exist yet"
-        )
+        need(total <= most, f"the DJ, the World and their bets have {total} chips, but only {most} exist yet")
     else:
-        _need(s.world_chips == 0, "the World has chips only during a DJ's part")
+        need(s.world_chips == 0, "the World has chips only during a DJ's part")
 
 
 def _check_flip(s: State) -> None:
@@ -109,14 +102,14 @@ def _check_flip(s: State) -> None:
     last = THEMING if flip.theme == NONE else CONTINUING  # between flips, there is none or a complete one
     reached = s.phase if THEMING < s.phase <= CONTINUING else last
     for name, is_set, first in needed:
-        _need(is_set or reached < first, f"flip.{name} is missing")
+        need(is_set or reached < first, f"flip.{name} is missing")
     for name, is_set, first in needed + optional:
-        _need(not is_set or reached >= first, f"flip.{name} cannot be set yet")
-    _need(flip.dj_card == NO_CARD or flip.dj_card != flip.world_card, "both sides flipped the same card")
+        need(not is_set or reached >= first, f"flip.{name} cannot be set yet")
+    need(flip.dj_card == NO_CARD or flip.dj_card != flip.world_card, "both sides flipped the same card")
     if s.phase == BONUS:
-        _need(flip.act == dj == SUIT[flip.dj_card], "phase 'bonus' needs the DJ's own virtue and suit")
+        need(flip.act == dj == SUIT[flip.dj_card], "phase 'bonus' needs the DJ's own virtue and suit")
     if s.phase == FAVORING:
-        _need(dj_strength(flip, s.scene) == STRENGTH[s.scene, flip.world_card], "phase 'favor' needs a tie")
+        need(dj_strength(flip, s.scene) == STRENGTH[s.scene, flip.world_card], "phase 'favor' needs a tie")
 
 
 def _check_booths(s: State) -> None:
@@ -125,41 +118,39 @@ def _check_booths(s: State) -> None:
         records = sum(booth.slots[slot] != NO_CARD for slot in (0, 4))
         spent += records + int(booth.library_size)
         powers = {BLADE: booth.just_cut, MIRROR: any(booth.switched), JEWEL: booth.redrawn}
-        _need(not any(powers[dj] for dj in powers if dj != seat), f"{name} has used another DJ's power")
+        need(not any(powers[dj] for dj in powers if dj != seat), f"{name} has used another DJ's power")
         if s.phase < SPINNING or seat not in s.order:
             idle = not powers[seat] and all(card == NO_CARD for card in (*booth.slots, *booth.library))
-            _need(idle, f"{name} has no cards or powers in scene {SCENE_NAMES[s.scene]}")
+            need(idle, f"{name} has no cards or powers in scene {SCENE_NAMES[s.scene]}")
             continue
-        _need(records > 0, f"{name} needs a record, in slot 1 or 5")
-        _need(records == 2 or booth.library_size == 0, f"{name} has a library, so needs both records")
+        need(records > 0, f"{name} needs a record, in slot 1 or 5")
+        need(records == 2 or booth.library_size == 0, f"{name} has a library, so needs both records")
         barred = int(ruled_out(s, seat))
         held = (barred >> int(card) & 1 for card in booth.library)
-        _need(not any(held), f"{name}'s library holds a card that was returned to the deck")
+        need(not any(held), f"{name}'s library holds a card that was returned to the deck")
     # This keeps the deck from running out.
     most = (2 + LIBRARY) * DJ_COUNT[s.scene] + LIBRARY * s.booths[JEWEL].redrawn if s.phase >= SPINNING else 0
-    _need(
-        spent <= most, f"records, libraries and put_away have {spent} cards, but {most} were drawn for them"
-    )
-    _need(s.phase >= SPINNING or not s.returned, "cards are returned only in an event")
-    _need(s.booths[JEWEL].redrawn or not s.returned_earlier, "returned_earlier needs Jewel to have redrawn")
+    need(spent <= most, f"records, libraries and put_away have {spent} cards, but {most} were drawn for them")
+    need(s.phase >= SPINNING or not s.returned, "cards are returned only in an event")
+    need(s.booths[JEWEL].redrawn or not s.returned_earlier, "returned_earlier needs Jewel to have redrawn")
     has_library = s.booths[s.order[s.turn]].library_size > 0
-    _need(s.phase != SPINNING or has_library, "phase 'spin' needs a library")
+    need(s.phase != SPINNING or has_library, "phase 'spin' needs a library")
 
 
 def _check_challenge(s: State) -> None:
     challenge, dj, lane = s.challenge, s.order[s.turn], pending_lane(s.challenge)
     booth, phase = s.booths[dj], f"phase {PHASES[s.phase]!r}"
     if s.phase < ANSWERING:
-        _need(challenge.dj == NONE or lane == 3, f"in {phase}, a challenge must have all 3 slots compared")
+        need(challenge.dj == NONE or lane == 3, f"in {phase}, a challenge must have all 3 slots compared")
         return
-    _need(challenge.dj == dj, f"{phase} needs a challenge for {DJ_NAMES[dj]}")
+    need(challenge.dj == dj, f"{phase} needs a challenge for {DJ_NAMES[dj]}")
     if s.phase != SAVING:
-        _need(lane == 0 and challenge.trump == NONE, f"in {phase}, nothing is trumped or compared yet")
+        need(lane == 0 and challenge.trump == NONE, f"in {phase}, nothing is trumped or compared yet")
     if s.phase == ANSWERING:
-        _need(dj == MIRROR and (can_switch(booth, 0) or can_switch(booth, 1)), f"{phase} needs a switch")
+        need(dj == MIRROR and (can_switch(booth, 0) or can_switch(booth, 1)), f"{phase} needs a switch")
     elif s.phase == TRUMPING:
-        _need(holds_suit(booth, dj), f"{phase} needs a card of the DJ's suit in the mixer")
+        need(holds_suit(booth, dj), f"{phase} needs a card of the DJ's suit in the mixer")
     else:
         savable = dj == MIRROR and lane in (0, 2) and can_switch(booth, lane // 2) and challenge.trump != lane
         losing = savable and not beats(s, booth.slots[lane + 1], lane)
-        _need(losing, f"{phase} needs Mirror about to lose slot 2 or 4, with that switch unused")
+        need(losing, f"{phase} needs Mirror about to lose slot 2 or 4, with that switch unused")

@@ -12,13 +12,14 @@ from spin_env.core.errors import one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Records, dtype_of
 from spin_env.games.til_dawn import kernels
+from spin_env.games.til_dawn.display.board import board
 from spin_env.games.til_dawn.display.refusal import why_illegal
 from spin_env.games.til_dawn.display.tell import tell
 from spin_env.games.til_dawn.display.text import table_text
-from spin_env.games.til_dawn.engine.actions import ACTION_NAMES
+from spin_env.games.til_dawn.engine.actions import ACTION_NAMES, REDRAW
 from spin_env.games.til_dawn.engine.cards import CARD_NAMES
 from spin_env.games.til_dawn.engine.observe import LAYOUT
-from spin_env.games.til_dawn.engine.state import ENDINGS, FORFEIT, PALACE, Rules, State
+from spin_env.games.til_dawn.engine.state import ENDINGS, FORFEIT, JEWEL, PALACE, Rules, State
 
 MAX_THRESHOLD = 300  # more than a night can earn
 
@@ -58,18 +59,19 @@ class TilDawn(Game):
         return from_position(position, seed)
 
     def why_illegal(self, state: Records, action: int) -> str:
-        return why_illegal(state[0], action)
+        return why_illegal(board(state, int(state[0].to_move)), action)
 
     def text(self, state: Records, seat: int) -> str:
-        return table_text(state[0], self.threshold, seat)
+        return table_text(board(state, seat), self.threshold, seat)
 
     def picture(self, state: Records, seat: int) -> NDArray[np.uint8]:
         from spin_env.games.til_dawn.display.picture import draw  # so is PIL
 
-        return draw(state[0], self.threshold, seat)
+        return draw(board(state, seat), self.threshold, seat)
 
     def tell(self, before: Records, action: int, after: Records, seat: int) -> str:
-        return tell(before[0], action, after[0], self.threshold, seat)
+        shown = board(before, JEWEL if action == REDRAW else seat)  # a redraw turns the old library face up
+        return tell(shown, action, board(after, seat), self.threshold, seat)
 
     def scores(self, states: Records) -> NDArray[np.int64]:
         return np.array(states["hope"], dtype=np.int64)

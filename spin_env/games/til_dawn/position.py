@@ -11,6 +11,7 @@ from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import RUNNING
 from spin_env.core.records import Records, dtype_of
 from spin_env.core.stream import derive
+from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
 from spin_env.games.til_dawn.consistency import cards_in_play, check
 from spin_env.games.til_dawn.engine.cards import (
@@ -76,7 +77,7 @@ class _Challenge(Schema):
 
 
 class _Position(Schema):
-    version: int = Field(default=VERSION, ge=1)
+    version: int = VERSION
     scene: str = SCENE_NAMES[0]
     phase: str | None = None
     order: list[Seat] | None = None
@@ -156,11 +157,10 @@ def to_position(s: State) -> dict[str, Any]:
 
 
 def from_position(position: Mapping[str, Any], seed: int) -> Records:
-    data = dict(position) if isinstance(position, Mapping) else position
-    version = data.get("version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise SpinError(f"position: version {version} is newer than this spin-env reads ({VERSION}); upgrade")
-    given = parse(_Position, data, "position")
+    if isinstance(position, Mapping):
+        position = dict(position)
+        check_format(position, "position", VERSION)
+    given = parse(_Position, position, "position")
     states = np.zeros(1, dtype_of(State))
     s = states[0]
     try:

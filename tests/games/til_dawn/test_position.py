@@ -32,7 +32,7 @@ def test_the_sample_of_version_1_resumes():
     ("position", "message"),
     [
         ([], "table of fields"),
-        ({"version": 2, "novel": 1}, "version 2 is newer"),
+        ({"version": 2, "novel": 1}, "version 2 needs a newer"),
         ({"scen": "A"}, "did you mean 'scene'"),
         ({"scene": "11"}, "unknown scene"),
         ({"scene": "2"}, "Blade needs a record"),

@@ -1,6 +1,5 @@
 """Reading text and tables as editors and spreadsheets save them."""
 
-import codecs
 import csv
 import os
 import re
@@ -10,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
+from spin_env.files.formats import check_format
+from spin_env.files.reading import decode
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 256 * 1024
@@ -79,35 +80,15 @@ def read_file(path: str | os.PathLike[str]) -> SavedFile:
         raise SpinError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from error
     if len(content) > MAX_FILE_BYTES:
         raise SpinError(f"{name}: larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
-    text = unicodedata.normalize("NFC", _decode(content, name))
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise SpinError(f"{name}: this is a workbook or an archive; save it as CSV or plain text")
+    text = unicodedata.normalize("NFC", decode(content, name))
     text = re.sub("[\ufeff\u200b\u200e\u200f\x1a]", "", re.sub("[\xa0\u2009\u202f\u3000]", " ", text))
     file = SavedFile(name, tuple(re.split(r"\r*\n|\r", text)))
     for number, line in enumerate(file.lines, 1):
         if len(line) > MAX_LINE_LENGTH:
             raise SpinError(f"{file.at(number)}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
     return file
-
-
-def _decode(content: bytes, name: str) -> str:
-    start = content[:200]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise SpinError(f"{name}: this is a workbook or an archive; save it as CSV or plain text")
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
-    elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif start.count(0) * 4 > len(start):  # UTF-16 with no mark: the high byte of Latin letters is 0
-        encodings = ["utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"]
-    else:
-        encodings = ["utf-8", "cp1252"]  # Excel's plain "CSV" is the second
-    for encoding in encodings:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise SpinError(f"{name}: not a text file; save it as UTF-8")
 
 
 def find_table(file: SavedFile, rate_header: Callable[[Sequence[str]], int]) -> Table | None:
@@ -172,13 +153,7 @@ def whole_number_in(text: str) -> int | None:
 
 
 def check_version(value: object, where: str) -> None:
-    version = whole_number_in(str(value))
-    if version is None or version < 1:
-        raise SpinError(f"{where}: version must be {FORMAT_VERSION}, not {value!r:.60}")
-    if version > FORMAT_VERSION:
-        raise SpinError(
-            f"{where}: version {version} is newer than this spin-env reads ({FORMAT_VERSION}); upgrade it"
-        )
+    check_format({"version": whole_number_in(str(value)) or value}, where, FORMAT_VERSION)
 
 
 class Faults:

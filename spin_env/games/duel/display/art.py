@@ -7,21 +7,22 @@ import numpy as np
 from PIL import Image
 
 from spin_env.core.errors import whole_number
-from spin_env.drawing.canvas import (
+from spin_env.drawing.canvas import Canvas, text_width
+from spin_env.drawing.palette import (
+    COLORLESS,
     EDGE,
+    HUES,
     INK,
     MUTED,
     NIGHT,
     PANEL,
     RAISED,
     WHITE,
-    Canvas,
     Color,
     blend,
-    text_width,
 )
 from spin_env.games.duel.cards.vocabulary import BANDS, Card
-from spin_env.games.duel.display.symbols import COLORLESS, HUES, color_mark
+from spin_env.games.duel.display.symbols import color_mark
 
 _STEPS = 16  # of a clave
 _COLUMNS, _ROWS_PER_BAND = 32, 5  # of a spectrogram

@@ -102,6 +102,10 @@ class Board:
     rewards: tuple[int, ...]
     final_scores: tuple[int, ...]  # VP, with coins if the night closed
 
+    @property
+    def faults(self) -> list[str]:
+        return ["distorted"] * self.distorted + ["imbalanced"] * self.imbalanced
+
 
 @dataclass(frozen=True)
 class Forecast:

@@ -1,7 +1,8 @@
 """A card's fields as the sentences that a player reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from spin_env.files.phrases import counted, listed
 from spin_env.games.duel.cards.vocabulary import BANDS, Card, Names
 
 # For each tally over cards: what is counted, and where.
@@ -23,13 +24,13 @@ def stats_text(card: Card) -> str:
     """The rest of the card on one line: kind, sound, colors, costs and life."""
     parts = [f"{card.zone} effect" if card.kind == "effect" else card.kind]
     if card.bands:
-        parts.append(_joined(card.bands, "and"))
+        parts.append(listed(card.bands))
     if card.volume or card.is_song:
         parts.append(f"volume {card.volume}")
     if card.colors or card.is_song:
-        parts.append(_joined(card.colors, "and") or "no color")
+        parts.append(listed(card.colors) or "no color")
     if card.excludes:
-        parts.append(f"barred by {_joined(card.excludes, 'or')}")
+        parts.append(f"barred by {listed(card.excludes, 'or')}")
     parts.append(f"costs {_price(card.dice, card.parallel)}")
     if card.life:
         parts.append(f"life {card.life}")
@@ -40,7 +41,7 @@ def _sentences(card: Card) -> Iterator[str]:
     if card.grant:
         yield _grant(card)
     if card.discount:
-        songs = _words("your", _joined(card.discount_colors, "or"), "songs")
+        songs = _words("your", listed(card.discount_colors, "or"), "songs")
         yield f"{songs} cost {card.discount} less with dice"
     yield from _color_changes(card)
     if card.extra_die:
@@ -67,8 +68,8 @@ def _grant(card: Card) -> str:
 def _color_changes(card: Card) -> Iterator[str]:
     gainers = _songs(card.gain_whose, card.gain_if, card.gain_songs)
     losers = _songs(card.lose_whose, (), card.lose_songs)
-    gained = _joined(card.gain, "and")
-    lost = _joined([*card.lose, "a color chosen on entering play"] if card.lose_chosen else card.lose, "and")
+    gained = listed(card.gain)
+    lost = listed([*card.lose, "a color chosen on entering play"] if card.lose_chosen else card.lose)
     if gained and lost and gainers == losers:
         yield f"{gainers} gain {gained} and lose {lost}"
         return
@@ -79,7 +80,7 @@ def _color_changes(card: Card) -> Iterator[str]:
 
 
 def _songs(whose: str, colors: Names, kind: str) -> str:
-    return _words("your" if whose == "own" else "all", _joined(colors, "or"), kind)
+    return _words("your" if whose == "own" else "all", listed(colors, "or"), kind)
 
 
 def _points(amount: str, tallies: Names, color: str, satb: int, colors: Names) -> str:
@@ -91,12 +92,12 @@ def _points(amount: str, tallies: Names, color: str, satb: int, colors: Names) -
     ]
     conditions = [f"SATB is {satb} or more"] if satb else []
     if colors:
-        conditions.append(f"it is {_joined(colors, 'and')}")
-    return _words(amount, _joined(counts, "and"), f"while {' and '.join(conditions)}" if conditions else "")
+        conditions.append(f"it is {listed(colors)}")
+    return _words(amount, listed(counts), f"while {' and '.join(conditions)}" if conditions else "")
 
 
 def _ability(card: Card) -> str:
-    needs = _joined([f"a {color} song" for color in card.ability_needs], "and")
+    needs = listed([f"a {color} song" for color in card.ability_needs])
     price = _price(card.ability_dice, card.ability_parallel)
     cost = f"activate for {price}" + (f", with {needs} in your playlist" if needs else "")
     if card.ability == "draw":
@@ -105,7 +106,7 @@ def _ability(card: Card) -> str:
         return f"{cost}: an effect in your bin enters play afresh"
     if card.ability == "remove-loop":
         return f"{cost}: send any loop in play to its owner's bin"
-    boons = [f"is also {_joined(card.cue_colors, 'and')}"] if card.cue_colors else []
+    boons = [f"is also {listed(card.cue_colors)}"] if card.cue_colors else []
     if card.cue_discount:
         boons.append(f"costs {card.cue_discount} less with dice")
     return f"{cost}: the next song you play this turn {' and '.join(boons)}"
@@ -114,14 +115,6 @@ def _ability(card: Card) -> str:
 def _price(dice: int, parallel: int) -> str:
     ways = [f"{seconds} {way}" for seconds, way in ((dice, "dice"), (parallel, "parallel")) if seconds]
     return " or ".join(ways)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
-def _joined(names: Sequence[str], last: str) -> str:
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def _words(*words: str) -> str:

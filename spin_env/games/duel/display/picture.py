@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spin_env.core.records import Records
-from spin_env.drawing.canvas import (
+from spin_env.drawing.canvas import Box, Canvas
+from spin_env.drawing.palette import (
     BAD,
     EDGE,
     GOLD,
@@ -15,15 +16,14 @@ from spin_env.drawing.canvas import (
     PANEL,
     RAISED,
     SEAT_COLORS,
-    Box,
-    Canvas,
     Color,
     blend,
 )
 from spin_env.games.duel.cards.vocabulary import BANDS, COLORS
-from spin_env.games.duel.display.board import PROMPTS, Board, Booth, CardSet, board
+from spin_env.games.duel.display.board import Board, Booth, CardSet, board
 from spin_env.games.duel.display.symbols import color_mark, die_face
 from spin_env.games.duel.display.tell import tell_ending
+from spin_env.games.duel.display.text import prompt
 from spin_env.games.duel.display.tiles import TILE_HEIGHT, Tile, draw_line, draw_zone
 from spin_env.games.duel.engine.state import BAND_LIMIT, CLOSING_TURNS, FULL_VOLUME, QUEUE_LIMIT
 
@@ -62,8 +62,7 @@ def _mixer(canvas: Canvas, table: Board) -> None:
     light = BAD if spoiled else GOOD
     canvas.glow((14, 14, _MIXER_WIDTH + 24, 380), light, 0.04 + 0.02 * min(table.volume, FULL_VOLUME))
     canvas.text((left, 38), "MIXER", 20, bold=True)
-    faults = [name for name in ("distorted", "imbalanced") if getattr(table, name)]
-    verdict = ", ".join(faults) or ("full" if table.full else "not full yet")
+    verdict = ", ".join(table.faults) or ("full" if table.full else "not full yet")
     canvas.text((right, 39), verdict, 15, BAD if spoiled else GOOD if table.full else MUTED, True, "rm")
 
     for index, (band, count) in enumerate(zip(BANDS, table.bands, strict=True)):
@@ -256,10 +255,7 @@ def _status(canvas: Canvas, table: Board) -> None:
         canvas.rectangle(box, GOLD, radius=8)
         canvas.text(center, tell_ending(table), 17, NIGHT, True, "mm")
         return
-    notes = [f"player_{table.to_move} to {PROMPTS[table.phase]}"]
-    notes += ["borrowing"] * table.borrowing + ["a cue is waiting"] * bool(table.cue)
-    if table.swapping:
-        notes.append(f"for {table.swapping.title}")
+    notes = prompt(table)
     known = ", ".join(card.title for booth in table.djs for card in booth.crate_top)
     if known:
         canvas.text((center[0], HEIGHT - 17), f"top of your crate: {known}", 12, MUTED, False, "mm", box[2])

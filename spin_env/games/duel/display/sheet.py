@@ -9,12 +9,13 @@ from pathlib import Path
 from PIL import Image
 
 from spin_env.core.errors import SpinError
-from spin_env.drawing.canvas import LINE_HEIGHT, WHITE, Canvas, Color, blend, text_width, wrap
+from spin_env.drawing.canvas import LINE_HEIGHT, Canvas, text_width, wrap
+from spin_env.drawing.palette import COLORLESS, HUES, WHITE, Color, blend
 from spin_env.files.writing import write_atomically
 from spin_env.games.duel.cards.vocabulary import BANDS, Card
 from spin_env.games.duel.display.art import card_art
 from spin_env.games.duel.display.card_text import rules_text
-from spin_env.games.duel.display.symbols import COLORLESS, HUES, color_mark
+from spin_env.games.duel.display.symbols import color_mark
 
 # Lengths are in hundredths of an inch. A page is as wide as A4 and as tall as Letter, so it fits both.
 PAGE = (826, 1100)

@@ -1,16 +1,9 @@
 """The small signs that pictures and printed cards share. Each color has a shape and a letter of its own."""
 
-from spin_env.drawing.canvas import BLACK, WHITE, Canvas, Color, Point, regular_polygon
+from spin_env.drawing.canvas import Canvas, Point, regular_polygon
+from spin_env.drawing.palette import BLACK, HUES, WHITE, Color
 
-HUES: dict[str, Color] = {
-    "grey": (176, 182, 196),
-    "brown": (196, 134, 78),
-    "cyan": (46, 214, 238),
-    "chartreuse": (176, 236, 52),
-    "scarlet": (255, 78, 62),
-}
 LETTERS = {"grey": "G", "brown": "B", "cyan": "C", "chartreuse": "H", "scarlet": "S"}
-COLORLESS: Color = (170, 140, 255)
 
 # The pips of each face, as cells of a three-by-three grid.
 _PIPS = ((), (4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))

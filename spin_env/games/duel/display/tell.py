@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from spin_env.files.phrases import counted
 from spin_env.games.duel.cards.vocabulary import COLORS, Card
 from spin_env.games.duel.display.board import Board
 from spin_env.games.duel.engine import actions as verbs
@@ -50,7 +51,7 @@ def _deed(before: Board, action: Action, card: Card | None, flown: Card | None, 
         case verbs.TEMPO:
             return f"sets die {action.target + 1} to {action.amount}"
         case verbs.DRAW:
-            return f"draws {action.amount} card{'s' if action.amount > 1 else ''}"
+            return f"draws {counted(action.amount, 'card')}"
         case verbs.FLY if flown is not None:
             if _flown_card_stayed(before, after):
                 return f"flies in {flown.title}" + (f" at the {ENDS[action.target]}" if flown.is_song else "")

@@ -17,15 +17,15 @@ def table_text(board: Board) -> str:
         f"mixer  {bands}  volume {board.volume}/{FULL_VOLUME}{capped}",
     ]
     if board.culprit is not None:
-        faults = [name for name in ("distorted", "imbalanced") if getattr(board, name)]
         turns = f"{board.spoiled} of {board.patience}" if board.patience else board.spoiled
         lines.append(
-            f"  {' and '.join(faults)}: the culprit is player_{board.culprit}; spoiled turns {turns}"
+            f"  {' and '.join(board.faults)}: the culprit is player_{board.culprit}; spoiled turns {turns}"
         )
     lines += _zone("zone", (f"{_played(played)} of player_{played.owner}" for played in board.mixer))
     for booth in board.djs:
         lines += _booth_lines(booth, booth.seat == board.seat)
-    lines.append(tell_ending(board) if board.ending else _prompt(board))
+    task, *notes = prompt(board)
+    lines.append(tell_ending(board) if board.ending else task + "".join(f" ({note})" for note in notes))
     return "\n".join(lines)
 
 
@@ -64,12 +64,8 @@ def _played(played: Played) -> str:
     return _card(played.card, played.colors, chosen, f"{played.clock}s" if played.clock else "")
 
 
-def _prompt(board: Board) -> str:
-    notes = [
-        "borrowing" if board.borrowing else "",
-        "a cue is waiting" if board.cue else "",
-        f"for {board.swapping.title}" if board.swapping else "",
-    ]
-    return f"player_{board.to_move} to {PROMPTS[board.phase]}" + "".join(
-        f" ({note})" for note in notes if note
-    )
+def prompt(board: Board) -> list[str]:
+    """Who is to do what, and then what bears on it."""
+    notes = ["borrowing"] * board.borrowing + ["a cue is waiting"] * bool(board.cue)
+    swap = [f"for {board.swapping.title}"] if board.swapping else []
+    return [f"player_{board.to_move} to {PROMPTS[board.phase]}", *notes, *swap]

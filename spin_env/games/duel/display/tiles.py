@@ -7,21 +7,8 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from spin_env.drawing.canvas import (
-    BLACK,
-    EDGE,
-    GOLD,
-    INK,
-    MUTED,
-    NIGHT,
-    PANEL,
-    RAISED,
-    SEAT_COLORS,
-    Box,
-    Canvas,
-    blend,
-    text_width,
-)
+from spin_env.drawing.canvas import Box, Canvas, text_width
+from spin_env.drawing.palette import BLACK, EDGE, GOLD, INK, MUTED, NIGHT, PANEL, RAISED, SEAT_COLORS, blend
 from spin_env.games.duel.cards.vocabulary import Card, Names
 from spin_env.games.duel.display.art import card_art
 from spin_env.games.duel.display.board import Played

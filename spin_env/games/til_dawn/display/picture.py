@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spin_env.core.game import RUNNING
-from spin_env.drawing.canvas import (
+from spin_env.drawing.canvas import Box, Canvas, Point
+from spin_env.drawing.palette import (
     BAD,
     EDGE,
     GOLD,
@@ -17,13 +18,12 @@ from spin_env.drawing.canvas import (
     PANEL,
     RAISED,
     SEAT_COLORS,
-    Box,
-    Canvas,
     Color,
-    Point,
     blend,
 )
+from spin_env.files.phrases import counted
 from spin_env.games.til_dawn.display import story, text
+from spin_env.games.til_dawn.display.board import THEMES, Board
 from spin_env.games.til_dawn.engine.cards import (
     NO_CARD,
     RANKS,
@@ -34,7 +34,7 @@ from spin_env.games.til_dawn.engine.cards import (
     WILD,
     cards_in,
 )
-from spin_env.games.til_dawn.engine.schedule import PAY, knows_theme, left_of
+from spin_env.games.til_dawn.engine.schedule import PAY, left_of
 from spin_env.games.til_dawn.engine.state import (
     ANSWERING,
     BONUS,
@@ -47,7 +47,6 @@ from spin_env.games.til_dawn.engine.state import (
     OUTCOMES,
     PENDING,
     SPINNING,
-    State,
 )
 
 WIDTH, HEIGHT = 1280, 720
@@ -58,7 +57,7 @@ _PAPER: Color = (246, 243, 235)
 _SUIT_COLORS: tuple[Color, ...] = ((28, 26, 44), (204, 44, 62), (204, 44, 62), (28, 26, 44))
 
 
-def draw(s: State, threshold: int, seat: int) -> NDArray[np.uint8]:
+def draw(s: Board, threshold: int, seat: int) -> NDArray[np.uint8]:
     canvas = Canvas(WIDTH, HEIGHT)
     _header(canvas, s)
     for dj in range(3):
@@ -68,13 +67,13 @@ def draw(s: State, threshold: int, seat: int) -> NDArray[np.uint8]:
             _booth(canvas, s, dj, seat, top)
     if s.phase < SPINNING:
         canvas.rectangle((_STAGE, _TOP, _STAGE_WIDTH, 3 * _ROW + 2 * _GAP), PANEL, radius=10)
-        (_meeting if s.phase >= MEETING else _part)(canvas, s, seat)
+        (_meeting if s.phase >= MEETING else _part)(canvas, s)
     _palace(canvas, s, threshold)
     canvas.text((WIDTH / 2, 690), text.status(s, threshold), 19, GOLD, anchor="mm", max_width=WIDTH - 40)
     return canvas.array()
 
 
-def _header(canvas: Canvas, s: State) -> None:
+def _header(canvas: Canvas, s: Board) -> None:
     width = canvas.text((20, 36), story.title(s), 26, bold=True)
     canvas.text((36 + width, 38), text.progress(s), 16, MUTED)
     for scene, name in enumerate(SCENE_NAMES):
@@ -85,12 +84,12 @@ def _header(canvas: Canvas, s: State) -> None:
     canvas.paragraph((20, 66, WIDTH - 110, 52), story.opening(s), 17, blend(INK, MUTED, 0.4), anchor="lm")
 
 
-def _nameplate(canvas: Canvas, s: State, dj: int, seat: int, top: float) -> None:
+def _nameplate(canvas: Canvas, s: Board, dj: int, seat: int, top: float) -> None:
     color, moving = SEAT_COLORS[dj], s.ending == RUNNING and s.to_move == dj
     canvas.rectangle((20, top, _STAGE - 28, _ROW), PANEL, color if moving else None, 2, radius=10)
     _pip(canvas, (48, top + 32), 13, dj, color)
     canvas.text((72, top + 32), DJ_NAMES[dj], 24, color, bold=True)
-    notes = [VIRTUES[dj]] + [text.role(s, dj)] * int(s.phase < SPINNING) + ["you"] * int(dj == seat)
+    notes = [VIRTUES[dj], *text.roles(s, dj, seat)]
     canvas.text((36, top + 62), " · ".join(notes), 13, MUTED, max_width=196)
     width = canvas.text((36, top + 104), str(s.hope[dj]), 40, bold=True)
     canvas.text((44 + width, top + 112), "hope", 15, MUTED)
@@ -102,11 +101,10 @@ def _chips(canvas: Canvas, at: Point, count: int, color: Color) -> None:
     for i in range(count):
         canvas.circle((x + 9 * i, y), 10, color, NIGHT, 1.5)
         canvas.circle((x + 9 * i, y), 5.5, None, _PAPER, 1.5)
-    label = f"{count} chip{'s' * int(count != 1)}"
-    canvas.text((x + 9 * int(count) + 8 if count else x - 10, y), label, 13, MUTED)
+    canvas.text((x + 9 * int(count) + 8 if count else x - 10, y), counted(count, "chip"), 13, MUTED)
 
 
-def _booth(canvas: Canvas, s: State, dj: int, seat: int, top: float) -> None:
+def _booth(canvas: Canvas, s: Board, dj: int, seat: int, top: float) -> None:
     canvas.rectangle((_STAGE, top, _STAGE_WIDTH, _ROW), PANEL, radius=10)
     if dj not in s.order:
         canvas.text((_STAGE + _STAGE_WIDTH / 2, top + _ROW / 2), "in the crowd", 16, MUTED, anchor="mm")
@@ -135,13 +133,11 @@ def _booth(canvas: Canvas, s: State, dj: int, seat: int, top: float) -> None:
             _card(canvas, s, booth.library[i], box)
         else:
             _back(canvas, box, SEAT_COLORS[dj])
-    spent = [f"switch {1 + 4 * side}" for side in range(2) if booth.switched[side]]
-    spent += ["cut"] * int(booth.just_cut) + ["redraw"] * int(booth.redrawn)
-    if spent:
+    if spent := text.spent_powers(booth):
         canvas.text((left, top + 154), f"spent: {', '.join(spent)}", 13, MUTED)
 
 
-def _inertia(canvas: Canvas, s: State, lane: int, left: float, top: float) -> None:
+def _inertia(canvas: Canvas, s: Board, lane: int, left: float, top: float) -> None:
     outcome = s.challenge.outcomes[lane]
     _small_card(canvas, s, s.challenge.inertia[lane], (left, top + 9, 66, 30))
     if outcome != PENDING:
@@ -149,12 +145,12 @@ def _inertia(canvas: Canvas, s: State, lane: int, left: float, top: float) -> No
         canvas.text((left + 33, top + 50), OUTCOMES[outcome], 13, color, bold=True, anchor="mm")
 
 
-def _part(canvas: Canvas, s: State, seat: int) -> None:
+def _part(canvas: Canvas, s: Board) -> None:
     flip, dj, shown = s.flip, int(s.order[s.turn]), text.shows_flip(s)
     settled = shown and text.is_settled(s)
     flipped = settled or (shown and s.phase >= BONUS)
     act = f"acts with {VIRTUES[flip.act]}" if shown and flip.act != NONE else ""
-    theme = f"theme: {VIRTUES[flip.theme] if knows_theme(s, seat) else 'secret'}" if shown else ""
+    theme = f"theme: {THEMES[flip.theme]}" if shown else ""
     dj_bet = flip.dj_bet if settled or s.phase >= MATCHING else None
     mark = "trump" if flip.trumped else "wild" if flipped and flip.act == flip.theme else ""
     sides = (
@@ -188,7 +184,7 @@ def _part(canvas: Canvas, s: State, seat: int) -> None:
     canvas.text((_STAGE + _STAGE_WIDTH / 2, _TOP + 230), "against", 18, MUTED, anchor="mm")
 
 
-def _meeting(canvas: Canvas, s: State, _seat: int) -> None:
+def _meeting(canvas: Canvas, s: Board) -> None:
     for turn, act in enumerate(s.meeting):
         dj, middle = s.order[turn], _STAGE + _STAGE_WIDTH * (1 + 2 * turn) / 4
         canvas.text((middle, _TOP + 120), DJ_NAMES[dj], 28, SEAT_COLORS[dj], bold=True, anchor="mm")
@@ -199,7 +195,7 @@ def _meeting(canvas: Canvas, s: State, _seat: int) -> None:
     _chips(canvas, (_STAGE + _STAGE_WIDTH / 2 - 34, _TOP + 240), 3, GOLD)
 
 
-def _palace(canvas: Canvas, s: State, threshold: int) -> None:
+def _palace(canvas: Canvas, s: Board, threshold: int) -> None:
     """A chrysanthemum, whose petals light up as hope grows."""
     width, total = WIDTH - 20 - _PALACE, sum(map(int, s.hope))
     x, y = _PALACE + width / 2, _TOP + 140
@@ -235,7 +231,7 @@ def _petal(canvas: Canvas, center: Point, angle: float, length: float, girth: fl
     canvas.polygon(points, color)
 
 
-def _card(canvas: Canvas, s: State, card: int, box: Box, mark: str = "") -> None:
+def _card(canvas: Canvas, s: Board, card: int, box: Box, mark: str = "") -> None:
     left, top, width, height = box
     if card == NO_CARD:
         canvas.rectangle(box, None, EDGE, 1.5, radius=width / 9)
@@ -250,7 +246,7 @@ def _card(canvas: Canvas, s: State, card: int, box: Box, mark: str = "") -> None
         canvas.text((middle, top + height * 0.9), mark.upper(), height * 0.15, NIGHT, True, "mm")
 
 
-def _small_card(canvas: Canvas, s: State, card: int, box: Box) -> None:
+def _small_card(canvas: Canvas, s: Board, card: int, box: Box) -> None:
     left, top, width, height = box
     color = _SUIT_COLORS[SUIT[card]]
     canvas.rectangle(box, GOLD if STRENGTH[s.scene, card] == WILD else blend(_PAPER, MUTED, 0.3), radius=5)

@@ -1,5 +1,6 @@
 """Why an action is refused."""
 
+from spin_env.games.til_dawn.display.board import Board
 from spin_env.games.til_dawn.display.text import pending_choice
 from spin_env.games.til_dawn.engine.actions import (
     ACTION_NAMES,
@@ -29,13 +30,12 @@ from spin_env.games.til_dawn.engine.state import (
     PREPARING,
     SPINNING,
     TRUMPING,
-    State,
 )
 
 _POWERS = {"cut": BLADE, "switch": MIRROR, "save": MIRROR, "redraw": JEWEL}
 
 
-def why_illegal(s: State, action: int) -> str:
+def why_illegal(s: Board, action: int) -> str:
     word = ACTION_NAMES[action].split()[0]
     if word in _POWERS and _POWERS[word] != s.to_move:
         return f"only {DJ_NAMES[_POWERS[word]]} may {word}"
@@ -44,7 +44,7 @@ def why_illegal(s: State, action: int) -> str:
     return _in_challenge(s, action) or f"now {pending_choice(s)}"
 
 
-def _bet(s: State, chips: int) -> str:
+def _bet(s: Board, chips: int) -> str:
     least, most = bet_range(s)
     bettor = DJ_NAMES[s.to_move] if s.phase == BETTING else "the World"
     if chips > most:
@@ -54,7 +54,7 @@ def _bet(s: State, chips: int) -> str:
     return "a player who has chips bets at least 1"
 
 
-def _in_challenge(s: State, action: int) -> str | None:
+def _in_challenge(s: Board, action: int) -> str | None:
     """The reason for an action that suits the phase."""
     booth = s.booths[s.to_move]
     early = s.phase in (SPINNING, PREPARING)

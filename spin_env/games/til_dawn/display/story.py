@@ -1,23 +1,24 @@
 """A night's story: prompts drawn by its story number, which no rule reads."""
 
 import functools
-from collections.abc import Sequence
 
 import numpy as np
 
 from spin_env.core.stream import derive_many
+from spin_env.files.phrases import listed
 from spin_env.games.til_dawn.display import prompts
+from spin_env.games.til_dawn.display.board import Board
 from spin_env.games.til_dawn.engine.cards import SCENE_NAMES
 from spin_env.games.til_dawn.engine.schedule import DJ_COUNT, KING
-from spin_env.games.til_dawn.engine.state import DJ_NAMES, MEETING, NONE, PALACE, SPINNING, State
+from spin_env.games.til_dawn.engine.state import DJ_NAMES, MEETING, NONE, PALACE, SPINNING
 
 
-def title(s: State) -> str:
+def title(s: Board) -> str:
     kind = "the king's event" if s.scene == KING else "event" if s.phase >= SPINNING else "prelude"
     return f"Scene {SCENE_NAMES[s.scene]}, {kind}"
 
 
-def opening(s: State) -> str:
+def opening(s: Board) -> str:
     """How the part, meeting or event in progress begins."""
     djs = listed([DJ_NAMES[seat] for seat in s.order if seat != NONE])
     night = int(s.scene) // 2
@@ -38,23 +39,23 @@ def opening(s: State) -> str:
     )
 
 
-def deed(s: State, virtue: int) -> str:
+def deed(s: Board, virtue: int) -> str:
     return _draw(s, prompts.DEEDS[virtue], _beat(s))
 
 
-def turn_for_the_worse(s: State) -> str:
+def turn_for_the_worse(s: Board) -> str:
     return _draw(s, prompts.TURNS, _beat(s))
 
 
-def aftermath(s: State, dj_won: bool) -> str:
+def aftermath(s: Board, dj_won: bool) -> str:
     return _draw(s, prompts.RELIEFS if dj_won else prompts.SETBACKS, _beat(s))
 
 
-def floor(s: State, kept: int) -> str:
+def floor(s: Board, kept: int) -> str:
     return _draw(s, prompts.FLOORS[kept], int(s.scene + s.rounds + s.turn))
 
 
-def dawn(s: State, threshold: int) -> str:
+def dawn(s: Board, threshold: int) -> str:
     total = f"{sum(map(int, s.hope))} hope of the {threshold} needed"
     if s.ending != PALACE:
         return f"Dawn comes gray, with {total}. The loudspeakers clear their throats: the Dark Message wins."
@@ -63,20 +64,16 @@ def dawn(s: State, threshold: int) -> str:
     return f"Dawn, with {total}: the Chrysanthemum Palace unfolds over the rooftops, and {headline}."
 
 
-def listed(words: Sequence[str]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
-
-
-def _part(s: State) -> int:
+def _part(s: Board) -> int:
     """How many parts came before this one."""
     return int(DJ_COUNT[: s.scene : 2].sum() + s.turn)
 
 
-def _beat(s: State) -> int:
+def _beat(s: Board) -> int:
     return 3 * _part(s) + (3 if s.phase >= MEETING else int(s.rounds))
 
 
-def _draw(s: State, table: tuple[str, ...], number: int) -> str:
+def _draw(s: Board, table: tuple[str, ...], number: int) -> str:
     """Each story goes through each table in an order of its own, so nothing repeats early."""
     return _shuffled(int(s.story), table)[number % len(table)]
 

@@ -1,7 +1,9 @@
 """A move and what came of it, told as part of the night's story."""
 
 from spin_env.core.game import RUNNING
+from spin_env.files.phrases import counted
 from spin_env.games.til_dawn.display import story
+from spin_env.games.til_dawn.display.board import SECRET, Board
 from spin_env.games.til_dawn.display.text import card_text, cards_text
 from spin_env.games.til_dawn.engine.actions import (
     ACT,
@@ -22,7 +24,6 @@ from spin_env.games.til_dawn.engine.actions import (
     SWITCH,
     TAKE_CHIP,
     TAKE_TRUMP,
-    THEME,
     TRUMP,
 )
 from spin_env.games.til_dawn.engine.cards import NO_CARD, VIRTUES
@@ -42,15 +43,14 @@ from spin_env.games.til_dawn.engine.state import (
     SAVED,
     SAVING,
     SPINNING,
-    State,
 )
 
 
-def tell(before: State, action: int, after: State, threshold: int, seat: int) -> str:
+def tell(before: Board, action: int, after: Board, threshold: int, seat: int) -> str:
     """Each part, meeting and event is introduced by the move that leads into it, and the first by its own."""
     told = [_introduction(before)] if before.scene == before.phase == before.rounds == 0 else []
     if before.phase < SPINNING:
-        told += _prelude_move(before, action, seat) + _flip(before, after)
+        told += _prelude_move(before, action, after) + _flip(before, after)
     else:
         told += [_event_move(before, action, after, seat), *_challenge(before, action, after)]
     if after.ending != RUNNING:
@@ -60,28 +60,24 @@ def tell(before: State, action: int, after: State, threshold: int, seat: int) ->
     return " ".join(told)
 
 
-def _stage(s: State) -> tuple[int, int]:
+def _stage(s: Board) -> tuple[int, int]:
     return s.scene, s.turn if s.phase < MEETING else NONE
 
 
-def _introduction(s: State) -> str:
+def _introduction(s: Board) -> str:
     begins_scene = s.turn == 0 and s.phase != MEETING
     return f"{story.title(s)}. {story.opening(s)}" if begins_scene else story.opening(s)
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number or 'no'} {thing}{'s' * int(number != 1)}"
-
-
-def _prelude_move(s: State, action: int, seat: int) -> list[str]:
+def _prelude_move(s: Board, action: int, after: Board) -> list[str]:
     who, dj = DJ_NAMES[s.to_move], DJ_NAMES[s.order[s.turn]]
     if action < ACT:
-        theme = VIRTUES[action - THEME] if seat == s.to_move else "a virtue"
+        theme = "a virtue" if after.flip.theme == SECRET else VIRTUES[after.flip.theme]
         return [f"{who}, as the World, secretly picks {theme} as the theme."]
     if action < BET:
         return [f"{who} acts with {VIRTUES[action - ACT]}, and {story.deed(s, action - ACT)}."]
     if action < TAKE_TRUMP:
-        return [f"{who if s.phase == BETTING else 'The World'} bets {_count(action - BET, 'chip')}."]
+        return [f"{who if s.phase == BETTING else 'The World'} bets {counted(action - BET, 'chip', 'no')}."]
     if action == AGAIN:
         return [f"The World is not satisfied. {story.turn_for_the_worse(s)}"]
     if action < DIVIDE:
@@ -95,13 +91,15 @@ def _prelude_move(s: State, action: int, seat: int) -> list[str]:
             }[action]
         ]
     shares = (action - DIVIDE, MEETING_CHIPS - action + DIVIDE)
-    first, second = (f"{_count(shares[turn], 'chip')} to {DJ_NAMES[s.order[turn]]}" for turn in range(2))
+    first, second = (
+        f"{counted(shares[turn], 'chip', 'no')} to {DJ_NAMES[s.order[turn]]}" for turn in range(2)
+    )
     lead = int(shares[1] > shares[0])
     saved_by = f"It is {DJ_NAMES[s.order[lead]]}'s {VIRTUES[s.meeting[lead]]} that saves the party."
     return [f"{who}, as the Narrator, gives {first} and {second}.", saved_by]
 
 
-def _flip(s: State, after: State) -> list[str]:
+def _flip(s: Board, after: Board) -> list[str]:
     if not MATCHING <= s.phase <= FAVORING:
         return []
     flip, dj, told = after.flip, DJ_NAMES[s.order[s.turn]], []
@@ -114,11 +112,11 @@ def _flip(s: State, after: State) -> list[str]:
         told.append(f"The World flips {card_text(s, flip.world_card)}.")
     if after.phase == FAVORING:
         return [*told, "It is a tie."]
-    winner, pot = dj if flip.dj_won else "The World", _count(flip.dj_bet + flip.world_bet, "chip")
+    winner, pot = dj if flip.dj_won else "The World", counted(flip.dj_bet + flip.world_bet, "chip", "no")
     return [*told, f"{winner} wins, and takes {pot}.", story.aftermath(s, flip.dj_won)]
 
 
-def _event_move(s: State, action: int, after: State, seat: int) -> str:
+def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
     who, old, new = DJ_NAMES[s.to_move], s.booths[s.to_move], after.booths[s.to_move]
 
     def held(slot: int) -> str:
@@ -128,10 +126,10 @@ def _event_move(s: State, action: int, after: State, seat: int) -> str:
         return f"slot {slot + 1}" + (f", in place of {held(slot)}" if old.slots[slot] != NO_CARD else "")
 
     if action < MOVE:
-        return f"{who} spins {card_text(s, old.library[0])}, and puts {held(4 * (action - SPIN))} away."
+        return f"{who} spins {card_text(s, new.slots[4 * (action - SPIN)])}, and puts {held(4 * (action - SPIN))} away."
     if action < BUY:
         side, lane = divmod(action - MOVE, 3)
-        record = f" {card_text(s, old.library[0])} is the new record." if old.library_size else ""
+        record = f" {card_text(s, new.slots[4 * side])} is the new record." if old.library_size else ""
         return f"{who} moves {held(4 * side)} into {into(lane + 1)}.{record}"
     if action < READY:
         return f"{who} buys {card_text(s, new.slots[action - BUY + 1])} for {into(action - BUY + 1)}."
@@ -140,13 +138,13 @@ def _event_move(s: State, action: int, after: State, seat: int) -> str:
     if action < CUT:
         return f"{who} makes {held(action - TRUMP + 1)} the trump."
     if action < SWITCH:
-        return f"{who} cuts {_count(action - CUT + 1, 'card')} to the bottom of the library."
+        return f"{who} cuts {counted(action - CUT + 1, 'card')} to the bottom of the library."
     if action < DONE:
         side = action - SWITCH
         return f"{who} switches {held(4 * side)} into the mixer, and {held(1 + 2 * side)} out."
     if action == REDRAW:
         size = old.library_size
-        drawn = cards_text(s, new.library[:size]) if seat == s.to_move else _count(size, "new card")
+        drawn = cards_text(s, new.library[:size]) if seat == s.to_move else counted(size, "new card")
         return f"{who} puts the library away ({cards_text(s, old.library[:size])}), and draws {drawn}."
     if s.phase == ANSWERING:
         return f"{who} is done switching."
@@ -154,7 +152,7 @@ def _event_move(s: State, action: int, after: State, seat: int) -> str:
     return f"{who} switches {held(2 * slot - 2)} in." if action == SAVE else f"{who} lets {held(slot)} go."
 
 
-def _challenge(s: State, action: int, after: State) -> list[str]:
+def _challenge(s: Board, action: int, after: Board) -> list[str]:
     """The lanes that this move compared, and the sum of the challenge if it is over."""
     if action != READY and s.phase < ANSWERING:
         return []
@@ -174,7 +172,7 @@ def _challenge(s: State, action: int, after: State) -> list[str]:
     return [*told, story.floor(s, kept), f"{DJ_NAMES[s.to_move]} earns {kept * PAY[s.scene] or 'no'} hope."]
 
 
-def _cashing(s: State) -> list[str]:
+def _cashing(s: Board) -> list[str]:
     """What the chips bring, as a scene ends."""
     return [
         f"{name} spends {chips - chips % CHIPS_PER_HOPE} chips for {chips // CHIPS_PER_HOPE} hope."

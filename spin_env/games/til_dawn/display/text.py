@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from spin_env.core.game import RUNNING
 from spin_env.games.til_dawn.display import story
+from spin_env.games.til_dawn.display.board import THEMES, Board
 from spin_env.games.til_dawn.engine.cards import (
     CARD_NAMES,
     NO_CARD,
@@ -16,9 +17,10 @@ from spin_env.games.til_dawn.engine.cards import (
     cards_in,
 )
 from spin_env.games.til_dawn.engine.event import pending_lane
-from spin_env.games.til_dawn.engine.schedule import FLIPS, PAY, ROUNDS, knows_theme, left_of, right_of
+from spin_env.games.til_dawn.engine.schedule import FLIPS, PAY, ROUNDS, left_of, right_of
 from spin_env.games.til_dawn.engine.state import (
     ANSWERING,
+    BLADE,
     BONUS,
     CONTINUING,
     DJ_NAMES,
@@ -26,12 +28,13 @@ from spin_env.games.til_dawn.engine.state import (
     JEWEL,
     MATCHING,
     MEETING,
+    MIRROR,
     NONE,
     OUTCOMES,
     PENDING,
     SPINNING,
     THEMING,
-    State,
+    Booth,
 )
 
 _WIDTH = 80
@@ -53,13 +56,13 @@ _CHOICES = (  # by phase
 )
 
 
-def pending_choice(s: State) -> str:
+def pending_choice(s: Board) -> str:
     first, second = (DJ_NAMES[seat] for seat in s.order[:2])
     slot = pending_lane(s.challenge) + 2
     return _CHOICES[s.phase].format(who=DJ_NAMES[s.to_move], first=first, second=second, slot=slot)
 
 
-def status(s: State, threshold: int) -> str:
+def status(s: Board, threshold: int) -> str:
     """Who is to do what, or how the game ended."""
     if s.ending == RUNNING:
         return f"{pending_choice(s)}."
@@ -68,7 +71,7 @@ def status(s: State, threshold: int) -> str:
     return story.dawn(s, threshold)
 
 
-def progress(s: State) -> str:
+def progress(s: Board) -> str:
     if s.phase >= SPINNING:
         return f"round {min(s.rounds + 1, ROUNDS)} of {ROUNDS}, {PAY[s.scene]} hope for each card kept"
     if s.phase >= MEETING:
@@ -77,53 +80,60 @@ def progress(s: State) -> str:
     return f"{DJ_NAMES[s.order[s.turn]]}'s part, flip {flips} of up to {FLIPS}"
 
 
-def role(s: State, seat: int) -> str:
-    """A seat's role in a prelude."""
-    if s.phase >= MEETING:
-        return "DJ" if seat in s.order else "Narrator"
+def roles(s: Board, seat: int, viewer: int) -> list[str]:
+    """A seat's role in a prelude, and "you" for the viewer's own."""
     dj = int(s.order[s.turn])
-    return {dj: "DJ", left_of(dj): "World", right_of(dj): "Narrator"}[seat]
+    if s.phase >= MEETING:
+        role = "DJ" if seat in s.order else "Narrator"
+    else:
+        role = {dj: "DJ", left_of(dj): "World", right_of(dj): "Narrator"}[seat]
+    return [role] * int(s.phase < SPINNING) + ["you"] * int(seat == viewer)
 
 
-def shows_flip(s: State) -> bool:
+def spent_powers(booth: Booth) -> list[str]:
+    switches = [f"switch {1 + 4 * side}" for side in range(2) if booth.switched[side]]
+    return switches + ["cut"] * int(booth.just_cut) + ["redraw"] * int(booth.redrawn)
+
+
+def shows_flip(s: Board) -> bool:
     """Whether `s.flip` belongs to the part in progress."""
     return bool(s.phase < MEETING and s.flip.theme != NONE and (s.phase > THEMING or s.rounds > 0))
 
 
-def is_settled(s: State) -> bool:
+def is_settled(s: Board) -> bool:
     """Whether a part is between flips."""
     return s.phase in (THEMING, CONTINUING)
 
 
-def shows_challenge(s: State) -> bool:
+def shows_challenge(s: Board) -> bool:
     """Whether `s.challenge` belongs to the event in progress."""
     begun = s.phase >= ANSWERING or (s.phase >= SPINNING and (s.rounds > 0 or s.turn > 0))
     return bool(begun and s.challenge.dj != NONE)
 
 
-def card_text(s: State, card: int) -> str:
+def card_text(s: Board, card: int) -> str:
     """Such as `10h`; with a star if it is of the scene's rank."""
     return "--" if card == NO_CARD else CARD_NAMES[card] + "*" * int(STRENGTH[s.scene, card] == WILD)
 
 
-def cards_text(s: State, cards: Iterable[int]) -> str:
+def cards_text(s: Board, cards: Iterable[int]) -> str:
     return " ".join(card_text(s, card) for card in cards)
 
 
-def table_text(s: State, threshold: int, seat: int) -> str:
+def table_text(s: Board, threshold: int, seat: int) -> str:
     lines = [f"{story.title(s)}: {progress(s)}. {SCENE_NAMES[s.scene]} is wild (*)."]
     lines += [*textwrap.wrap(story.opening(s), _WIDTH), ""]
     for dj, name in enumerate(DJ_NAMES):
-        notes = [role(s, dj)] * int(s.phase < SPINNING) + ["you"] * int(dj == seat)
+        notes = roles(s, dj, seat)
         virtue = f"{VIRTUES[dj]}, {SUITS[dj]}"
         row = f"{name:<6} player_{dj}  {virtue:<19}  hope {s.hope[dj]:>2}  chips {s.chips[dj]:>2}"
         lines.append(f"{row}  {', '.join(notes)}".rstrip())
     lines += [f"Hope so far: {sum(map(int, s.hope))}. The palace needs {threshold}.", ""]
-    lines += _event(s, seat) if s.phase >= SPINNING else _prelude(s, seat)
+    lines += _event(s, seat) if s.phase >= SPINNING else _prelude(s)
     return "\n".join([*lines, *textwrap.wrap(status(s, threshold), _WIDTH)])
 
 
-def _prelude(s: State, seat: int) -> list[str]:
+def _prelude(s: Board) -> list[str]:
     if s.phase >= MEETING:
         acts = zip(s.order, s.meeting, strict=False)
         return [f"{DJ_NAMES[dj]} acts with {VIRTUES[act]}." for dj, act in acts if act != NONE]
@@ -131,7 +141,7 @@ def _prelude(s: State, seat: int) -> list[str]:
     if not shows_flip(s):
         return lines
     settled = is_settled(s)
-    world = [f"theme {VIRTUES[flip.theme] if knows_theme(s, seat) else 'secret'}"]
+    world = [f"theme {THEMES[flip.theme]}"]
     dj = [f"acts with {VIRTUES[flip.act]}"] if flip.act != NONE else []
     if settled or s.phase >= MATCHING:
         dj.append(f"bets {flip.dj_bet}")
@@ -151,7 +161,7 @@ def _row(label: str, cells: Iterable[str], note: str = "") -> str:
     return f"{label:<10}{''.join(f'{cell:<7}' for cell in cells)}{note}".rstrip()
 
 
-def _event(s: State, seat: int) -> list[str]:
+def _event(s: Board, seat: int) -> list[str]:
     lines = [_row("", ("record", "mixer", "mixer", "mixer", "record")), _row("slot", "12345", "library")]
     for dj in (dj for dj in s.order if dj != NONE):
         booth = s.booths[dj]
@@ -162,8 +172,7 @@ def _event(s: State, seat: int) -> list[str]:
         lines.append(_row(DJ_NAMES[dj], (card_text(s, card) for card in booth.slots), library))
         if shows_challenge(s) and s.challenge.dj == dj:
             lines += _challenge(s)
-    used = [f"switch {1 + 4 * side}" for side in range(2) if s.booths[1].switched[side]]
-    used += ["cut"] * int(s.booths[0].just_cut) + ["redraw"] * int(s.booths[JEWEL].redrawn)
+    used = [power for dj in (MIRROR, BLADE, JEWEL) for power in spent_powers(s.booths[dj])]
     for label, listing in (
         ("Powers spent", ", ".join(used)),
         ("Put away", cards_text(s, cards_in(s.put_away))),
@@ -173,7 +182,7 @@ def _event(s: State, seat: int) -> list[str]:
     return [*lines, ""]
 
 
-def _challenge(s: State) -> list[str]:
+def _challenge(s: Board) -> list[str]:
     challenge, live = s.challenge, s.phase >= ANSWERING
     marks = [
         "trump" if lane == challenge.trump else "" if outcome == PENDING else OUTCOMES[outcome]

@@ -113,7 +113,7 @@ def test_titles_that_look_like_counts_comments_or_headings(tmp_path, text, crate
         ("Clap\n" * 9000, "line 61: this takes the crate past the limit of 60 cards"),
         ("Clap\nSideboard:\nRewind", "line 2: unknown card 'Sideboard:'"),
         ("# nothing", "a crate holds 1 to 60 cards, not 0"),
-        ("version = 2\nClap", "line 1: version 2 is newer"),
+        ("version = 2\nClap", "line 1: version 2 needs a newer"),
         ("name,cuont\nClap,2", "line 1: unknown column 'cuont'; did you mean 'count'?"),
         ("name,count,price\nClap,2,3", "line 1: unknown column 'price'"),
         ("name,count,qty\nClap,2,3", "line 1: a crate has one name column and one count column"),

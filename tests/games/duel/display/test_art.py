@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from spin_env.core.errors import SpinError
-from spin_env.drawing.canvas import WHITE, Canvas
+from spin_env.drawing.canvas import Canvas
+from spin_env.drawing.palette import WHITE
 from spin_env.games.duel.cards.vocabulary import BANDS, COLORS, Card, built_in_cards
 from spin_env.games.duel.display.art import card_art
 from spin_env.games.duel.display.symbols import LETTERS, color_mark

@@ -6,7 +6,8 @@ import pytest
 
 import spin_env
 from spin_env.core.game import ALL_SEATS
-from spin_env.drawing.canvas import GOLD, Canvas
+from spin_env.drawing.canvas import Canvas
+from spin_env.drawing.palette import GOLD
 from spin_env.games import make_game
 from spin_env.games.duel.display.picture import HEIGHT, WIDTH, draw
 from spin_env.games.duel.display.tiles import Tile, draw_line

@@ -8,6 +8,7 @@ import pytest
 from spin_env.core.game import ALL_SEATS
 from spin_env.core.loops import loops_for
 from spin_env.core.stack import Stack, as_bytes, copy_states
+from spin_env.games.til_dawn.display.board import board
 from spin_env.games.til_dawn.engine.cards import CARD_NAMES, STRENGTH
 from tests.games.til_dawn.scenes import BLADE, GAME, JEWEL, MIRROR, Scene, booth, random_games, some_states
 
@@ -171,3 +172,11 @@ def test_cards_seen_going_back_are_never_resampled_into_a_library_until_jewel_re
     assert holders() == [False, False, False]
     scene.play("redraw")
     assert holders() == [False, False, True]
+
+
+@pytest.mark.parametrize("seat", range(3))
+def test_the_board_that_is_drawn_from_holds_no_secret(seat):
+    for state in some_states(7):
+        other = resampled(state, seat, 1)
+        for viewer in (seat, ALL_SEATS):
+            assert board(state, viewer).tobytes() == board(other, viewer).tobytes()
