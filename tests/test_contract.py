@@ -6,16 +6,18 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import spin_env
-from spin_env.core.stack import as_bytes
+from spin_env.core.stack import Stack, as_bytes
 from spin_env.core.view import Views
 from spin_env.games import GAME_IDS, make_game
 from tests.playing import playthrough, positions, random_action
+from tests.refusals import is_true
 
 pytestmark = pytest.mark.parametrize("name", GAME_IDS)
 ROOT = Path(__file__).parents[1]
@@ -121,13 +123,33 @@ def test_nonsense_is_an_illegal_action(name, action):
     assert env.position() == before
 
 
-def test_every_masked_action_is_refused_with_a_reason(name):
+def test_every_masked_action_is_refused_with_a_reason_that_is_true(name):
     env = mid_game(name)
     before = env.position()
     for action in np.flatnonzero(env.view().action_mask == 0):
-        with pytest.raises(spin_env.IllegalAction, match=r"is not legal: \w+"):
+        with pytest.raises(spin_env.IllegalAction, match="is not legal: ") as refused:
             env.step(action)
+        reason = str(refused.value).partition("is not legal: ")[2]
+        assert is_true(name, before, env.action_name(action), reason), refused.value
     assert env.position() == before
+
+
+@pytest.mark.parametrize(("games", "every"), [(3, 9), pytest.param(16, 5, marks=pytest.mark.slow)])
+def test_refusals_agree_with_the_rules_throughout_whole_games(name, games, every):
+    """Each illegal action gets a true reason, and no reason that was given is true of a legal action."""
+    game, given, seen = make_game(name), defaultdict(set), []
+    for position in list(positions(name, games))[::every]:
+        stack = Stack.resume(game, position, 0)
+        legal = {game.action_names[action] for action in stack.legal_actions(0)}
+        seen.append((position, legal))
+        for index, action in enumerate(game.action_names):
+            if action not in legal:
+                reason = game.why_illegal(stack.states, index)
+                assert is_true(name, position, action, reason), (action, reason, position)
+                given[action].add(reason)
+    for position, legal in seen:
+        for action in legal:
+            assert not [reason for reason in given[action] if is_true(name, position, action, reason)]
 
 
 def test_the_recorded_playthrough_still_plays_the_same(name):

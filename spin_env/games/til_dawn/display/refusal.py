@@ -2,21 +2,7 @@
 
 from spin_env.games.til_dawn.display.board import Board
 from spin_env.games.til_dawn.display.text import pending_choice
-from spin_env.games.til_dawn.engine.actions import (
-    ACTION_NAMES,
-    BET,
-    BUY,
-    CUT,
-    DONE,
-    MOVE,
-    READY,
-    REDRAW,
-    SAVE,
-    SPIN,
-    SWITCH,
-    TAKE_TRUMP,
-    TRUMP,
-)
+from spin_env.games.til_dawn.engine import actions as at
 from spin_env.games.til_dawn.engine.cards import NO_CARD, SUITS
 from spin_env.games.til_dawn.engine.prelude import bet_range
 from spin_env.games.til_dawn.engine.state import (
@@ -36,11 +22,11 @@ _POWERS = {"cut": BLADE, "switch": MIRROR, "save": MIRROR, "redraw": JEWEL}
 
 
 def why_illegal(s: Board, action: int) -> str:
-    word = ACTION_NAMES[action].split()[0]
+    word = at.ACTION_NAMES[action].split()[0]
     if word in _POWERS and _POWERS[word] != s.to_move:
         return f"only {DJ_NAMES[_POWERS[word]]} may {word}"
-    if BET <= action < TAKE_TRUMP and s.phase in (BETTING, MATCHING):
-        return _bet(s, action - BET)
+    if at.BET <= action < at.TAKE_TRUMP and s.phase in (BETTING, MATCHING):
+        return _bet(s, action - at.BET)
     return _in_challenge(s, action) or f"now {pending_choice(s)}"
 
 
@@ -58,25 +44,25 @@ def _in_challenge(s: Board, action: int) -> str | None:
     """The reason for an action that suits the phase."""
     booth = s.booths[s.to_move]
     early = s.phase in (SPINNING, PREPARING)
-    if SPIN <= action < MOVE and s.phase == PREPARING:
+    if at.SPIN <= action < at.MOVE and s.phase == PREPARING:
         return "a challenge brings only one new record" if booth.library_size else "the library is empty"
-    if MOVE <= action < BUY and s.phase == PREPARING:
-        slot = 4 * ((action - MOVE) // 3)
+    if at.MOVE <= action < at.BUY and s.phase == PREPARING:
+        slot = 4 * ((action - at.MOVE) // 3)
         return f"slot {slot + 1} is empty" if booth.slots[slot] == NO_CARD else "the last record must stay"
-    if BUY <= action < READY and s.phase == PREPARING:
+    if at.BUY <= action < at.READY and s.phase == PREPARING:
         return "a card costs a chip, and none is left"
-    if TRUMP <= action < CUT and s.phase == TRUMPING:
-        return f"slot {action - TRUMP + 2} holds no card of {SUITS[s.to_move]}"
-    if CUT <= action < SWITCH and early:
+    if at.TRUMP <= action < at.CUT and s.phase == TRUMPING:
+        return f"slot {action - at.TRUMP + 2} holds no card of {SUITS[s.to_move]}"
+    if at.CUT <= action < at.SWITCH and early:
         if booth.just_cut:
             return "Blade may not cut twice in a row"
         return f"a cut moves fewer cards than the library holds, which is {booth.library_size}"
-    if SWITCH <= action < DONE and (early or s.phase == ANSWERING):
-        if booth.switched[action - SWITCH]:
+    if at.SWITCH <= action < at.DONE and (early or s.phase == ANSWERING):
+        if booth.switched[action - at.SWITCH]:
             return "that side has already been switched in this challenge"
-        return f"slots {('1 and 2', '4 and 5')[action - SWITCH]} must both be filled"
-    if action == SAVE:
+        return f"slots {('1 and 2', '4 and 5')[action - at.SWITCH]} must both be filled"
+    if action == at.SAVE:
         return "no card in slot 2 or 4 is about to be lost"
-    if action == REDRAW and early:
+    if action == at.REDRAW and early:
         return "Jewel has already redrawn in this event" if booth.redrawn else "the library is empty"
     return None

@@ -5,27 +5,7 @@ from spin_env.files.phrases import counted
 from spin_env.games.til_dawn.display import story
 from spin_env.games.til_dawn.display.board import SECRET, Board
 from spin_env.games.til_dawn.display.text import card_text, cards_text
-from spin_env.games.til_dawn.engine.actions import (
-    ACT,
-    AGAIN,
-    BET,
-    BUY,
-    CUT,
-    DIVIDE,
-    DONE,
-    FAVOR_DJ,
-    FAVOR_WORLD,
-    MOVE,
-    READY,
-    REDRAW,
-    SATISFIED,
-    SAVE,
-    SPIN,
-    SWITCH,
-    TAKE_CHIP,
-    TAKE_TRUMP,
-    TRUMP,
-)
+from spin_env.games.til_dawn.engine import actions as at
 from spin_env.games.til_dawn.engine.cards import NO_CARD, VIRTUES
 from spin_env.games.til_dawn.engine.event import CHIPS_PER_HOPE, pending_lane
 from spin_env.games.til_dawn.engine.prelude import MEETING_CHIPS
@@ -71,26 +51,28 @@ def _introduction(s: Board) -> str:
 
 def _prelude_move(s: Board, action: int, after: Board) -> list[str]:
     who, dj = DJ_NAMES[s.to_move], DJ_NAMES[s.order[s.turn]]
-    if action < ACT:
+    if action < at.ACT:
         theme = "a virtue" if after.flip.theme == SECRET else VIRTUES[after.flip.theme]
         return [f"{who}, as the World, secretly picks {theme} as the theme."]
-    if action < BET:
-        return [f"{who} acts with {VIRTUES[action - ACT]}, and {story.deed(s, action - ACT)}."]
-    if action < TAKE_TRUMP:
-        return [f"{who if s.phase == BETTING else 'The World'} bets {counted(action - BET, 'chip', 'no')}."]
-    if action == AGAIN:
+    if action < at.BET:
+        return [f"{who} acts with {VIRTUES[action - at.ACT]}, and {story.deed(s, action - at.ACT)}."]
+    if action < at.TAKE_TRUMP:
+        return [
+            f"{who if s.phase == BETTING else 'The World'} bets {counted(action - at.BET, 'chip', 'no')}."
+        ]
+    if action == at.AGAIN:
         return [f"The World is not satisfied. {story.turn_for_the_worse(s)}"]
-    if action < DIVIDE:
+    if action < at.DIVIDE:
         return [
             {
-                TAKE_TRUMP: f"{who} makes the card a trump.",
-                TAKE_CHIP: f"{who} takes one more chip.",
-                FAVOR_DJ: f"{who}, as the Narrator, favors {dj}.",
-                FAVOR_WORLD: f"{who}, as the Narrator, favors the World.",
-                SATISFIED: "The World is satisfied.",
+                at.TAKE_TRUMP: f"{who} makes the card a trump.",
+                at.TAKE_CHIP: f"{who} takes one more chip.",
+                at.FAVOR_DJ: f"{who}, as the Narrator, favors {dj}.",
+                at.FAVOR_WORLD: f"{who}, as the Narrator, favors the World.",
+                at.SATISFIED: "The World is satisfied.",
             }[action]
         ]
-    shares = (action - DIVIDE, MEETING_CHIPS - action + DIVIDE)
+    shares = (action - at.DIVIDE, MEETING_CHIPS - action + at.DIVIDE)
     first, second = (
         f"{counted(shares[turn], 'chip', 'no')} to {DJ_NAMES[s.order[turn]]}" for turn in range(2)
     )
@@ -125,36 +107,37 @@ def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
     def into(slot: int) -> str:
         return f"slot {slot + 1}" + (f", in place of {held(slot)}" if old.slots[slot] != NO_CARD else "")
 
-    if action < MOVE:
-        return f"{who} spins {card_text(s, new.slots[4 * (action - SPIN)])}, and puts {held(4 * (action - SPIN))} away."
-    if action < BUY:
-        side, lane = divmod(action - MOVE, 3)
+    if action < at.MOVE:
+        slot = 4 * (action - at.SPIN)
+        return f"{who} spins {card_text(s, new.slots[slot])}, and puts {held(slot)} away."
+    if action < at.BUY:
+        side, lane = divmod(action - at.MOVE, 3)
         record = f" {card_text(s, new.slots[4 * side])} is the new record." if old.library_size else ""
         return f"{who} moves {held(4 * side)} into {into(lane + 1)}.{record}"
-    if action < READY:
-        return f"{who} buys {card_text(s, new.slots[action - BUY + 1])} for {into(action - BUY + 1)}."
-    if action == READY:
+    if action < at.READY:
+        return f"{who} buys {card_text(s, new.slots[action - at.BUY + 1])} for {into(action - at.BUY + 1)}."
+    if action == at.READY:
         return f"{who} is ready. The inertia is {cards_text(s, after.challenge.inertia)}."
-    if action < CUT:
-        return f"{who} makes {held(action - TRUMP + 1)} the trump."
-    if action < SWITCH:
-        return f"{who} cuts {counted(action - CUT + 1, 'card')} to the bottom of the library."
-    if action < DONE:
-        side = action - SWITCH
+    if action < at.CUT:
+        return f"{who} makes {held(action - at.TRUMP + 1)} the trump."
+    if action < at.SWITCH:
+        return f"{who} cuts {counted(action - at.CUT + 1, 'card')} to the bottom of the library."
+    if action < at.DONE:
+        side = action - at.SWITCH
         return f"{who} switches {held(4 * side)} into the mixer, and {held(1 + 2 * side)} out."
-    if action == REDRAW:
+    if action == at.REDRAW:
         size = old.library_size
         drawn = cards_text(s, new.library[:size]) if seat == s.to_move else counted(size, "new card")
         return f"{who} puts the library away ({cards_text(s, old.library[:size])}), and draws {drawn}."
     if s.phase == ANSWERING:
         return f"{who} is done switching."
     slot = pending_lane(s.challenge) + 1
-    return f"{who} switches {held(2 * slot - 2)} in." if action == SAVE else f"{who} lets {held(slot)} go."
+    return f"{who} switches {held(2 * slot - 2)} in." if action == at.SAVE else f"{who} lets {held(slot)} go."
 
 
 def _challenge(s: Board, action: int, after: Board) -> list[str]:
     """The lanes that this move compared, and the sum of the challenge if it is over."""
-    if action != READY and s.phase < ANSWERING:
+    if action != at.READY and s.phase < ANSWERING:
         return []
     challenge, told = after.challenge, []
     for lane in range(pending_lane(s.challenge) if s.phase == SAVING else 0, pending_lane(challenge)):
