@@ -37,6 +37,8 @@ from spin_env.games.til_dawn.engine.state import (
     Booth,
 )
 
+Row = tuple[str, list[str], str]  # a label, a cell for each slot, and a note
+
 _WIDTH = 80
 _CHOICES = (  # by phase
     "{who}, as the World, picks a secret theme",
@@ -129,11 +131,15 @@ def table_text(s: Board, threshold: int, seat: int) -> str:
         row = f"{name:<6} player_{dj}  {virtue:<19}  hope {s.hope[dj]:>2}  chips {s.chips[dj]:>2}"
         lines.append(f"{row}  {', '.join(notes)}".rstrip())
     lines += [f"Hope so far: {sum(map(int, s.hope))}. The palace needs {threshold}.", ""]
-    lines += _event(s, seat) if s.phase >= SPINNING else _prelude(s)
+    if s.phase >= SPINNING:
+        lines += [_row(*row) for row in event_rows(s, seat)]
+        lines += [*(line for note in event_notes(s) for line in textwrap.wrap(note, _WIDTH)), ""]
+    else:
+        lines += prelude_lines(s)
     return "\n".join([*lines, *textwrap.wrap(status(s, threshold), _WIDTH)])
 
 
-def _prelude(s: Board) -> list[str]:
+def prelude_lines(s: Board) -> list[str]:
     if s.phase >= MEETING:
         acts = zip(s.order, s.meeting, strict=False)
         return [f"{DJ_NAMES[dj]} acts with {VIRTUES[act]}." for dj, act in acts if act != NONE]
@@ -157,36 +163,34 @@ def _prelude(s: Board) -> list[str]:
     return lines + [f"  {DJ_NAMES[s.order[s.turn]]:<7} {', '.join(dj)}"] * bool(dj)
 
 
-def _row(label: str, cells: Iterable[str], note: str = "") -> str:
+def _row(label: str, cells: Iterable[str], note: str) -> str:
     return f"{label:<10}{''.join(f'{cell:<7}' for cell in cells)}{note}".rstrip()
 
 
-def _event(s: Board, seat: int) -> list[str]:
-    lines = [_row("", ("record", "mixer", "mixer", "mixer", "record")), _row("slot", "12345", "library")]
+def event_rows(s: Board, seat: int) -> list[Row]:
+    rows = [("", ["record", "mixer", "mixer", "mixer", "record"], ""), ("slot", list("12345"), "library")]
     for dj in (dj for dj in s.order if dj != NONE):
-        booth = s.booths[dj]
-        library = cards_text(s, booth.library[: booth.library_size]) + " (top first)"
-        library = (
-            "empty" if not booth.library_size else library if dj == seat else f"{booth.library_size} hidden"
+        booth, size = s.booths[dj], s.booths[dj].library_size
+        library = f"{cards_text(s, booth.library[:size])} (top first)" if dj == seat else f"{size} hidden"
+        rows.append(
+            (DJ_NAMES[dj], [card_text(s, card) for card in booth.slots], library if size else "empty")
         )
-        lines.append(_row(DJ_NAMES[dj], (card_text(s, card) for card in booth.slots), library))
         if shows_challenge(s) and s.challenge.dj == dj:
-            lines += _challenge(s)
-    used = [power for dj in (MIRROR, BLADE, JEWEL) for power in spent_powers(s.booths[dj])]
-    for label, listing in (
-        ("Powers spent", ", ".join(used)),
-        ("Put away", cards_text(s, cards_in(s.put_away))),
-    ):
-        if listing:
-            lines += textwrap.wrap(f"{label}: {listing}", _WIDTH)
-    return [*lines, ""]
+            rows += _challenge(s)
+    return rows
 
 
-def _challenge(s: Board) -> list[str]:
-    challenge, live = s.challenge, s.phase >= ANSWERING
+def event_notes(s: Board) -> list[str]:
+    spent = ", ".join(power for dj in (MIRROR, BLADE, JEWEL) for power in spent_powers(s.booths[dj]))
+    notes = {"Powers spent": spent, "Put away": cards_text(s, cards_in(s.put_away))}
+    return [f"{label}: {listing}" for label, listing in notes.items() if listing]
+
+
+def _challenge(s: Board) -> list[Row]:
     marks = [
-        "trump" if lane == challenge.trump else "" if outcome == PENDING else OUTCOMES[outcome]
-        for lane, outcome in enumerate(challenge.outcomes)
+        "trump" if lane == s.challenge.trump else "" if outcome == PENDING else OUTCOMES[outcome]
+        for lane, outcome in enumerate(s.challenge.outcomes)
     ]
-    inertia = _row("  inertia" if live else "  last met", ["", *(card_text(s, c) for c in challenge.inertia)])
-    return [inertia] + [_row("", ["", *marks])] * any(marks)
+    label = "  inertia" if s.phase >= ANSWERING else "  last met"
+    inertia = (label, ["", *(card_text(s, card) for card in s.challenge.inertia)], "")
+    return [inertia] + [("", ["", *marks], "")] * any(marks)

@@ -28,9 +28,9 @@ def test_standard_and_printed():
 
 def test_built_in_crates_load_without_pydantic():
     code = (
-        "import sys; from spin_env.games.duel import card_files, cards, crates\n"
+        "import sys; from spin_env.games.duel.cards import card_files, crates, vocabulary\n"
         "assert card_files.load_cards([]) == ()\n"
-        "for name in crates.BUILT_IN_CRATES: crates.load_crate(name, cards.built_in_cards())\n"
+        "for name in crates.BUILT_IN_CRATES: crates.load_crate(name, vocabulary.built_in_cards())\n"
         "assert 'pydantic' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
