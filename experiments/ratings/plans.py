@@ -1,7 +1,6 @@
 """Who plays whom in a tournament, and on how many deals."""
 
 import hashlib
-import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from spin_env.agents.specs import RUN_FILES
+from spin_env.agents.specs import parse_spec
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Records
@@ -74,13 +73,8 @@ def round_robin(lineup: Lineup, specs: Sequence[str], games: int, seed: int) -> 
 
 def fingerprint(name: str) -> str:
     """A hash of the file behind a spec, so that an edited agent inherits no old games."""
-    if name.startswith("py:"):
-        source = getattr(sys.modules.get(name.split(":")[1]), "__file__", None)
-        candidates = [Path(source)] if source else []
-    elif set(name) & {".", "/", os.sep}:
-        path = Path(name.partition(":sims=")[0]).expanduser()
-        candidates = [path, *(path / file for file in RUN_FILES)]
-    else:
-        candidates = []  # a built-in agent never changes
-    file = next((file for file in candidates if file.is_file()), None)
-    return hashlib.sha256(file.read_bytes()).hexdigest()[:16] if file else ""
+    spec = parse_spec(name)
+    if spec.kind == "built_in":  # which never changes
+        return ""
+    file = spec.file() if spec.kind == "file" else sys.modules[spec.base.partition(":")[0]].__file__
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16] if file else ""

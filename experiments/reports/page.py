@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
@@ -68,7 +68,7 @@ class Plot:
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[str | Table | Plot] = field(default_factory=list)  # a string is a paragraph
+    parts: Sequence[str | Table | Plot]  # a string is a paragraph
 
 
 def render_page(title: str, lead: str, facts: Mapping[str, str], sections: Sequence[Section]) -> str:

@@ -82,14 +82,12 @@ def interval_plot(
     values: Sequence[float],
     intervals: Sequence[Sequence[float]],
     x_label: str,
-    reference: float | None = None,
-    colors: Sequence[str] | None = None,
+    reference: float,
+    colors: Sequence[str] | str = BLUE,
 ) -> Plot:
     """A dot and an interval for each label, and an upright line at `reference`."""
-    colors = colors or [BLUE] * len(labels)
     with row_axes(labels, x_label) as axes:
-        if reference is not None:
-            axes.axvline(reference, color=MUTED, linewidth=0.8)
+        axes.axvline(reference, color=MUTED, linewidth=0.8)
         rows = range(len(labels))
         axes.hlines(rows, *zip(*intervals, strict=True), colors=colors, linewidth=5, alpha=0.35)
         axes.scatter(values, rows, c=colors, s=36, zorder=3)
