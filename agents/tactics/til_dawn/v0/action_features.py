@@ -12,27 +12,8 @@ from spin_env.agents.tactics.til_dawn.v0.events import (
 from spin_env.agents.tactics.til_dawn.v0.preludes import flip_odds, stake_in
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Records
+from spin_env.games.til_dawn.engine import actions as verbs
 from spin_env.games.til_dawn.engine import event
-from spin_env.games.til_dawn.engine.actions import (
-    ACT,
-    AGAIN,
-    BET,
-    BUY,
-    CUT,
-    DIVIDE,
-    DONE,
-    FAVOR_DJ,
-    FAVOR_WORLD,
-    MOVE,
-    READY,
-    REDRAW,
-    SATISFIED,
-    SPIN,
-    SWITCH,
-    TAKE_CHIP,
-    TAKE_TRUMP,
-    THEME,
-)
 from spin_env.games.til_dawn.engine.booth import cut, move, spin, switch
 from spin_env.games.til_dawn.engine.cards import NO_CARD, STRENGTH, SUIT, WILD
 from spin_env.games.til_dawn.engine.prelude import MEETING_CHIPS, dj_strength
@@ -65,19 +46,19 @@ def describe_preparation(s: State, action: int, work: Records, row: Floats) -> N
     booth, trial = s.booths[dj], trials[1]
     trials[1] = booth
     old = new = NO_CARD
-    if action < MOVE:
-        new, old = booth.library[0], spin(trial, action - SPIN)
-    elif action < BUY:
-        side, lane = (action - MOVE) // 3, (action - MOVE) % 3
+    if action < verbs.MOVE:
+        new, old = booth.library[0], spin(trial, action - verbs.SPIN)
+    elif action < verbs.BUY:
+        side, lane = (action - verbs.MOVE) // 3, (action - verbs.MOVE) % 3
         new, old = booth.slots[4 * side], move(trial, side, lane)
-    elif action < READY:
-        old = booth.slots[action - BUY + 1]
-    elif CUT <= action < SWITCH:
-        cut(trial, action - CUT + 1)
+    elif action < verbs.READY:
+        old = booth.slots[action - verbs.BUY + 1]
+    elif verbs.CUT <= action < verbs.SWITCH:
+        cut(trial, action - verbs.CUT + 1)
         old, new = booth.library[0], trial.library[0]
-    elif SWITCH <= action < DONE:
-        switch(trial, action - SWITCH)
-        old, new = trial.slots[4 * (action - SWITCH)], booth.slots[4 * (action - SWITCH)]
+    elif verbs.SWITCH <= action < verbs.DONE:
+        switch(trial, action - verbs.SWITCH)
+        old, new = trial.slots[4 * (action - verbs.SWITCH)], booth.slots[4 * (action - verbs.SWITCH)]
     row[GIVEN_UP], row[GIVEN_UP_SUITED] = STRENGTH[s.scene, old] / WILD, SUIT[old] == dj
     row[GAINED], row[GAINED_SUITED] = STRENGTH[s.scene, new] / WILD, SUIT[new] == dj
     row[NEXT_RECORD] = STRENGTH[s.scene, trial.library[0]] / WILD
@@ -85,12 +66,12 @@ def describe_preparation(s: State, action: int, work: Records, row: Floats) -> N
     row[KEEPS_GAIN] = mixer_worth(s, trial, 1)[0] - keeps
     row[WORTH_GAIN] = worth(s, trial, rounds) - worth(s, booth, rounds)
 
-    if BUY <= action < READY:
-        row[KEEPS_GAIN] = bought_worth(s, action - BUY, 1, trials)
-        row[WORTH_GAIN] = bought_worth(s, action - BUY, rounds, trials) - chip_price(s)
+    if verbs.BUY <= action < verbs.READY:
+        row[KEEPS_GAIN] = bought_worth(s, action - verbs.BUY, 1, trials)
+        row[WORTH_GAIN] = bought_worth(s, action - verbs.BUY, rounds, trials) - chip_price(s)
         row[CHIPS] = 1 / 3
         row[GAINED], row[GAINED_SUITED] = 7 / WILD, 1 / 4
-    elif action == REDRAW:
+    elif action == verbs.REDRAW:
         for i in range(booth.library_size):
             row[GIVEN_UP] += STRENGTH[s.scene, booth.library[i]] / WILD / booth.library_size
             row[GIVEN_UP_SUITED] += int(SUIT[booth.library[i]] == dj) / booth.library_size
@@ -119,19 +100,19 @@ def _wager(odds: float, dj_bet: int, world_bet: int) -> float:
 @kernel
 def _dj_chips(s: State, action: int) -> float:
     dj, flip = s.order[s.turn], s.flip
-    if action == AGAIN:
+    if action == verbs.AGAIN:
         bet = min(3, s.chips[dj], max(1, s.world_chips))
         return _wager(_OPPOSED_ODDS, bet, min(max(1, bet), s.world_chips))
-    if BET <= action < TAKE_TRUMP and s.phase == BETTING:
-        return _wager(_OPPOSED_ODDS, action - BET, min(max(1, action - BET), s.world_chips))
-    if BET <= action < TAKE_TRUMP:  # only the World, who knows the theme, gets here
+    if verbs.BET <= action < verbs.TAKE_TRUMP and s.phase == BETTING:
+        return _wager(_OPPOSED_ODDS, action - verbs.BET, min(max(1, action - verbs.BET), s.world_chips))
+    if verbs.BET <= action < verbs.TAKE_TRUMP:  # only the World, who knows the theme, gets here
         odds = flip_odds(s, WILD) if flip.act == flip.theme else 0.5
-        return _wager(odds + (1 - odds) / 4 * (flip.act == dj), flip.dj_bet, action - BET)
-    if action == TAKE_CHIP:
+        return _wager(odds + (1 - odds) / 4 * (flip.act == dj), flip.dj_bet, action - verbs.BET)
+    if action == verbs.TAKE_CHIP:
         return 1 + _wager(flip_odds(s, dj_strength(flip, s.scene)), flip.dj_bet, flip.world_bet)
-    if action in (TAKE_TRUMP, FAVOR_DJ):
+    if action in (verbs.TAKE_TRUMP, verbs.FAVOR_DJ):
         return float(flip.world_bet)
-    return float(-flip.dj_bet) if action == FAVOR_WORLD else 0.0
+    return float(-flip.dj_bet) if action == verbs.FAVOR_WORLD else 0.0
 
 
 @kernel
@@ -142,14 +123,14 @@ def _welcome(s: State, rules: Rules, dj: int) -> float:
 @kernel
 def describe_prelude(s: State, rules: Rules, action: int, row: Floats) -> None:
     dj = s.order[s.turn]
-    if action > SATISFIED:
-        first = (action - DIVIDE) / MEETING_CHIPS
+    if action > verbs.SATISFIED:
+        first = (action - verbs.DIVIDE) / MEETING_CHIPS
         row[DJ_CHIPS] = first
         row[WELCOME] = first * _welcome(s, rules, s.order[0]) + (1 - first) * _welcome(s, rules, s.order[1])
-    elif action < BET:
-        row[GAINED_SUITED] = action == THEME + dj or action == ACT + dj
-        row[WELCOME] = row[GAINED_SUITED] * _welcome(s, rules, dj) * (action < ACT)
+    elif action < verbs.BET:
+        row[GAINED_SUITED] = action == verbs.THEME + dj or action == verbs.ACT + dj
+        row[WELCOME] = row[GAINED_SUITED] * _welcome(s, rules, dj) * (action < verbs.ACT)
     else:
-        row[CHIPS] = (action - BET) / 3 if action < TAKE_TRUMP else 0.0
+        row[CHIPS] = (action - verbs.BET) / 3 if action < verbs.TAKE_TRUMP else 0.0
         row[DJ_CHIPS] = _dj_chips(s, action) / 3
         row[WELCOME] = row[DJ_CHIPS] * _welcome(s, rules, dj)

@@ -8,19 +8,8 @@ import numpy as np
 
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Records
+from spin_env.games.til_dawn.engine import actions as verbs
 from spin_env.games.til_dawn.engine import event
-from spin_env.games.til_dawn.engine.actions import (
-    BUY,
-    CUT,
-    DONE,
-    MOVE,
-    READY,
-    REDRAW,
-    SAVE,
-    SPIN,
-    SWITCH,
-    TRUMP,
-)
 from spin_env.games.til_dawn.engine.booth import can_move, can_switch, move, spin, switch
 from spin_env.games.til_dawn.engine.cards import NO_CARD, STRENGTH, SUIT
 from spin_env.games.til_dawn.engine.schedule import PAY, ROUNDS
@@ -63,8 +52,8 @@ def play_event(s: State, work: Records) -> int:
     elif s.phase == ANSWERING:
         return _answer(s, work)
     else:
-        return best_trump(s) if s.phase == TRUMPING else SAVE
-    return _power_before_drawing(s, action) if SPIN <= action < BUY else action
+        return best_trump(s) if s.phase == TRUMPING else verbs.SAVE
+    return _power_before_drawing(s, action) if verbs.SPIN <= action < verbs.BUY else action
 
 
 @kernel
@@ -158,28 +147,28 @@ def _best_move(s: State, booth: Booth, trials: Records) -> tuple[int, float]:
     """The better record to move into the weakest lane, and the worth after it. Uses `trials[0]`."""
     rounds = ROUNDS - s.rounds
     lane = mixer_worth(s, booth, rounds)[1]
-    best, most = READY, -1.0
+    best, most = verbs.READY, -1.0
     for side in range(2):
         if can_move(booth, side):
             trials[0] = booth
             move(trials[0], side, lane)
             after = worth(s, trials[0], rounds)
             if after > most:
-                best, most = MOVE + 3 * side + lane, after
+                best, most = verbs.MOVE + 3 * side + lane, after
     return best, most
 
 
 @kernel
 def _spin(s: State, work: Records) -> int:
     trials = work[0].booths
-    best, most = SPIN, -1.0
+    best, most = verbs.SPIN, -1.0
     for side in range(2):
         trials[1] = s.booths[s.to_move]
         old = spin(trials[1], side)
         after = max(worth(s, trials[1], ROUNDS - s.rounds), _best_move(s, trials[1], trials)[1])
         after -= 0.01 * ODDS[s.scene, old]  # where the plan uses neither record, keep the better
         if after > most:
-            best, most = SPIN + side, after
+            best, most = verbs.SPIN + side, after
     return best
 
 
@@ -212,25 +201,25 @@ def _prepare(s: State, work: Records) -> int:
     if s.chips[s.to_move] > 0:
         after = now + bought_worth(s, lane, rounds, trials) - chip_price(s)
         if after > most:
-            best, most = BUY + lane, after
+            best, most = verbs.BUY + lane, after
     if most > now:
         return best
 
     # No one step gains, but one may open the way to a good move: to the library's top, or to Mirror's side.
-    best, most = READY, now + 1e-6
+    best, most = verbs.READY, now + 1e-6
     for side in range(2):
         if booth.library_size > 0:
             trials[1] = booth
             move(trials[1], side, lane)
             after = _best_move(s, trials[1], trials)[1]
             if after > most:
-                best, most = MOVE + 3 * side + lane, after
+                best, most = verbs.MOVE + 3 * side + lane, after
         if s.to_move == MIRROR and can_switch(booth, side):
             trials[1] = booth
             switch(trials[1], side)
             after = _best_move(s, trials[1], trials)[1]
             if after > most:
-                best, most = SWITCH + side, after
+                best, most = verbs.SWITCH + side, after
     return best
 
 
@@ -247,7 +236,7 @@ def _power_before_drawing(s: State, action: int) -> int:
             if odds > most:
                 best, most = i, odds
         if best > 0:
-            return CUT + best - 1
+            return verbs.CUT + best - 1
     if s.to_move == JEWEL and not booth.redrawn:
         bar = REDRAW_BELOW + (0.0 if has_trump else 0.1)  # a new library may bring the trump
         surplus, weight = 0.0, 1.0
@@ -255,7 +244,7 @@ def _power_before_drawing(s: State, action: int) -> int:
             surplus += weight * (_spare(s, booth.library[i], has_trump)[0] - bar)
             weight *= DEEPER
         if surplus < 0:
-            return REDRAW
+            return verbs.REDRAW
     return action
 
 
@@ -272,14 +261,20 @@ def best_trump(s: State) -> int:
             need = 0 if event.beats(s, card, lane) else STRENGTH[s.scene, card] + 20 * (not savable)
             if need > most:
                 best, most = lane, need
-    return TRUMP + best
+    return verbs.TRUMP + best
 
 
 @kernel
 def finish_challenge(trial: State) -> None:
     """Play out a challenge whose inertia is dealt, with no further switch but to save."""
     while trial.phase >= ANSWERING:
-        action = best_trump(trial) if trial.phase == TRUMPING else SAVE if trial.phase == SAVING else DONE
+        action = (
+            best_trump(trial)
+            if trial.phase == TRUMPING
+            else verbs.SAVE
+            if trial.phase == SAVING
+            else verbs.DONE
+        )
         event.step(trial, action)
 
 
@@ -287,7 +282,7 @@ def finish_challenge(trial: State) -> None:
 def _answer(s: State, work: Records) -> int:
     """Mirror tries each set of switches against the inertia."""
     booth, trial = s.booths[MIRROR], work[1]
-    best, most = DONE, -99.0
+    best, most = verbs.DONE, -99.0
     for sides in range(4):
         if (sides & 1 and not can_switch(booth, 0)) or (sides & 2 and not can_switch(booth, 1)):
             continue
@@ -299,5 +294,5 @@ def _answer(s: State, work: Records) -> int:
         after = (trial.hope[MIRROR] - s.hope[MIRROR]) / PAY[s.scene]
         after += worth(s, trial.booths[MIRROR], ROUNDS - s.rounds - 1)
         if after > most:
-            best, most = DONE if sides == 0 else SWITCH + (sides == 2), after
+            best, most = verbs.DONE if sides == 0 else verbs.SWITCH + (sides == 2), after
     return best

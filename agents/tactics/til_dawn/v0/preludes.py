@@ -6,18 +6,7 @@ import numpy as np
 
 from spin_env.core.kernel import kernel
 from spin_env.core.stream import Stream, below
-from spin_env.games.til_dawn.engine.actions import (
-    ACT,
-    AGAIN,
-    BET,
-    DIVIDE,
-    FAVOR_DJ,
-    FAVOR_WORLD,
-    SATISFIED,
-    TAKE_CHIP,
-    TAKE_TRUMP,
-    THEME,
-)
+from spin_env.games.til_dawn.engine import actions as verbs
 from spin_env.games.til_dawn.engine.cards import WEAKER, size_of
 from spin_env.games.til_dawn.engine.prelude import MEETING_CHIPS, bet_range, dj_strength
 from spin_env.games.til_dawn.engine.schedule import DJ_COUNT, KING, LINEUP, challenges_left, left_of
@@ -99,30 +88,30 @@ def play_prelude(s: State, rules: Rules) -> int:
     """The heuristic's action, or -1 where it must be unpredictable (see `bluff`)."""
     dj, flip = int(s.order[s.turn]), s.flip
     if s.phase == MEETING:
-        return ACT + dj
+        return verbs.ACT + dj
     if s.phase == DIVIDING:
         first, second = stake_in(s, rules, s.to_move, s.order[0]), stake_in(s, rules, s.to_move, s.order[1])
-        return DIVIDE + (MEETING_CHIPS if first > second else 0)
+        return verbs.DIVIDE + (MEETING_CHIPS if first > second else 0)
     if s.phase == BETTING:  # the DJ is the favorite, but should risk no more than the World must match
         least, most = bet_range(s)
-        return BET + max(least, min(most, s.world_chips))
+        return verbs.BET + max(least, min(most, s.world_chips))
     if s.phase == BONUS:
         at_risk = (1 - flip_odds(s, dj_strength(flip, s.scene))) * (flip.dj_bet + flip.world_bet)
-        return TAKE_TRUMP if at_risk > 1 else TAKE_CHIP
+        return verbs.TAKE_TRUMP if at_risk > 1 else verbs.TAKE_CHIP
 
     # The rest turns on public facts, so a DJ can tell a friendly World, and meet it at their own virtue.
     friendly = stake_in(s, rules, left_of(dj) if s.phase == ACTING else s.to_move, dj) > 0
     if s.phase == THEMING:
-        return THEME + dj if friendly else -1
+        return verbs.THEME + dj if friendly else -1
     if s.phase == ACTING:
-        return ACT + dj if friendly else -1
+        return verbs.ACT + dj if friendly else -1
     if s.phase == MATCHING:
         least, most = bet_range(s)
-        return BET + (most if friendly else least)
+        return verbs.BET + (most if friendly else least)
     if s.phase == FAVORING:
-        return FAVOR_DJ if friendly else FAVOR_WORLD
+        return verbs.FAVOR_DJ if friendly else verbs.FAVOR_WORLD
     only_the_dj_can_lose = s.world_chips == 0 and s.chips[dj] > 0
-    return AGAIN if friendly or only_the_dj_can_lose else SATISFIED
+    return verbs.AGAIN if friendly or only_the_dj_can_lose else verbs.SATISFIED
 
 
 @kernel
@@ -133,5 +122,5 @@ def bluff(s: State, stream: Stream) -> int:
     """
     dj = int(s.order[s.turn])
     if s.phase == THEMING:
-        return THEME + (dj + (below(stream, 7) + 2) // 3) % 3
-    return ACT + below(stream, 3)
+        return verbs.THEME + (dj + (below(stream, 7) + 2) // 3) % 3
+    return verbs.ACT + below(stream, 3)
