@@ -67,7 +67,7 @@ class Tally:
     @property
     def score(self) -> float:
         """A's share of the points: a draw is half a win."""
-        return float(_counts(self.results.sum(axis=0))["score"])
+        return float(counts_of(self.results.sum(axis=0))["score"])
 
     @property
     def score_ci(self) -> tuple[float, float]:
@@ -82,7 +82,7 @@ class Tally:
 
     def summary(self) -> dict[str, Any]:
         """The totals, JSON-ready. Times are left out, so that a seed fixes all of it."""
-        counts = _counts(self.results.sum(axis=0))
+        counts = counts_of(self.results.sum(axis=0))
         return {
             "a": self.names[0],
             "b": self.names[1],
@@ -95,7 +95,7 @@ class Tally:
             "elo_ci": [elo_of(score) for score in self.deal_scores.quantiles()],
             **self._figures_of(0),
             "opponent": self._figures_of(1),
-            "by_seat": [{"seat": seat, **_counts(row)} for seat, row in enumerate(self.results)],
+            "by_seat": [{"seat": seat, **counts_of(row)} for seat, row in enumerate(self.results)],
             "endings": dict(zip(self.game.endings, self.endings.tolist(), strict=True)),
             "mean_moves": int(self.moves.sum()) / self.games,
             "forfeits": {
@@ -112,7 +112,7 @@ class Tally:
         return figures
 
 
-def _counts(results: Ints) -> dict[str, Any]:
+def counts_of(results: Ints) -> dict[str, Any]:
     wins, draws, losses = (int(results[result]) for result in (WIN, DRAW, LOSS))
     games = wins + draws + losses
     return {

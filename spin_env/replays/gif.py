@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 from tqdm import tqdm
 
-from spin_env.drawing.canvas import EDGE, GOLD, MUTED, PANEL, SEAT_COLORS, Canvas
+from spin_env.drawing.canvas import Canvas
+from spin_env.drawing.palette import EDGE, GOLD, MUTED, PANEL, SEAT_COLORS
 from spin_env.replays.replay import Frame, Replay
 
 Pixels = NDArray[np.uint8]
