@@ -30,29 +30,14 @@ class BuiltIn:
 
 
 _NETWORK = ("sims",)
+_SCRIPT_V0 = partial(HeuristicAgent, tactics="v0")
 
 # Roughly weakest first, and each name's versions in order.
 BUILT_INS = (
     BuiltIn("random-v0", BOTH, "Plays any legal move, all equally often.", RandomAgent),
-    BuiltIn(
-        "greedy-v0",
-        DUEL,
-        "Grabs the biggest lead that one move can give.",
-        partial(HeuristicAgent, tactics="v0", script="greedy"),
-    ),
-    BuiltIn(
-        "heuristic-v0",
-        BOTH,
-        "Plays by a sensible person's rules of thumb.",
-        partial(HeuristicAgent, tactics="v0", script="choose"),
-    ),
-    BuiltIn(
-        "ismcts-v0",
-        BOTH,
-        "Looks ahead by tree search, led by the heuristic.",
-        partial(IsmctsAgent, tactics="v0"),
-        ("sims",),
-    ),
+    BuiltIn("greedy-v0", DUEL, "Grabs the biggest lead in reach.", partial(_SCRIPT_V0, script="greedy")),
+    BuiltIn("heuristic-v0", BOTH, "Plays by sensible rules of thumb.", partial(_SCRIPT_V0, script="choose")),
+    BuiltIn("ismcts-v0", BOTH, "Looks ahead by tree search.", partial(IsmctsAgent, tactics="v0"), ("sims",)),
     BuiltIn("rookie-v0", DUEL, "A small network that has only just learned the game.", settings=_NETWORK),
     BuiltIn("resident-v0", DUEL, "A small network with steady habits and some gaps.", settings=_NETWORK),
     BuiltIn("champion-v0", BOTH, "A network with long training on the built-in cards.", settings=_NETWORK),

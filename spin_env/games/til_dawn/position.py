@@ -14,6 +14,7 @@ from spin_env.core.stream import derive
 from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
 from spin_env.games.til_dawn.consistency import cards_in_play, check
+from spin_env.games.til_dawn.engine import state as the
 from spin_env.games.til_dawn.engine.cards import (
     ALL_CARDS,
     CARD_NAMES,
@@ -23,18 +24,7 @@ from spin_env.games.til_dawn.engine.cards import (
     cards_in,
 )
 from spin_env.games.til_dawn.engine.schedule import DJ_COUNT, KING, LINEUP, PAY, mover
-from spin_env.games.til_dawn.engine.state import (
-    ENDINGS,
-    NONE,
-    OUTCOMES,
-    PENDING,
-    PHASES,
-    PREPARING,
-    SPINNING,
-    STORIES,
-    THEMING,
-    State,
-)
+from spin_env.games.til_dawn.engine.state import State
 
 VERSION = 1
 
@@ -96,7 +86,7 @@ class _Position(Schema):
     rewards: list[Annotated[float, Field(ge=-1, le=100)]] = Field(
         default=[0, 0, 0], min_length=3, max_length=3
     )
-    story: Annotated[int, Field(ge=0, lt=STORIES)] | None = None
+    story: Annotated[int, Field(ge=0, lt=the.STORIES)] | None = None
     stream: Annotated[str, Field(pattern="^[0-7][0-9a-f]{15}$")] | None = None  # JSON tools round big numbers
 
 
@@ -105,8 +95,8 @@ def to_position(s: State) -> dict[str, Any]:
     return {
         "version": VERSION,
         "scene": SCENE_NAMES[s.scene],
-        "phase": PHASES[s.phase],
-        "order": [int(seat) for seat in s.order if seat != NONE],
+        "phase": the.PHASES[s.phase],
+        "order": [int(seat) for seat in s.order if seat != the.NONE],
         "dj": int(s.order[s.turn]),
         "rounds": int(s.rounds),
         "to_move": int(s.to_move),
@@ -124,8 +114,8 @@ def to_position(s: State) -> dict[str, Any]:
         ],
         "world_chips": int(s.world_chips),
         "flip": {
-            "theme": None if flip.theme == NONE else VIRTUES[flip.theme],
-            "act": None if flip.act == NONE else VIRTUES[flip.act],
+            "theme": None if flip.theme == the.NONE else VIRTUES[flip.theme],
+            "act": None if flip.act == the.NONE else VIRTUES[flip.act],
             "dj_bet": int(flip.dj_bet),
             "world_bet": int(flip.world_bet),
             "dj_card": _name(flip.dj_card),
@@ -133,23 +123,23 @@ def to_position(s: State) -> dict[str, Any]:
             "trumped": bool(flip.trumped),
             "dj_won": bool(flip.dj_won),
         },
-        "meeting": [VIRTUES[act] for act in s.meeting if act != NONE],
+        "meeting": [VIRTUES[act] for act in s.meeting if act != the.NONE],
         "challenge": None
-        if challenge.dj == NONE
+        if challenge.dj == the.NONE
         else {
             "dj": int(challenge.dj),
             "inertia": _names(challenge.inertia),
-            "trump": None if challenge.trump == NONE else int(challenge.trump) + 2,
+            "trump": None if challenge.trump == the.NONE else int(challenge.trump) + 2,
             "compared": [
-                {"card": _name(card), "outcome": OUTCOMES[outcome]}
+                {"card": _name(card), "outcome": the.OUTCOMES[outcome]}
                 for card, outcome in zip(challenge.played, challenge.outcomes, strict=True)
-                if outcome != PENDING
+                if outcome != the.PENDING
             ],
         },
         "put_away": _names(cards_in(int(s.put_away))),
         "returned": _names(cards_in(int(s.returned))),
         "returned_earlier": _names(cards_in(int(s.returned_earlier))),
-        "ending": None if s.ending == RUNNING else ENDINGS[s.ending - 1],
+        "ending": None if s.ending == RUNNING else the.ENDINGS[s.ending - 1],
         "rewards": [float(reward) for reward in s.rewards],
         "story": int(s.story),
         "stream": f"{int(s.stream.word):016x}",
@@ -165,8 +155,8 @@ def from_position(position: Mapping[str, Any], seed: int) -> Records:
     s = states[0]
     try:
         s.stream.word = derive(seed, 0) if given.stream is None else int(given.stream, 16)
-        s.story = derive(seed, 1) % STORIES if given.story is None else given.story
-        s.ending = RUNNING if given.ending is None else 1 + _index("ending", given.ending, ENDINGS)
+        s.story = derive(seed, 1) % the.STORIES if given.story is None else given.story
+        s.ending = RUNNING if given.ending is None else 1 + _index("ending", given.ending, the.ENDINGS)
         s.rewards, s.world_chips, s.rounds = given.rewards, given.world_chips, given.rounds
         _read_djs(s, given)
         _read_turn(s, given)
@@ -202,7 +192,7 @@ def _card(name: str | None) -> int:
 
 
 def _virtue(name: str | None) -> int:
-    return NONE if name is None else _index("virtue", name, VIRTUES)
+    return the.NONE if name is None else _index("virtue", name, VIRTUES)
 
 
 def _padded(items: list[int], length: int, filler: int) -> list[int]:
@@ -229,14 +219,14 @@ def _read_turn(s: State, given: _Position) -> None:
         raise SpinError(f"scene {given.scene} is played by seats {order}, not {given.order}")
     if given.dj not in (None, *order):
         raise SpinError(f"scene {given.scene} is played by seats {order}, so dj cannot be {given.dj}")
-    s.order = _padded(order, 3, NONE)
+    s.order = _padded(order, 3, the.NONE)
     s.turn = 0 if given.dj is None else order.index(given.dj)
     if given.phase is not None:
-        s.phase = _index("phase", given.phase, PHASES)
+        s.phase = _index("phase", given.phase, the.PHASES)
     elif PAY[s.scene] > 0:
-        s.phase = SPINNING if s.booths[order[s.turn]].library_size else PREPARING
+        s.phase = the.SPINNING if s.booths[order[s.turn]].library_size else the.PREPARING
     else:
-        s.phase = THEMING
+        s.phase = the.THEMING
     s.to_move = mover(s)
 
 
@@ -246,20 +236,20 @@ def _read_flip(s: State, given: _Position) -> None:
     flip.dj_bet, flip.world_bet = source.dj_bet, source.world_bet
     flip.dj_card, flip.world_card = _card(source.dj_card), _card(source.world_card)
     flip.trumped, flip.dj_won = source.trumped, source.dj_won
-    s.meeting = _padded([_virtue(act) for act in given.meeting], 2, NONE)
+    s.meeting = _padded([_virtue(act) for act in given.meeting], 2, the.NONE)
 
 
 def _read_challenge(s: State, given: _Position) -> None:
     challenge, source = s.challenge, given.challenge
-    challenge.dj = challenge.trump = NONE
+    challenge.dj = challenge.trump = the.NONE
     challenge.inertia = challenge.played = [NO_CARD] * 3
     if source is not None:
         challenge.dj = s.order[s.turn] if source.dj is None else source.dj
-        challenge.trump = NONE if source.trump is None else source.trump - 2
+        challenge.trump = the.NONE if source.trump is None else source.trump - 2
         challenge.inertia = [_card(name) for name in source.inertia]
         for lane, compared in enumerate(source.compared):
             challenge.played[lane] = _card(compared.card)
-            challenge.outcomes[lane] = 1 + _index("outcome", compared.outcome, OUTCOMES[1:])
+            challenge.outcomes[lane] = 1 + _index("outcome", compared.outcome, the.OUTCOMES[1:])
 
 
 def _read_deck(s: State, given: _Position) -> None:

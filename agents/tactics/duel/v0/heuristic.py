@@ -9,6 +9,7 @@ from spin_env.core.kernel import kernel, scratch_moves
 from spin_env.core.records import Floats, Moves, Records
 from spin_env.core.stream import Stream, below
 from spin_env.games.duel.engine import actions as verbs
+from spin_env.games.duel.engine import state as the
 from spin_env.games.duel.engine.actions import MAX_ACTIONS
 from spin_env.games.duel.engine.costs import dice_total
 from spin_env.games.duel.engine.legal import legal
@@ -17,18 +18,7 @@ from spin_env.games.duel.engine.night import judge_turn
 from spin_env.games.duel.engine.preview import preview
 from spin_env.games.duel.engine.rulebook import Rules
 from spin_env.games.duel.engine.scoring import score
-from spin_env.games.duel.engine.state import (
-    BAND_LIMIT,
-    DIG,
-    FULL_VOLUME,
-    HEAD,
-    MAIN,
-    SETUP,
-    SORT,
-    SWAP_IN,
-    SWAP_OUT,
-    State,
-)
+from spin_env.games.duel.engine.state import State
 
 CARD_IN_HAND = 1.0
 HAND_SIZE = 20.0  # at which another card is worth half as much
@@ -51,7 +41,7 @@ def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
     options = scratch_moves(_ROOM)
     count = candidates(s, rules, options)
     as_it_is = 0.0
-    if s.phase == MAIN:
+    if s.phase == the.MAIN:
         work[0] = s
         judge_turn(work[0], rules)
         as_it_is = judge(work[0], rules, s.to_move)
@@ -62,7 +52,7 @@ def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
         if _is_passed_over(s, rules, options, count, index):
             continue
         value = _value(s, rules, action, work)
-        if s.phase == MAIN and (move.parallel or move.verb == verbs.BORROW):
+        if s.phase == the.MAIN and (move.parallel or move.verb == verbs.BORROW):
             value = value + 2 * WIN if value > as_it_is + WORTH_A_MOVE else -5 * WIN
         value += 1e-5 * below(stream, 100)  # ties fall at random
         if value > best_value:
@@ -79,7 +69,7 @@ def _is_passed_over(s: State, rules: Rules, options: Moves, count: int, index: i
     next_is_listed = index + 1 < count and options[index + 1] == options[index] + 1
     if move.verb == verbs.DRAW:  # all but the biggest draw
         return next_is_listed and move.amount < verbs.MAX_DRAW
-    if move.verb == verbs.FLY and move.target == HEAD and s.djs[s.to_move].known == 0:
+    if move.verb == verbs.FLY and move.target == the.HEAD and s.djs[s.to_move].known == 0:
         return True
     handles_card = move.verb in (verbs.FLY, verbs.ENQUEUE, verbs.PLAY_SONG, verbs.PLAY_CARD)
     return handles_card and not move.parallel and next_is_listed  # parallel seconds would pay for it
@@ -105,9 +95,9 @@ def _value(s: State, rules: Rules, action: int, work: Records) -> float:
     seat, dj, move = s.to_move, s.djs[s.to_move], rules.moves[action]
     if move.verb == verbs.DONE:
         return -WIN
-    if s.phase in (SETUP, SORT, DIG, SWAP_IN):
+    if s.phase in (the.SETUP, the.SORT, the.DIG, the.SWAP_IN):
         return appeal(s, rules, seat, rules.cards[move.card])
-    if s.phase == SWAP_OUT:
+    if s.phase == the.SWAP_OUT:
         return -appeal(s, rules, seat, rules.cards[move.card])
 
     preview(s, rules, action, work)
@@ -127,7 +117,11 @@ def _value(s: State, rules: Rules, action: int, work: Records) -> float:
         return value + DUG * best
     if move.verb == verbs.FLY and dj.known == 0:
         fullest = max(s.mix.bands[0], s.mix.bands[1], s.mix.bands[2], s.mix.bands[3])
-        safe = s.mix.volume + 3 <= FULL_VOLUME and fullest < BAND_LIMIT and dice_total(after.djs[seat]) >= 3
+        safe = (
+            s.mix.volume + 3 <= the.FULL_VOLUME
+            and fullest < the.BAND_LIMIT
+            and dice_total(after.djs[seat]) >= 3
+        )
         return value + (BLIND_FLY if safe else -RISKY_FLY)
     held, holding = dj.hand.count, after.djs[seat].hand.count
     return value + CARD_IN_HAND * (holding - held) * HAND_SIZE / (HAND_SIZE + (held + holding) / 2)

@@ -5,21 +5,12 @@ The weights were tuned by self-play (SPSA) on a mix of crates. They are part of 
 
 from spin_env.core.game import RUNNING
 from spin_env.core.kernel import kernel
+from spin_env.games.duel.engine import state as the
 from spin_env.games.duel.engine.costs import dice_total
 from spin_env.games.duel.engine.mixer import attachment, culprit, grant_of, song_colors
 from spin_env.games.duel.engine.rulebook import CardRow, Rules
 from spin_env.games.duel.engine.scoring import score
-from spin_env.games.duel.engine.state import (
-    BAND_LIMIT,
-    DIE_FACES,
-    FULL_VOLUME,
-    HEAD,
-    NO_LINK,
-    NONE,
-    TAIL,
-    UNTIED,
-    State,
-)
+from spin_env.games.duel.engine.state import State
 
 WIN = 100.0
 
@@ -70,21 +61,26 @@ def appeal(s: State, rules: Rules, seat: int, card: CardRow) -> float:
     """Roughly what it would be worth to `seat`, who is to move, to have this card ready to play."""
     value = APPEAL_VP * card.vp.amount + COIN * card.coins.amount * (2 if card.coins.tallies else 1)
     value += (
-        (1 - lateness(s, rules)) * card.grant * (APPEAL_GRANT if card.grant_color == UNTIED else TIED_GRANT)
+        (1 - lateness(s, rules))
+        * card.grant
+        * (APPEAL_GRANT if card.grant_color == the.UNTIED else TIED_GRANT)
     )
     if card.is_song:
         colors = song_colors(s.mix.sides[seat], card)
         if colors & card.vp.if_colors != card.vp.if_colors:
             value -= APPEAL_VP * card.vp.amount
-        if attachment(s, rules, colors, HEAD) == NO_LINK and attachment(s, rules, colors, TAIL) == NO_LINK:
+        if (
+            attachment(s, rules, colors, the.HEAD) == the.NO_LINK
+            and attachment(s, rules, colors, the.TAIL) == the.NO_LINK
+        ):
             value *= NO_MATCH
-    fits = s.mix.volume + card.volume <= FULL_VOLUME
+    fits = s.mix.volume + card.volume <= the.FULL_VOLUME
     for band in range(4):
-        if card.bands >> band & 1 and s.mix.bands[band] >= BAND_LIMIT:
+        if card.bands >> band & 1 and s.mix.bands[band] >= the.BAND_LIMIT:
             fits = False
     if not fits:
         value *= NO_ROOM
-    if card.parallel == 0 and card.dice > DIE_FACES * s.mix.sides[seat].dice_owned:
+    if card.parallel == 0 and card.dice > the.DIE_FACES * s.mix.sides[seat].dice_owned:
         value *= OUT_OF_REACH
     return value - PRICE * (card.parallel or min(card.dice, 9)) - VOLUME_USED * card.volume
 
@@ -105,7 +101,7 @@ def judge(s: State, rules: Rules, seat: int) -> float:
     for index in range(s.played):
         entry = s.in_play[index]
         card, own = rules.cards[entry.card], entry.owner == seat
-        if own and card.grant_color == UNTIED:
+        if own and card.grant_color == the.UNTIED:
             untied += grant_of(s, card, seat)
         elif own:
             tied += grant_of(s, card, seat)
@@ -127,13 +123,13 @@ def _judge_mix(s: State, rules: Rules, seat: int, closing_lead: int) -> float:
     """Keep the mix clean, close when ahead, and break the countdown when behind."""
     blamed = culprit(s, rules)
     if blamed == seat:
-        excess = max(s.mix.level - FULL_VOLUME, 0)
+        excess = max(s.mix.level - the.FULL_VOLUME, 0)
         return -CULPRIT - CULPRIT_TURN * s.spoiled - 0.5 * excess - 10 * lateness(s, rules)
-    if blamed != NONE:
+    if blamed != the.NONE:
         return THEIR_FAULT * s.spoiled
     if s.countdown >= 2 and closing_lead < 0:
         return -THEIRS_TO_CLOSE
-    steps = min(s.mix.level, FULL_VOLUME)
+    steps = min(s.mix.level, the.FULL_VOLUME)
     for band in range(4):
         steps += 2 * min(s.mix.bands[band], 1)
     value = NEAR_CLOSE * steps * max(-1, min(1, closing_lead))

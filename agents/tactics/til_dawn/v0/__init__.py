@@ -4,16 +4,8 @@ All three also run on fully dealt states, so they read only what the mover may k
 `work` is two states of scratch space.
 """
 
-from spin_env.agents.tactics.til_dawn.v0.action_features import (
-    ACTION_FEATURES,
-    CHOSEN,
-    KEEPS,
-    KEEPS_GAIN,
-    WORTH_GAIN,
-    describe_prelude,
-    describe_preparation,
-    outcome,
-)
+from spin_env.agents.tactics.til_dawn.v0 import action_features as features
+from spin_env.agents.tactics.til_dawn.v0.action_features import ACTION_FEATURES, CHOSEN, outcome
 from spin_env.agents.tactics.til_dawn.v0.events import best_trump, mixer_worth, play_event
 from spin_env.agents.tactics.til_dawn.v0.preludes import bluff, play_prelude
 from spin_env.agents.tactics.til_dawn.v0.trials import trial
@@ -75,7 +67,7 @@ def _is_sensible(s: State, action: int) -> bool:
 
 @kernel
 def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats) -> None:
-    """Write the features of each legal action (see `dawn_features`) into its zeroed row."""
+    """Write the features of each legal action into its zeroed row."""
     if len(actions) == 0:
         return
     chosen = play_event(s, work) if s.phase >= SPINNING else play_prelude(s, rules)
@@ -84,9 +76,10 @@ def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats)
         action, row = actions[i] + 0, out[i]  # as a wide integer, so that nothing compiles twice
         row[CHOSEN] = action == chosen
         if s.phase < SPINNING:
-            describe_prelude(s, rules, action, row)
+            features.describe_prelude(s, rules, action, row)
         elif s.phase < ANSWERING:
-            describe_preparation(s, action, work, row)
+            features.describe_preparation(s, action, work, row)
         else:
             kept, worth = outcome(s, action, work)
-            row[KEEPS], row[KEEPS_GAIN], row[WORTH_GAIN] = kept / 3, kept - usual_kept, worth - usual_worth
+            row[features.KEEPS], row[features.KEEPS_GAIN] = kept / 3, kept - usual_kept
+            row[features.WORTH_GAIN] = worth - usual_worth

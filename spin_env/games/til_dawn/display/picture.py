@@ -24,6 +24,7 @@ from spin_env.drawing.palette import (
 from spin_env.files.phrases import counted
 from spin_env.games.til_dawn.display import story, text
 from spin_env.games.til_dawn.display.board import THEMES, Board
+from spin_env.games.til_dawn.engine import state as the
 from spin_env.games.til_dawn.engine.cards import (
     NO_CARD,
     RANKS,
@@ -35,19 +36,6 @@ from spin_env.games.til_dawn.engine.cards import (
     cards_in,
 )
 from spin_env.games.til_dawn.engine.schedule import PAY, left_of
-from spin_env.games.til_dawn.engine.state import (
-    ANSWERING,
-    BONUS,
-    DJ_NAMES,
-    KEPT,
-    LOST,
-    MATCHING,
-    MEETING,
-    NONE,
-    OUTCOMES,
-    PENDING,
-    SPINNING,
-)
 
 WIDTH, HEIGHT = 1280, 720
 _TOP, _ROW, _GAP = 128, 172, 8  # the three DJs' rows
@@ -63,11 +51,11 @@ def draw(s: Board, threshold: int, seat: int) -> NDArray[np.uint8]:
     for dj in range(3):
         top = _TOP + dj * (_ROW + _GAP)
         _nameplate(canvas, s, dj, seat, top)
-        if s.phase >= SPINNING:
+        if s.phase >= the.SPINNING:
             _booth(canvas, s, dj, seat, top)
-    if s.phase < SPINNING:
+    if s.phase < the.SPINNING:
         canvas.rectangle((_STAGE, _TOP, _STAGE_WIDTH, 3 * _ROW + 2 * _GAP), PANEL, radius=10)
-        (_meeting if s.phase >= MEETING else _part)(canvas, s)
+        (_meeting if s.phase >= the.MEETING else _part)(canvas, s)
     _palace(canvas, s, threshold)
     canvas.text((WIDTH / 2, 690), text.status(s, threshold), 19, GOLD, anchor="mm", max_width=WIDTH - 40)
     return canvas.array()
@@ -88,7 +76,7 @@ def _nameplate(canvas: Canvas, s: Board, dj: int, seat: int, top: float) -> None
     color, moving = SEAT_COLORS[dj], s.ending == RUNNING and s.to_move == dj
     canvas.rectangle((20, top, _STAGE - 28, _ROW), PANEL, color if moving else None, 2, radius=10)
     _pip(canvas, (48, top + 32), 13, dj, color)
-    canvas.text((72, top + 32), DJ_NAMES[dj], 24, color, bold=True)
+    canvas.text((72, top + 32), the.DJ_NAMES[dj], 24, color, bold=True)
     notes = [VIRTUES[dj], *text.roles(s, dj, seat)]
     canvas.text((36, top + 62), " · ".join(notes), 13, MUTED, max_width=196)
     width = canvas.text((36, top + 104), str(s.hope[dj]), 40, bold=True)
@@ -116,13 +104,13 @@ def _booth(canvas: Canvas, s: Board, dj: int, seat: int, top: float) -> None:
         if slot in (0, 4):
             canvas.circle((left + 33, top + 104), 54, NIGHT, EDGE)
             canvas.circle((left + 33, top + 104), 46, None, RAISED)
-        trump = faced and s.phase >= ANSWERING and challenge.trump == slot - 1 != NONE
+        trump = faced and s.phase >= the.ANSWERING and challenge.trump == slot - 1 != the.NONE
         _card(canvas, s, card, (left, top + 62, 66, 84), "trump" if trump else "")
         canvas.text((left + 33, top + 164), str(slot + 1), 12, MUTED, anchor="mm")
         if faced and 0 < slot < 4:
             _inertia(canvas, s, slot - 1, left, top)
     if faced:
-        label = "inertia" if s.phase >= ANSWERING else "last inertia"
+        label = "inertia" if s.phase >= the.ANSWERING else "last inertia"
         canvas.text((_STAGE + 124, top + 24), label, 13, MUTED, anchor="rm")
 
     left = _STAGE + 520
@@ -140,23 +128,23 @@ def _booth(canvas: Canvas, s: Board, dj: int, seat: int, top: float) -> None:
 def _inertia(canvas: Canvas, s: Board, lane: int, left: float, top: float) -> None:
     outcome = s.challenge.outcomes[lane]
     _small_card(canvas, s, s.challenge.inertia[lane], (left, top + 9, 66, 30))
-    if outcome != PENDING:
-        color = GOOD if outcome == KEPT else BAD if outcome == LOST else MUTED
-        canvas.text((left + 33, top + 50), OUTCOMES[outcome], 13, color, bold=True, anchor="mm")
+    if outcome != the.PENDING:
+        color = GOOD if outcome == the.KEPT else BAD if outcome == the.LOST else MUTED
+        canvas.text((left + 33, top + 50), the.OUTCOMES[outcome], 13, color, bold=True, anchor="mm")
 
 
 def _part(canvas: Canvas, s: Board) -> None:
     flip, dj, shown = s.flip, int(s.order[s.turn]), text.shows_flip(s)
     settled = shown and text.is_settled(s)
-    flipped = settled or (shown and s.phase >= BONUS)
-    act = f"acts with {VIRTUES[flip.act]}" if shown and flip.act != NONE else ""
+    flipped = settled or (shown and s.phase >= the.BONUS)
+    act = f"acts with {VIRTUES[flip.act]}" if shown and flip.act != the.NONE else ""
     theme = f"theme: {THEMES[flip.theme]}" if shown else ""
-    dj_bet = flip.dj_bet if settled or s.phase >= MATCHING else None
+    dj_bet = flip.dj_bet if settled or s.phase >= the.MATCHING else None
     mark = "trump" if flip.trumped else "wild" if flipped and flip.act == flip.theme else ""
     sides = (
-        (DJ_NAMES[dj], SEAT_COLORS[dj], act, flip.dj_card, mark, dj_bet, flip.dj_won),
+        (the.DJ_NAMES[dj], SEAT_COLORS[dj], act, flip.dj_card, mark, dj_bet, flip.dj_won),
         (
-            f"The World ({DJ_NAMES[left_of(dj)]})",
+            f"The World ({the.DJ_NAMES[left_of(dj)]})",
             SEAT_COLORS[left_of(dj)],
             theme,
             flip.world_card,
@@ -187,9 +175,9 @@ def _part(canvas: Canvas, s: Board) -> None:
 def _meeting(canvas: Canvas, s: Board) -> None:
     for turn, act in enumerate(s.meeting):
         dj, middle = s.order[turn], _STAGE + _STAGE_WIDTH * (1 + 2 * turn) / 4
-        canvas.text((middle, _TOP + 120), DJ_NAMES[dj], 28, SEAT_COLORS[dj], bold=True, anchor="mm")
+        canvas.text((middle, _TOP + 120), the.DJ_NAMES[dj], 28, SEAT_COLORS[dj], bold=True, anchor="mm")
         canvas.circle((middle, _TOP + 240), 72, RAISED)
-        if act != NONE:
+        if act != the.NONE:
             _pip(canvas, (middle, _TOP + 240), 40, act, SEAT_COLORS[dj])
             canvas.text((middle, _TOP + 346), f"acts with {VIRTUES[act]}", 18, anchor="mm")
     _chips(canvas, (_STAGE + _STAGE_WIDTH / 2 - 34, _TOP + 240), 3, GOLD)

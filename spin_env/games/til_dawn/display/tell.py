@@ -6,30 +6,17 @@ from spin_env.games.til_dawn.display import story
 from spin_env.games.til_dawn.display.board import SECRET, Board
 from spin_env.games.til_dawn.display.text import card_text, cards_text
 from spin_env.games.til_dawn.engine import actions as at
+from spin_env.games.til_dawn.engine import state as the
 from spin_env.games.til_dawn.engine.cards import NO_CARD, VIRTUES
 from spin_env.games.til_dawn.engine.event import CHIPS_PER_HOPE, pending_lane
 from spin_env.games.til_dawn.engine.prelude import MEETING_CHIPS
 from spin_env.games.til_dawn.engine.schedule import PAY
-from spin_env.games.til_dawn.engine.state import (
-    ANSWERING,
-    BETTING,
-    DJ_NAMES,
-    EMPTY,
-    FAVORING,
-    KEPT,
-    MATCHING,
-    MEETING,
-    NONE,
-    SAVED,
-    SAVING,
-    SPINNING,
-)
 
 
 def tell(before: Board, action: int, after: Board, threshold: int, seat: int) -> str:
     """Each part, meeting and event is introduced by the move that leads into it, and the first by its own."""
     told = [_introduction(before)] if before.scene == before.phase == before.rounds == 0 else []
-    if before.phase < SPINNING:
+    if before.phase < the.SPINNING:
         told += _prelude_move(before, action, after) + _flip(before, after)
     else:
         told += [_event_move(before, action, after, seat), *_challenge(before, action, after)]
@@ -41,16 +28,16 @@ def tell(before: Board, action: int, after: Board, threshold: int, seat: int) ->
 
 
 def _stage(s: Board) -> tuple[int, int]:
-    return s.scene, s.turn if s.phase < MEETING else NONE
+    return s.scene, s.turn if s.phase < the.MEETING else the.NONE
 
 
 def _introduction(s: Board) -> str:
-    begins_scene = s.turn == 0 and s.phase != MEETING
+    begins_scene = s.turn == 0 and s.phase != the.MEETING
     return f"{story.title(s)}. {story.opening(s)}" if begins_scene else story.opening(s)
 
 
 def _prelude_move(s: Board, action: int, after: Board) -> list[str]:
-    who, dj = DJ_NAMES[s.to_move], DJ_NAMES[s.order[s.turn]]
+    who, dj = the.DJ_NAMES[s.to_move], the.DJ_NAMES[s.order[s.turn]]
     if action < at.ACT:
         theme = "a virtue" if after.flip.theme == SECRET else VIRTUES[after.flip.theme]
         return [f"{who}, as the World, secretly picks {theme} as the theme."]
@@ -58,7 +45,7 @@ def _prelude_move(s: Board, action: int, after: Board) -> list[str]:
         return [f"{who} acts with {VIRTUES[action - at.ACT]}, and {story.deed(s, action - at.ACT)}."]
     if action < at.TAKE_TRUMP:
         return [
-            f"{who if s.phase == BETTING else 'The World'} bets {counted(action - at.BET, 'chip', 'no')}."
+            f"{who if s.phase == the.BETTING else 'The World'} bets {counted(action - at.BET, 'chip', 'no')}."
         ]
     if action == at.AGAIN:
         return [f"The World is not satisfied. {story.turn_for_the_worse(s)}"]
@@ -74,32 +61,32 @@ def _prelude_move(s: Board, action: int, after: Board) -> list[str]:
         ]
     shares = (action - at.DIVIDE, MEETING_CHIPS - action + at.DIVIDE)
     first, second = (
-        f"{counted(shares[turn], 'chip', 'no')} to {DJ_NAMES[s.order[turn]]}" for turn in range(2)
+        f"{counted(shares[turn], 'chip', 'no')} to {the.DJ_NAMES[s.order[turn]]}" for turn in range(2)
     )
     lead = int(shares[1] > shares[0])
-    saved_by = f"It is {DJ_NAMES[s.order[lead]]}'s {VIRTUES[s.meeting[lead]]} that saves the party."
+    saved_by = f"It is {the.DJ_NAMES[s.order[lead]]}'s {VIRTUES[s.meeting[lead]]} that saves the party."
     return [f"{who}, as the Narrator, gives {first} and {second}.", saved_by]
 
 
 def _flip(s: Board, after: Board) -> list[str]:
-    if not MATCHING <= s.phase <= FAVORING:
+    if not the.MATCHING <= s.phase <= the.FAVORING:
         return []
-    flip, dj, told = after.flip, DJ_NAMES[s.order[s.turn]], []
-    if s.phase == MATCHING:
+    flip, dj, told = after.flip, the.DJ_NAMES[s.order[s.turn]], []
+    if s.phase == the.MATCHING:
         wild = ", so the card is wild" if flip.act == flip.theme else ""
         told.append(f"{dj} flips {card_text(s, flip.dj_card)}. The theme was {VIRTUES[flip.theme]}{wild}.")
     if flip.world_card == NO_CARD:
         return told
-    if s.phase != FAVORING:
+    if s.phase != the.FAVORING:
         told.append(f"The World flips {card_text(s, flip.world_card)}.")
-    if after.phase == FAVORING:
+    if after.phase == the.FAVORING:
         return [*told, "It is a tie."]
     winner, pot = dj if flip.dj_won else "The World", counted(flip.dj_bet + flip.world_bet, "chip", "no")
     return [*told, f"{winner} wins, and takes {pot}.", story.aftermath(s, flip.dj_won)]
 
 
 def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
-    who, old, new = DJ_NAMES[s.to_move], s.booths[s.to_move], after.booths[s.to_move]
+    who, old, new = the.DJ_NAMES[s.to_move], s.booths[s.to_move], after.booths[s.to_move]
 
     def held(slot: int) -> str:
         return card_text(s, old.slots[slot])
@@ -129,7 +116,7 @@ def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
         size = old.library_size
         drawn = cards_text(s, new.library[:size]) if seat == s.to_move else counted(size, "new card")
         return f"{who} puts the library away ({cards_text(s, old.library[:size])}), and draws {drawn}."
-    if s.phase == ANSWERING:
+    if s.phase == the.ANSWERING:
         return f"{who} is done switching."
     slot = pending_lane(s.challenge) + 1
     return f"{who} switches {held(2 * slot - 2)} in." if action == at.SAVE else f"{who} lets {held(slot)} go."
@@ -137,28 +124,32 @@ def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
 
 def _challenge(s: Board, action: int, after: Board) -> list[str]:
     """The lanes that this move compared, and the sum of the challenge if it is over."""
-    if action != at.READY and s.phase < ANSWERING:
+    if action != at.READY and s.phase < the.ANSWERING:
         return []
     challenge, told = after.challenge, []
-    for lane in range(pending_lane(s.challenge) if s.phase == SAVING else 0, pending_lane(challenge)):
+    for lane in range(pending_lane(s.challenge) if s.phase == the.SAVING else 0, pending_lane(challenge)):
         card, inertia = card_text(s, challenge.played[lane]), card_text(s, challenge.inertia[lane])
         outcome = challenge.outcomes[lane]
-        if outcome == EMPTY:
+        if outcome == the.EMPTY:
             told.append(f"Slot {lane + 2} is empty.")
-        elif outcome == KEPT:
+        elif outcome == the.KEPT:
             told.append(f"{card} {'trumps' if lane == challenge.trump else 'beats'} {inertia}.")
         else:
-            told.append(f"{card} is {'saved from' if outcome == SAVED else 'lost to'} {inertia}.")
+            told.append(f"{card} is {'saved from' if outcome == the.SAVED else 'lost to'} {inertia}.")
     if pending_lane(challenge) < 3:
         return told
-    kept = sum(int(outcome == KEPT) for outcome in challenge.outcomes)
-    return [*told, story.floor(s, kept), f"{DJ_NAMES[s.to_move]} earns {kept * PAY[s.scene] or 'no'} hope."]
+    kept = sum(int(outcome == the.KEPT) for outcome in challenge.outcomes)
+    return [
+        *told,
+        story.floor(s, kept),
+        f"{the.DJ_NAMES[s.to_move]} earns {kept * PAY[s.scene] or 'no'} hope.",
+    ]
 
 
 def _cashing(s: Board) -> list[str]:
     """What the chips bring, as a scene ends."""
     return [
         f"{name} spends {chips - chips % CHIPS_PER_HOPE} chips for {chips // CHIPS_PER_HOPE} hope."
-        for name, chips in zip(DJ_NAMES, s.chips, strict=True)
-        if s.phase >= SPINNING and chips >= CHIPS_PER_HOPE
+        for name, chips in zip(the.DJ_NAMES, s.chips, strict=True)
+        if s.phase >= the.SPINNING and chips >= CHIPS_PER_HOPE
     ]
