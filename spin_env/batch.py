@@ -1,17 +1,21 @@
-"""Many games stepped together."""
+"""Many games stepped together, on the CPU or on a GPU."""
 
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spin_env.core.deals import Deals
+from spin_env.core.devices import Device, make_device
 from spin_env.core.errors import SpinError, one_of, whole_number
-from spin_env.core.game import Game
-from spin_env.core.loops import draw_actions
-from spin_env.core.records import Floats, Ints, Masks, dtype_of
-from spin_env.core.stack import Stack, as_actions, copy_states
-from spin_env.core.stream import Stream, checked_seed, derive_many
+from spin_env.core.game import RUNNING, Game
+from spin_env.core.loops import draw_rows, find_illegal
+from spin_env.core.records import Array, Floats, Ints, Masks, as_bytes
+from spin_env.core.stack import Stack, as_actions, check_count
+from spin_env.core.stream import checked_seed, derive_many
+from spin_env.core.view import Views
 from spin_env.games import make_game
 
 MAX_SIZE = 1_000_000
@@ -25,11 +29,14 @@ class Result(NamedTuple):
     rewards: Floats  # (n, seats)
     done: NDArray[np.bool_]  # (n,)
     scores: Ints  # (n, seats): the final scores, and 0 where not done
-    ending: NDArray[np.str_]  # (n,): how the game ended, and "" where not done
+    ending: NDArray[Any]  # (n,): one of `Batch.endings`, or its index on a GPU and from `advance`
 
 
 class Batch:
-    """`size` games of one kind. A game that ends starts afresh, and none depends on its neighbours."""
+    """`size` games of one kind. A game that ends starts afresh, and none depends on its neighbours.
+
+    Arrays are numpy's on the CPU, and torch tensors on a GPU. The games are the same on both.
+    """
 
     def __init__(
         self,
@@ -38,81 +45,174 @@ class Batch:
         seed: int | None = None,
         *,
         illegal: str = "raise",
+        device: str | Device = "cpu",
+        threads: int = 1,
+        history: bool = False,
         **options: Any,
     ) -> None:
         self.game = make_game(game, **options)
         self.size = whole_number("size", size, 1, MAX_SIZE)
         self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
-        self._endings = np.array(["", *self.game.endings])
-        self._dealers = [(self.game, 0, self.size)]
-        self.reset(checked_seed(seed))
+        if not isinstance(history, bool | np.bool_):
+            raise SpinError(f"history must be True or False, not {history!r:.80}")
+        seed = checked_seed(seed)
+        self.device = make_device(device, threads)
+        self.endings = np.array(["", *self.game.endings])  # "" for a game that goes on
+        self.groups = [slice(0, self.size)]  # the slots of each variant
+        states = self.device.zeros(self.size, self.game.state_dtype)
+        self.stack = Stack(self.game, states, history=history, device=self.device)
+        self._result = self._new_result()
+        self.reset(seed)
 
     def __len__(self) -> int:
         return self.size
 
-    def reset(self, seed: int | None = None) -> None:
-        """Start every game afresh: from `seed`, or else with the deals that would have come next."""
-        slots = np.arange(self.size)
-        if seed is not None:
-            self._deals = Deals(seed, self.size)
-            self._streams = np.zeros(self.size, dtype_of(Stream))
-            self._streams["word"] = derive_many(derive_many(checked_seed(seed), _ACTION_LABEL), slots)
-        self.stack = Stack.deal(self.game, self._deals.take(slots))
+    def reset(self, seed: int | None = None, *, positions: Sequence[Mapping[str, Any]] | None = None) -> None:
+        """Start every game afresh: from `seed`, or else with the deals that would have come next.
 
-    def observe(self, out: tuple[Floats, Masks, Ints] | None = None) -> tuple[Floats, Masks, Ints]:
+        With `positions`, one for each game, the first games start from those.
+        """
+        deals = self._deals.copy() if seed is None else Deals(seed, self.size, self.device)
+        seeds = deals.take(self.stack.rows)
+        if positions is None:
+            self.stack.restart(self.stack.rows, seeds)
+        else:
+            self.stack.replace(self.stack.rows, self._read(positions, self.device.get(seeds)))
+        self._deals: Deals = deals
+        if seed is not None:
+            words = derive_many(derive_many(checked_seed(seed), _ACTION_LABEL), np.arange(self.size))
+            self._streams = self.device.streams(words)
+
+    def _read(self, positions: Any, seeds: Ints) -> Stack:
+        if not isinstance(positions, list | tuple) or len(positions) != self.size:
+            given = len(positions) if isinstance(positions, list | tuple) else f"a {type(positions).__name__}"
+            raise SpinError(f"positions must be a list of {self.size}, one for each game, not {given}")
+        read = Stack(self.game, np.zeros(self.size, self.game.state_dtype))
+        for game, group in zip(self.stack.games, self.groups, strict=True):
+            for row in range(group.start, group.stop):
+                try:
+                    one = Stack.resume(game, positions[row], int(seeds[row]))
+                except SpinError as error:
+                    raise SpinError(f"positions[{row}]: {error}") from None
+                if not one.running[0]:
+                    raise SpinError(
+                        f"positions[{row}]: that game is over, and a batch holds only games in play"
+                    )
+                as_bytes(read.states)[row], read.legal[row] = as_bytes(one.states), one.legal
+        return read
+
+    def observe(self, out: tuple[Array, Array, Array] | None = None) -> tuple[Floats, Masks, Ints]:
         """The observation and mask of the seat to move in each game, and that seat."""
-        to_move = self.stack.to_move
+        device, stack = self.device, self.stack
+        shapes = (self.size, self.game.observation_size), (self.size, self.game.action_count), (self.size,)
+        forms = list(zip(shapes, ("float32", "int8", "int64"), strict=True))
         if out is None:
-            return self.stack.observe(to_move), self.stack.masks(), to_move
-        if not isinstance(out, tuple | list) or len(out) != 3:
+            observations, masks, seats = (device.empty(*form) for form in forms)
+        elif not isinstance(out, tuple | list) or len(out) != 3:
             raise SpinError("out must be the three arrays that observe() returns")
-        _check_buffer("out[0]", out[0], (self.size, self.game.observation_size), np.float32)
-        _check_buffer("out[1]", out[1], (self.size, self.game.action_count), np.int8)
-        _check_buffer("out[2]", out[2], (self.size,), np.int64)
-        out[2][:] = to_move
-        return self.stack.observe(to_move, out[0]), self.stack.masks(out[1]), out[2]
+        else:
+            for index, (shape, kind) in enumerate(forms):
+                if not device.fits(out[index], shape, kind):
+                    wanted = f"{kind} tensor on {device.name}" if device.is_gpu else f"{kind} array"
+                    raise SpinError(f"out[{index}] must be a writable, contiguous {wanted} of shape {shape}")
+            observations, masks, seats = out
+        zeroed = device.wipe(observations, masks)
+        device.launch(
+            stack.loops.look, self.size, *stack.tables, stack.legal, zeroed, observations, masks, seats
+        )
+        return observations, masks, seats
+
+    def views(self, rows: Ints | slice | None = None) -> Views:
+        """What the seat to move knows in each game, or in those of `rows`, for `agent.act_batch`."""
+        if rows is not None and not isinstance(rows, slice):
+            given, rows = rows, self.device.integers(rows)
+            if rows is None or rows.ndim != 1 or ((rows < 0) | (rows >= self.size)).any():
+                raise SpinError(
+                    f"rows must be a slice, or numbers from 0 to {self.size - 1}, not {given!r:.80}"
+                )
+        return self.stack.views(rows)
 
     def step(self, actions: Any) -> Result:
         """Take one action in each game. One illegal action raises, and changes no game."""
-        stack = self.stack
-        if self._forfeits:
-            stack.step_or_forfeit(as_actions(actions), stack.rows)
-        else:
-            stack.step(as_actions(actions))
-        codes = stack.states["ending"].copy()
-        scores = np.zeros((self.size, self.game.seats), np.int64)
-        result = Result(stack.states["rewards"].copy(), codes != 0, scores, self._endings.take(codes))
-        ended = np.flatnonzero(codes)
-        if len(ended):
-            scores[ended] = self.game.scores(copy_states(stack.states, ended))
-            self._restart(ended)
+        actions = as_actions(actions, self.device)
+        check_count(actions, self.stack.rows)
+        if not self._forfeits:
+            illegal = self.device.empty(self.size, np.bool_)
+            self.device.launch(find_illegal, self.size, self.stack.legal, actions, illegal)
+            if illegal.any():
+                row = int(self.device.get(illegal).argmax())
+                raise self.stack.illegal(row, int(actions[row]))
+        result = self._advance(actions, self._new_result(), are_legal=not self._forfeits)
+        return result if self.device.is_gpu else Result(*result[:3], self.endings.take(result.ending))
+
+    def advance(self, actions: Array) -> Result:
+        """`step` for a training loop: it never waits for the device, so a CUDA graph can hold it.
+
+        An illegal action forfeits its game. The result is in the same arrays each time.
+        """
+        if not self.device.fits(actions, (self.size,), np.int64):
+            raise SpinError(
+                f"advance takes {self.size} actions in a contiguous int64 array on {self.device.name}"
+            )
+        return self._advance(actions, self._result, are_legal=False)
+
+    def _advance(self, actions: Array, result: Result, are_legal: bool) -> Result:
+        stack, forfeited = self.stack, RUNNING if are_legal else len(self.game.endings)
+        stack.history.make_room()
+        kept = stack.legal, stack.history.entries, stack.device_ids, self._deals.upcoming
+        self.device.launch(stack.loops.advance, self.size, *stack.tables, *kept, actions, forfeited, *result)
         return result
 
-    def mix_deals(self, variants: list[tuple[Game, float]]) -> None:
-        """For trainers: start afresh, with a share of the slots dealt by each variant of `training_mix`."""
-        edges = np.round(np.cumsum([0, *(share for _, share in variants)]) * self.size)
-        self._dealers = [(game, edges[i], edges[i + 1]) for i, (game, _) in enumerate(variants)]
-        self._restart(self.stack.rows)
+    def _new_result(self) -> Result:
+        empty, each_seat = self.device.empty, (self.size, self.game.seats)
+        return Result(
+            empty(each_seat, np.float32),
+            empty(self.size, np.bool_),
+            empty(each_seat, np.int64),
+            empty(self.size, np.int8),
+        )
 
-    def _restart(self, rows: Ints) -> None:
-        for dealer, first, stop in self._dealers:
-            own = rows if len(self._dealers) == 1 else rows[(first <= rows) & (rows < stop)]
-            if len(own):
-                self.stack.restart(own, self._deals.take(own), dealer)
+    def mix_deals(self, variants: Sequence[tuple[Game, float]]) -> None:
+        """For trainers: start afresh, with a share of the slots for each variant, in that order.
+
+        Variants have this game's actions and observation, like those of `training_mix`, but any cards.
+        """
+        shares = np.array([0, *(share for _, share in variants)], float)
+        if shares.min() < 0 or not np.isclose(shares.sum(), 1):
+            raise SpinError(f"the variants' shares must add up to 1, not {shares[1:].tolist()}")
+        edges = np.round(np.cumsum(shares / shares.sum()) * self.size).astype(np.int64)
+        self._mix([game for game, _ in variants], [slice(*pair) for pair in pairwise(edges.tolist())])
+        self._deal(self.stack.rows)
+
+    def replace_variant(self, index: int, game: Game) -> None:
+        """For trainers: start one group's games afresh as another variant, with every buffer where it was."""
+        games = list(self.stack.games)
+        games[whole_number("index", index, 0, len(games) - 1)] = game
+        self._mix(games, self.groups)
+        self._deal(self.stack.rows[self.groups[index]])
+
+    def _mix(self, games: list[Game], groups: list[slice]) -> None:
+        sizes = [group.stop - group.start for group in groups]
+        self.stack.mix(games, np.repeat(np.arange(len(games), dtype=np.int64), sizes))
+        self.groups = groups
+
+    def _deal(self, rows: Ints) -> None:
+        self.stack.restart(rows, self._deals.take(rows))
 
     def random_actions(self) -> Ints:
         """One uniformly random legal action for each game."""
-        actions = np.empty(self.size, np.int64)
-        draw_actions(self.stack.legal, self._streams, actions)
+        actions: Ints = self.device.empty(self.size, np.int64)
+        self.device.launch(draw_rows, self.size, self.stack.legal, self._streams, actions)
         return actions
 
     def spectrum(self) -> Ints:
         """The duel's bass, tenor, alto, soprano and volume, (n, 5)."""
-        return self.game.spectrum(self.stack.states)
+        return self.game.spectrum(self.stack.states, self.device)
 
     def position(self, index: int) -> dict[str, Any]:
         """The whole state of one game, as `env.reset(options={"position": ...})` takes it."""
-        return self.game.to_position(self.stack.state(whole_number("index", index, 0, self.size - 1)))
+        row = whole_number("index", index, 0, self.size - 1)
+        return self.stack.game_at(row).to_position(self.stack.state(row))
 
     def action_name(self, index: int) -> str:
         return self.game.action_name(index)
@@ -123,9 +223,3 @@ class Batch:
     @property
     def observation_slices(self) -> dict[str, slice]:
         return dict(self.game.observation_slices)
-
-
-def _check_buffer(name: str, array: Any, shape: tuple[int, ...], kind: type) -> None:
-    fits = isinstance(array, np.ndarray) and array.shape == shape and array.dtype == kind
-    if not (fits and array.flags.carray):
-        raise SpinError(f"{name} must be a writable, contiguous {kind.__name__} array of shape {shape}")

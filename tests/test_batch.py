@@ -1,9 +1,13 @@
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import spin_env
 from spin_env import Batch
 from spin_env.games import GAME_IDS, make_game
+from spin_env.games.duel.game import Duel
 
 
 def run(batch, steps, rows=slice(None)):
@@ -119,3 +123,137 @@ def test_a_training_mix_deals_each_kind_of_crate():
     crates = [batch.position(row)["djs"][0]["crate"] for row in range(16)]
     assert [len(set(crate)) for crate in crates[:12]] == [48] * 10 + [20] * 2
     assert len({tuple(crate) for crate in crates[12:]}) == 4
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_threads_play_the_same_games_as_one(name):
+    one, three = (Batch(name, size=800, seed=2, threads=threads, history=True) for threads in (1, 3))
+    assert run(one, 40) == run(three, 40)
+    assert one.stack.states.tobytes() == three.stack.states.tobytes()
+    assert one.views()[799].history == three.views()[799].history
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"threads": 0}, "threads must be"),
+        ({"device": "cdua"}, "did you mean 'cuda'"),
+        ({"device": "cuda", "threads": 2}, "threads are for the CPU"),
+        ({"history": "no"}, "True or False"),
+    ],
+)
+def test_a_bad_setting_is_named(setting, cause):
+    with pytest.raises(spin_env.SpinError, match=cause):
+        Batch(size=2, **setting)
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_views_show_what_observe_does(name):
+    batch = Batch(name, size=6, seed=1)
+    run(batch, 50)
+    views, seen = batch.views(), batch.observe()
+    assert all(map(np.array_equal, (views.observations, views.masks, views.seats), seen))
+    for some in (batch.views([4, 5]), batch.views(slice(4, 6)), views.select(np.array([4, 5]))):
+        assert np.array_equal(some.observations, seen[0][4:]) and some.ids.tolist() == views.ids[4:].tolist()
+    assert [view.seat for view in views] == seen[2].tolist()
+    assert np.array_equal(views[-1].action_mask, seen[1][5])
+    for rows in ([6], [-1], [0.5], [[1]]):
+        with pytest.raises(spin_env.SpinError, match="rows must be"):
+            batch.views(rows)
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_each_game_and_seat_has_an_id_of_its_own(name):
+    owners, games = {}, np.zeros(3, int)
+    for batch in (Batch(name, size=3, seed=0), Batch(name, size=3, seed=0)):
+        for step in range(700):
+            views = batch.views()
+            for row, (number, seat) in enumerate(zip(views.ids, views.seats, strict=True)):
+                assert owners.setdefault(number, (row, games[row], seat)) == (row, games[row], seat)
+                assert number in views.live_ids
+            games += batch.step(batch.random_actions()).done
+            if step == 5:
+                batch.reset(seed=0)
+                games += 1
+        games += 1
+    assert len(set(owners.values())) == len(owners) > 30
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
+def test_games_go_on_from_their_positions(name):
+    first, second = Batch(name, size=3, seed=1), Batch(name, size=3, seed=2, history=True)
+    run(first, 30), run(second, 3)
+    old = second.views().ids
+    second.reset(positions=[first.position(row) for row in range(3)])
+    assert second.views()[0].history == () and not set(old) & set(second.stack.live_ids.flat)
+    for _ in range(10):
+        assert all(map(np.array_equal, first.observe(), second.observe()))
+        actions = first.random_actions()
+        first.step(actions), second.step(actions)
+
+
+def test_bad_positions_are_named_and_change_nothing():
+    batch, twin, env = Batch(size=2, seed=0), Batch(size=2, seed=0), spin_env.env(curfew=1)
+    env.reset(seed=0)
+    while not env.terminations["player_0"]:
+        env.step(env.last()[0]["action_mask"].argmax())
+    good = batch.position(0)
+    for positions, cause in [
+        ([good], "a list of 2, one for each game, not 1"),
+        (good, "not a dict"),
+        ([good, {**good, "to_move": 7}], r"positions\[1\]: .*to_move"),
+        ([good, None], r"positions\[1\]"),
+        ([env.position(), good], r"positions\[0\]: that game is over"),
+    ]:
+        with pytest.raises(spin_env.SpinError, match=cause):
+            batch.reset(seed=8, positions=positions)
+    assert run(batch, 300) == run(twin, 300)
+
+
+def test_advance_is_a_forfeiting_step_into_the_same_arrays():
+    stepped, advanced = Batch(size=8, seed=0, illegal="forfeit"), Batch(size=8, seed=0)
+    results, endings = [], set()
+    for step in range(250):
+        actions = stepped.random_actions()
+        actions[0] = -1 if step == 9 else actions[0]
+        expected, result = stepped.step(actions), advanced.advance(actions)
+        assert all(map(np.array_equal, expected, (*result[:3], advanced.endings[result.ending])))
+        results.append(result.rewards), endings.update(expected.ending)
+    assert results[0] is results[-1] and {"forfeit", "curfew"} <= endings
+    with pytest.raises(spin_env.SpinError, match="contiguous int64"):
+        advanced.advance(actions.astype(np.int32))
+
+
+def louder(game):
+    return Duel.with_cards([replace(card, volume=3) if card.is_song else card for card in game.cards])
+
+
+def test_card_sets_of_one_shape_share_a_batch():
+    plain = make_game()
+    games, mixed = [plain, louder(plain)], Batch(plain, size=6, seed=4)
+    mixed.mix_deals([(game, 0.5) for game in games])
+    traces = []
+    for game, group in zip(games, mixed.groups, strict=True):
+        alone = Batch(game, size=6, seed=4)
+        alone.reset()
+        traces.append(run(alone, 150, group))
+        assert run(pickle.loads(pickle.dumps(mixed)), 150, group) == traces[-1]
+    run(mixed, 60)
+    views = mixed.views(mixed.groups[1])
+    assert views.game is games[1] and np.array_equal(views.observations, mixed.observe()[0][3:])
+    with pytest.raises(spin_env.SpinError, match="different card sets"):
+        mixed.views()
+
+
+def test_a_variant_is_replaced_in_the_same_buffers():
+    plain = make_game()
+    batch, rules = Batch(plain, size=4, seed=0), plain.rules.tobytes()
+    batch.mix_deals([(plain, 0.5), (plain, 0.5)])
+    run(batch, 20)
+    buffers, kept = batch.stack.tables, batch.position(0)
+    batch.replace_variant(1, louder(plain))
+    assert all(old is new for old, new in zip(buffers, batch.stack.tables, strict=True))
+    assert batch.stack.rules[1:].tobytes() == louder(plain).rules.tobytes() != rules == plain.rules.tobytes()
+    assert batch.position(0) == kept and batch.position(3)["night_clock"] == 0
+    with pytest.raises(spin_env.SpinError, match="same actions"):
+        batch.replace_variant(0, make_game(cards=[{"title": "Hum", "kind": "loop", "dice": 1, "volume": 1}]))

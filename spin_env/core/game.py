@@ -9,8 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import SpinError, unknown, whole_number
-from spin_env.core.records import Floats, Records
+from spin_env.core.kernel import kernel
+from spin_env.core.records import Array, Floats, Records
 
 RUNNING = 0  # the `ending` of a game in progress; other values count from 1 through `Game.endings`
 ALL_SEATS = -1  # in place of a seat: a spectator, who sees only what is public
@@ -26,13 +28,16 @@ class Game(ABC):
         ending    `RUNNING`, or how the game ended
         rewards   float32 per seat: what the last step paid
 
-    `kernels` is a module of compiled functions over a state `s` and the record `rules[0]`:
+    `kernels` is a module with `BLANK`, one zeroed state, and compiled functions over a state `s` and the
+    record `rules[0]`:
 
         start(s, rules, seed)               deal a new game into a zeroed record
         legal(s, rules, out) -> count       list each legal action once, in an int16 array; none once ended
         step(s, rules, action)              take a legal action
         observe(s, rules, seat, out)        write what `seat` may know into a zeroed float32 array
         resample(s, rules, seat, seed)      redraw all that `seat` cannot know, the stream included
+        is_secret(s) -> bool                whether only the mover sees which action it takes now
+        end_score(s, rules, seat) -> int    what `scores` gives
 
     What `resample` leaves must depend, to the last byte, only on the seed and on what the seat knows.
 
@@ -88,7 +93,7 @@ class Game(ABC):
         """What `env.scores()` gives for each game: the scores, or the parts that they are made of."""
         return self.scores(states)
 
-    def spectrum(self, states: Records) -> NDArray[np.int64]:
+    def spectrum(self, states: Array, device: Device = CPU) -> NDArray[np.int64]:
         """The mixer's five numbers for each game."""
         raise SpinError(f"{self.name} has no spectrum")
 
@@ -110,9 +115,7 @@ class Game(ABC):
 
     def forfeit(self, states: Records, row: int, seat: int) -> None:
         """End a game as lost by `seat`. The other seats share a reward of 1."""
-        states["ending"][row] = len(self.endings)
-        states["rewards"][row] = 1 / (self.seats - 1)
-        states["rewards"][row, seat] = -1
+        forfeit(states, row, seat, len(self.endings))
 
     @cached_property
     def action_count(self) -> int:
@@ -140,6 +143,14 @@ class Game(ABC):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
         return self
+
+
+@kernel
+def forfeit(states: Records, row: int, seat: int, ending: int) -> None:
+    s = states[row]
+    s.ending = ending
+    for other in range(len(s.rewards)):
+        s.rewards[other] = -1 if other == seat else 1 / (len(s.rewards) - 1)
 
 
 def _rebuild(kind: type[Game], options: dict[str, Any]) -> Game:

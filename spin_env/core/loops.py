@@ -1,43 +1,85 @@
-"""A game's kernels as loops over many states: the entry points that Python calls."""
+"""A game's kernels as loops over many states: the entry points that Python calls.
+
+Those that begin with `first, stop` are for `Device.launch`. Game `i` is played by `rules[variants[i]]`.
+Row `i` of `legal` lists its legal actions, and the row's last entry is how many there are.
+"""
 
 import functools
 from collections.abc import Callable
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spin_env.core.game import RUNNING
+import numpy as np
+from numpy.typing import NDArray
+
+from spin_env.core.deals import take_deal
+from spin_env.core.game import RUNNING, forfeit
+from spin_env.core.history import Entries, note_move
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Masks, Moves, Records
 from spin_env.core.stream import below
 
 
 class Loops(NamedTuple):
-    start: Callable[[Records, Records, Ints, Ints], None]
-    list_legal: Callable[[Records, Records, Ints, Moves], None]
-    step: Callable[[Records, Records, Ints, Ints, Moves], int]
-    observe: Callable[[Records, Records, Ints, Floats], None]
-    resample: Callable[[Records, Records, Ints, Ints], None]
+    deal: Callable[..., None]
+    list_legal: Callable[..., None]
+    step: Callable[[Records, Records, Ints, Moves, Entries, Ints, Ints], int]
+    advance: Callable[..., None]
+    observe: Callable[..., None]
+    look: Callable[..., None]
+    redraw: Callable[..., None]
+
+    def resample(self, states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
+        """`redraw`, for all of some states on the CPU."""
+        self.redraw(0, len(states), states, rules, seats, seeds)
 
 
 @functools.cache
 def loops_for(game: ModuleType) -> Loops:
-    """Bind the loops to a game's kernels. Numba caches a closure over a module, but not over a function.
-
-    Row `i` of `legal` lists the legal actions of game `i`, and its last entry is how many there are.
-    """
+    """The loops, bound to a game's kernels."""
 
     @kernel
-    def start(states: Records, rules: Records, rows: Ints, seeds: Ints) -> None:
-        for i in range(len(rows)):
-            game.start(states[rows[i]], rules[0], seeds[i])
+    def begin(states: Records, row: int, rules: Any, seed: int, history: Entries, ids: Ints) -> None:
+        states[row] = game.BLANK[0]
+        game.start(states[row], rules, seed)
+        if history.shape[1]:
+            history[row, 0] = 0
+        for seat in range(ids.shape[1]):
+            ids[row, seat] += 1
 
     @kernel
-    def list_legal(states: Records, rules: Records, rows: Ints, legal: Moves) -> None:
-        for row in rows:
-            legal[row, -1] = game.legal(states[row], rules[0], legal[row])
+    def take(s: Any, rules: Any, action: int, history: Entries, row: int) -> None:
+        if history.shape[1]:
+            note_move(history, row, s.to_move, action, game.is_secret(s))
+        game.step(s, rules, action)
 
     @kernel
-    def step(states: Records, rules: Records, rows: Ints, actions: Ints, legal: Moves) -> int:
+    def deal(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, legal: Moves,
+        history: Entries, ids: Ints, rows: Ints, seeds: Ints,
+    ) -> None:  # fmt: skip
+        for i in range(first, stop):
+            row = rows[i]
+            begin(states, row, rules[variants[row]], seeds[i], history, ids)
+            legal[row, -1] = game.legal(states[row], rules[variants[row]], legal[row])
+
+    @kernel
+    def list_legal(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, legal: Moves
+    ) -> None:
+        for i in range(first, stop):
+            legal[i, -1] = game.legal(states[i], rules[variants[i]], legal[i])
+
+    @kernel
+    def step(
+        states: Records,
+        rules: Records,
+        variants: Ints,
+        legal: Moves,
+        history: Entries,
+        rows: Ints,
+        actions: Ints,
+    ) -> int:
         """Take all the actions and return how many games ended, or none and return -1 if one is illegal."""
         for i in range(len(rows)):
             if not is_listed(legal[rows[i]], actions[i]):
@@ -45,25 +87,74 @@ def loops_for(game: ModuleType) -> Loops:
         ended = 0
         for i in range(len(rows)):
             row = rows[i]
-            game.step(states[row], rules[0], actions[i])
-            legal[row, -1] = game.legal(states[row], rules[0], legal[row])
+            take(states[row], rules[variants[row]], actions[i], history, row)
+            legal[row, -1] = game.legal(states[row], rules[variants[row]], legal[row])
             ended += states[row].ending != RUNNING
         return ended
 
     @kernel
-    def observe(states: Records, rules: Records, seats: Ints, out: Floats) -> None:
-        for i in range(len(states)):
-            observation = out[i]
-            for j in range(len(observation)):
-                observation[j] = 0
-            game.observe(states[i], rules[0], seats[i], observation)
+    def advance(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, legal: Moves,
+        history: Entries, ids: Ints, deals: Ints, actions: Ints, forfeited: int,
+        rewards: Floats, done: NDArray[np.bool_], scores: Ints, endings: NDArray[np.int8],
+    ) -> None:  # fmt: skip
+        """Step each game, say what came of it, and deal again where it is over.
+
+        An illegal action ends its game as `forfeited`. That is `RUNNING` if all are known to be legal.
+        """
+        for i in range(first, stop):
+            s, own_rules = states[i], rules[variants[i]]
+            if forfeited == RUNNING or is_listed(legal[i], actions[i]):
+                take(s, own_rules, actions[i], history, i)
+            else:
+                forfeit(states, i, s.to_move, forfeited)
+            is_over = s.ending != RUNNING
+            done[i], endings[i] = is_over, s.ending
+            for seat in range(len(s.rewards)):
+                rewards[i, seat] = s.rewards[seat]
+                scores[i, seat] = game.end_score(s, own_rules, seat) if is_over else 0
+            if is_over:
+                begin(states, i, own_rules, take_deal(deals, i), history, ids)
+            legal[i, -1] = game.legal(s, own_rules, legal[i])
 
     @kernel
-    def resample(states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
-        for i in range(len(states)):
+    def observe(
+        first: int,
+        stop: int,
+        states: Records,
+        rules: Records,
+        variants: Ints,
+        seats: Ints,
+        zeroed: int,
+        out: Floats,
+    ) -> None:
+        for i in range(first, stop):
+            if not zeroed:
+                _zero(out[i])
+            game.observe(states[i], rules[variants[i]], seats[i], out[i])
+
+    @kernel
+    def look(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, legal: Moves,
+        zeroed: int, observations: Floats, masks: Masks, seats: Ints,
+    ) -> None:  # fmt: skip
+        """The observation, mask and seat of each game's mover."""
+        read_movers(first, stop, states, seats)
+        write_masks(first, stop, legal, zeroed, masks)
+        observe(first, stop, states, rules, variants, seats, zeroed, observations)
+
+    @kernel
+    def redraw(first: int, stop: int, states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
+        for i in range(first, stop):
             game.resample(states[i], rules[0], seats[i], seeds[i])
 
-    return Loops(start, list_legal, step, observe, resample)
+    return Loops(deal, list_legal, step, advance, observe, look, redraw)
+
+
+@kernel
+def _zero(row: NDArray[Any]) -> None:
+    for place in range(len(row)):
+        row[place] = 0
 
 
 @kernel
@@ -75,17 +166,33 @@ def is_listed(legal: Moves, action: int) -> bool:
 
 
 @kernel
-def write_masks(legal: Moves, out: Masks) -> None:
-    for i in range(len(legal)):
+def find_illegal(first: int, stop: int, legal: Moves, actions: Ints, out: NDArray[np.bool_]) -> None:
+    for i in range(first, stop):
+        out[i] = not is_listed(legal[i], actions[i])
+
+
+@kernel
+def read_movers(first: int, stop: int, states: Records, out: Ints) -> None:
+    for i in range(first, stop):
+        out[i] = states[i].to_move
+
+
+@kernel
+def write_masks(first: int, stop: int, legal: Moves, zeroed: int, out: Masks) -> None:
+    for i in range(first, stop):
         mask = out[i]
-        for action in range(len(mask)):
-            mask[action] = 0
+        if not zeroed:
+            _zero(mask)
         for j in range(legal[i, -1]):
             mask[legal[i, j]] = 1
 
 
 @kernel
-def draw_actions(legal: Moves, streams: Records, out: Ints) -> None:
+def draw_rows(first: int, stop: int, legal: Moves, streams: Records, out: Ints) -> None:
     """One uniformly random legal action for each game."""
-    for i in range(len(legal)):
+    for i in range(first, stop):
         out[i] = legal[i, below(streams[i], legal[i, -1])]
+
+
+def draw_actions(legal: Moves, streams: Records, out: Ints) -> None:
+    draw_rows(0, len(legal), legal, streams, out)

@@ -26,6 +26,7 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Masks = NDArray[np.int8]
 Moves = NDArray[np.int16]  # a list of actions
+Array = Any  # on a device: a numpy array on the CPU, a torch tensor on a GPU
 
 
 class Record:
@@ -34,12 +35,31 @@ class Record:
 
 @functools.cache
 def dtype_of(declaration: type[Record]) -> np.dtype[Any]:
-    """The dtype of a declaration. Nested levels are records too, so attributes work with the JIT off."""
-    fields = get_type_hints(declaration, include_extras=True)
-    for name in fields:
+    """The dtype of a declaration. Nested levels are records too, so attributes work with the JIT off.
+
+    Each field starts on a multiple of its widest number, or a GPU would fault. The gaps are fields too,
+    since numpy leaves a true gap unset when it copies, and equal states should be equal bytes.
+    """
+    fields: dict[str, np.dtype[Any]] = {}
+
+    def pad_to(multiple: int) -> None:
+        if gap := -sum(kind.itemsize for kind in fields.values()) % multiple:
+            fields[f"gap_{len(fields)}"] = np.dtype((np.int8, (gap,)))
+
+    for name, hint in get_type_hints(declaration, include_extras=True).items():
         if hasattr(np.record, name):
             raise TypeError(f"{declaration.__name__}.{name} is hidden by numpy's own attribute")
-    return np.dtype((np.record, [(name, _field_type(hint)) for name, hint in fields.items()]))
+        kind = np.dtype(_field_type(hint))
+        pad_to(_widest(kind))
+        fields[name] = kind
+    pad_to(max(map(_widest, fields.values())))
+    return np.dtype((np.record, {"names": list(fields), "formats": list(fields.values()), "aligned": True}))
+
+
+def _widest(kind: np.dtype[Any]) -> int:
+    """The bytes of the widest number in a type."""
+    kind = kind.base
+    return max(_widest(kind[name]) for name in kind.names) if kind.names else kind.itemsize
 
 
 def _field_type(hint: Any) -> Any:
@@ -47,3 +67,13 @@ def _field_type(hint: Any) -> Any:
         return dtype_of(hint)
     _, element, *shape = get_args(hint)
     return (_field_type(element), tuple(shape)) if shape else element
+
+
+def as_bytes(records: Records) -> NDArray[np.uint8]:
+    """Contiguous records as rows of bytes, which numpy copies far faster."""
+    return np.ndarray((*records.shape, records.itemsize), np.uint8, records)
+
+
+def copy_states(states: Records, rows: Ints | None = None) -> Records:
+    chosen = as_bytes(states).copy() if rows is None else as_bytes(states)[rows]
+    return np.ndarray(chosen.shape[:-1], states.dtype, chosen)

@@ -1,81 +1,206 @@
 """Games in progress, side by side: the one checked way from Python into a game's kernels."""
 
 import operator
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.game import RUNNING, Game
-from spin_env.core.loops import loops_for, write_masks
-from spin_env.core.records import Floats, Ints, Masks, Moves, Records
+from spin_env.core.history import History
+from spin_env.core.ids import GAME_BITS, new_ids
+from spin_env.core.loops import loops_for, read_movers, write_masks
+from spin_env.core.records import Array, Floats, Ints, Masks, Moves, Records, as_bytes, copy_states
+
+if TYPE_CHECKING:
+    from spin_env.core.view import Views
+
+__all__ = ["GAME_BITS", "Stack", "as_action", "as_actions", "as_bytes", "check_count", "copy_states"]
 
 
 class Stack:
-    """Many states of one game, with their legal actions. An ended game stays as it is until restarted."""
+    """Many states of one game, with their legal actions. An ended game stays as it is until restarted.
 
-    def __init__(self, game: Game, states: Records) -> None:
+    Its arrays are those of its device. On a GPU only a `Batch` steps it.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        states: Array,
+        *,
+        history: bool = False,
+        device: Device = CPU,
+        rules: Array | None = None,
+    ) -> None:
+        """`rules` spares sending `game.rules` to a device that has them already."""
         self.game = game
-        self.states = states
-        self.rows: Ints = np.arange(len(states), dtype=np.int64)
-        self.legal: Moves = np.zeros((len(states), game.action_count + 1), np.int16)
-        loops_for(game.kernels).list_legal(states, game.rules, self.rows, self.legal)
+        self.device = device
+        self.loops = loops_for(game.kernels)
+        self.states: Records = states
+        self.rows: Ints = device.row_numbers(len(states))
+        # Row `i` is a game of `games[variants[i]]`, whose record is `rules[variants[i]]`.
+        self.games = [game]
+        self.rules: Records = device.put(game.rules) if rules is None else rules
+        self.variants: Ints = device.zeros(len(states), np.int64)
+        self.history = History.empty(len(states), history, device)
+        self.legal: Moves = device.zeros((len(states), game.action_count + 1), np.int16)
+        device.launch(self.loops.list_legal, len(states), *self.tables, self.legal)
 
     @classmethod
-    def deal(cls, game: Game, seeds: Ints | list[int]) -> Self:
+    def deal(
+        cls, game: Game, seeds: Ints | list[int], *, history: bool = False, device: Device = CPU
+    ) -> Self:
         """A new game for each seed."""
-        seeds = np.array(seeds, dtype=np.int64)
-        states = np.zeros(len(seeds), game.state_dtype)
-        loops_for(game.kernels).start(states, game.rules, np.arange(len(seeds), dtype=np.int64), seeds)
-        return cls(game, states)
+        stack = cls(game, device.zeros(len(seeds), game.state_dtype), history=history, device=device)
+        stack.restart(stack.rows, device.put(np.array(seeds, np.int64)))
+        return stack
 
     @classmethod
-    def resume(cls, game: Game, position: Mapping[str, Any], seed: int = 0) -> Self:
+    def resume(cls, game: Game, position: Mapping[str, Any], seed: int = 0, *, history: bool = False) -> Self:
         """One game, from a position."""
-        stack = cls(game, game.from_position(position, seed))
+        stack = cls(game, game.from_position(position, seed), history=history)
         if stack.running[0] and not stack.legal_actions(0):
             raise SpinError("position: the pending choice has nothing to choose from")
         return stack
 
     @classmethod
-    def begin(cls, game: Game, seed: int, options: Mapping[str, Any] | None) -> Self:
+    def begin(
+        cls, game: Game, seed: int, options: Mapping[str, Any] | None, *, history: bool = False
+    ) -> Self:
         """One game for an environment's `reset`: from `options["position"]` if given, or else a new deal."""
         if options is not None and not isinstance(options, Mapping):
             raise SpinError(f"options must be a dict, not {type(options).__name__}")
         if options and "position" in options:
-            return cls.resume(game, options["position"], seed)
-        return cls.deal(game, [seed])
+            return cls.resume(game, options["position"], seed, history=history)
+        return cls.deal(game, [seed], history=history)
 
     def __len__(self) -> int:
         return len(self.states)
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "loops"}
+        if self.rules is self.game.rules:
+            del state["rules"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"loops": loops_for(state["game"].kernels), "rules": state["game"].rules} | state)
+
+    @property
+    def tables(self) -> tuple[Records, Records, Ints]:
+        """The arguments that most loops begin with."""
+        return self.states, self.rules, self.variants
+
     @property
     def to_move(self) -> Ints:
-        return self.states["to_move"].astype(np.int64)
+        seats: Ints = self.device.empty(len(self), np.int64)
+        self.device.launch(read_movers, len(self), self.states, seats)
+        return seats
 
     @property
     def running(self) -> NDArray[np.bool_]:
-        return np.equal(self.states["ending"], RUNNING)  # type: ignore[no-any-return]
+        return np.equal(self.device.get(self.states)["ending"], RUNNING)  # type: ignore[no-any-return]
+
+    @cached_property
+    def live_ids(self) -> Ints:
+        """The id of each game and seat, (n, seats), in numpy. A GPU's are as of the last `Views.on_cpu`."""
+        return new_ids(len(self), self.game.seats)
+
+    @cached_property
+    def device_ids(self) -> Array:
+        """The ids that kernels renew, which on the CPU are `live_ids` itself."""
+        return self.device.put(self.live_ids)
+
+    def ids(self, seats: Ints) -> Ints:
+        """The id of one seat in each game."""
+        return self.device_ids[self.rows, seats]  # type: ignore[no-any-return]
+
+    def game_at(self, row: int) -> Game:
+        return self.games[int(self.variants[row])]
 
     def state(self, row: int) -> Records:
         """A copy of one state, as the methods of `Game` take it."""
-        return copy_states(self.states, np.array([row]))
+        return self.device.get(self.device.take(self.states, np.array([row])))
 
     def ending(self, row: int) -> str | None:
-        code = int(self.states["ending"][row])
+        code = int((self.state(row)[0] if self.device.is_gpu else self.states[row])["ending"])
         return None if code == RUNNING else self.game.endings[code - 1]
 
     def legal_actions(self, row: int) -> list[int]:
         return sorted(self.legal[row, : self.legal[row, -1]].tolist())
 
-    def restart(self, rows: Ints, seeds: Ints, dealer: Game | None = None) -> None:
-        """Deal new games in `rows`, as this game does or as a variant from its `training_mix` does."""
-        loops = loops_for(self.game.kernels)
-        as_bytes(self.states)[rows] = 0
-        loops.start(self.states, (dealer or self.game).rules, rows, seeds)
-        loops.list_legal(self.states, self.game.rules, rows, self.legal)
+    def views(self, rows: Ints | slice | None = None) -> "Views":
+        """What the seat to move knows in each of `rows` (all by default), which share one card set."""
+        from spin_env.core.view import Views  # which reads its games through a stack of its own
+
+        variant = self._shared_variant(slice(None) if rows is None else rows)
+        rows = self.rows if rows is None else self.device.put(self.rows[rows])
+        views = Views(self.games[variant], self.states, rows, self.device, self.rules[variant : variant + 1])
+        views.ids = self.device_ids[rows, views.seats]
+        views.live_ids, views.device_ids = self.live_ids, self.device_ids
+        views.histories = self.history.known_to(rows, views.seats)
+        return views
+
+    def _shared_variant(self, rows: Ints | slice) -> int:
+        if all(game.card_hash == self.game.card_hash for game in self.games):
+            return 0
+        met = np.unique(self._host_variants[rows if isinstance(rows, slice) else self.device.get(rows)])
+        if len({self.games[variant].card_hash for variant in met}) > 1:
+            raise SpinError("these games have different card sets; take the views of each group apart")
+        return int(met[0]) if len(met) else 0
+
+    def mix(self, games: Sequence[Game], variants: Ints) -> None:
+        """Play row `i` by `games[variants[i]]`, in the same buffers if the games are as many as before.
+
+        They differ from this stack's game in their cards and deals alone. Restart the rows that change.
+        """
+        for game in games:
+            shape = game.id, game.action_count, game.observation_slices
+            if shape != (self.game.id, self.game.action_count, self.game.observation_slices):
+                raise SpinError("games in one batch must have the same actions and the same observation")
+        rules = np.concatenate([as_bytes(game.rules) for game in games]).view(self.game.rules.dtype)[:, 0]
+        if len(games) == len(self.games) and self.rules is not self.game.rules:
+            self.device.assign(self.rules, slice(None), rules)
+        else:
+            self.rules = self.device.put(rules)
+        self.games, self._host_variants = list(games), variants
+        self.device.assign(self.variants, slice(None), variants)
+
+    def restart(self, rows: Ints, seeds: Ints) -> None:
+        """Deal new games in `rows`."""
+        kept = self.legal, self.history.entries, self.device_ids
+        self.device.launch(self.loops.deal, len(rows), *self.tables, *kept, rows, seeds)
+
+    def replace(self, rows: Ints, other: "Stack") -> None:
+        """Start new games in `rows`, from the states of a stack on the CPU."""
+        rows = self.device.put(rows)
+        self.device.assign(self.states, rows, other.states)
+        self.device.assign(self.legal, rows, other.legal)
+        self.device_ids[rows] += 1
+        self.history.entries[rows, :1] = 0
+
+    def copy(self) -> Self:
+        """The same games on the CPU, to be stepped apart from these."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.states, twin.legal = copy_states(self.states), self.legal.copy()
+        twin.history = History(self.history.entries.copy())
+        twin.live_ids = twin.device_ids = self.live_ids.copy()
+        return twin
+
+    def resampled(self, seat: int, seed: int) -> Self:
+        """A `copy` with all that `seat` cannot know redrawn, and with the histories as it saw them."""
+        twin, seats = self.copy(), np.full(len(self), seat, np.int64)
+        self.loops.resample(twin.states, self.game.rules, seats, np.full(len(self), seed, np.int64))
+        twin.legal[:] = 0
+        self.loops.list_legal(0, len(twin), *twin.tables, twin.legal)
+        twin.history = History(self.history.known_to(self.rows, seats))
+        return twin
 
     def step(self, actions: Ints, rows: Ints | None = None) -> int:
         """Take one action in each of `rows` (distinct; all by default), and return how many games ended.
@@ -83,17 +208,20 @@ class Stack:
         One illegal action raises, and changes no game.
         """
         rows = self.rows if rows is None else rows
-        _check_count(actions, rows)
-        ended = loops_for(self.game.kernels).step(self.states, self.game.rules, rows, actions, self.legal)
+        check_count(actions, rows)
+        self.history.make_room()
+        ended = self.loops.step(*self.tables, self.legal, self.history.entries, rows, actions)
         if ended < 0:
             first = int(np.argmin(self.is_legal(actions, rows)))
-            where = f"game {rows[first]}: " if len(self) > 1 else ""
-            raise IllegalAction(where + self.refusal(int(rows[first]), int(actions[first])))
+            raise self.illegal(int(rows[first]), int(actions[first]))
         return ended
+
+    def illegal(self, row: int, action: int) -> IllegalAction:
+        return IllegalAction((f"game {row}: " if len(self) > 1 else "") + self.refusal(row, action))
 
     def step_or_forfeit(self, actions: Ints, rows: Ints) -> None:
         """Like `step`, but an illegal action loses its game."""
-        _check_count(actions, rows)
+        check_count(actions, rows)
         allowed = self.is_legal(actions, rows)
         self.step(actions[allowed], rows[allowed])
         for row in rows[~allowed]:
@@ -108,8 +236,10 @@ class Stack:
         """Why an illegal action is refused."""
         if not 0 <= action < self.game.action_count:
             return f"there is no action {action}; actions run from 0 to {self.game.action_count - 1}"
-        reason = self.game.why_illegal(self.state(row), action) if self.running[row] else "the game is over"
-        return f"{self.game.action_names[action]!r} (action {action}) is not legal: {reason}"
+        reason = (
+            "the game is over" if self.ending(row) else self.game_at(row).why_illegal(self.state(row), action)
+        )
+        return f"{self.game_at(row).action_names[action]!r} (action {action}) is not legal: {reason}"
 
     def forfeit(self, row: int) -> None:
         """End one game as lost by the seat to move."""
@@ -119,20 +249,20 @@ class Stack:
     def observe(self, seats: Ints, out: Floats | None = None) -> Floats:
         """Each game as one of its seats sees it."""
         if out is None:
-            out = np.empty((len(self.states), self.game.observation_size), np.float32)
-        loops_for(self.game.kernels).observe(self.states, self.game.rules, seats, out)
+            out = self.device.empty((len(self), self.game.observation_size), np.float32)
+        self.device.launch(self.loops.observe, len(self), *self.tables, seats, self.device.wipe(out), out)
         return out
 
     def masks(self, out: Masks | None = None) -> Masks:
         if out is None:
-            out = np.empty((len(self.states), self.game.action_count), np.int8)
-        write_masks(self.legal, out)
+            out = self.device.empty((len(self), self.game.action_count), np.int8)
+        self.device.launch(write_masks, len(self), self.legal, self.device.wipe(out), out)
         return out
 
 
-def _check_count(actions: Ints, rows: Ints) -> None:
+def check_count(actions: Ints, rows: Ints) -> None:
     if actions.shape != rows.shape:
-        raise IllegalAction(f"expected {len(rows)} actions, one a game, not shape {actions.shape}")
+        raise IllegalAction(f"expected {len(rows)} actions, one a game, not shape {tuple(actions.shape)}")
 
 
 def as_action(action: Any) -> int:
@@ -145,22 +275,9 @@ def as_action(action: Any) -> int:
     raise IllegalAction(f"an action must be a whole number (see action_index), not {action!r:.80}")
 
 
-def as_bytes(states: Records) -> NDArray[np.uint8]:
-    """The states as rows of bytes, which numpy copies far faster than nested records."""
-    return np.ndarray((len(states), states.itemsize), np.uint8, states)
-
-
-def copy_states(states: Records, rows: Ints | None = None) -> Records:
-    chosen = as_bytes(states).copy() if rows is None else as_bytes(states)[rows]
-    return np.ndarray(len(chosen), states.dtype, chosen)
-
-
-def as_actions(actions: Any) -> Ints:
+def as_actions(actions: Any, device: Device = CPU) -> Ints:
     """A caller's actions as kernels take them."""
-    try:
-        array = np.asarray(actions)
-    except ValueError:
-        array = np.asarray(None)
-    if array.dtype.kind not in "iu":
+    array: Ints | None = device.integers(actions)
+    if array is None:
         raise IllegalAction(f"actions must be whole numbers (see action_index), not {actions!r:.80}")
-    return np.array(array, dtype=np.int64, order="C")
+    return array

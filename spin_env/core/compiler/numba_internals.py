@@ -1,9 +1,11 @@
 """Every use of a name that Numba does not promise to keep. Each has a test of its own."""
 
+import contextlib
 import functools
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
 import numba
@@ -87,6 +89,19 @@ def stack_array_maker(name: str) -> Any:
         return (array_type(length), build) if isinstance(length, types.IntegerLiteral) else None
 
     return intrinsic(prefer_literal=True)(stack_array)
+
+
+@contextlib.contextmanager
+def compiling_for_gpu(capability: tuple[int, int]) -> Iterator[None]:
+    """Tell numba-cuda which GPU a callee is for. It would ask the driver, and so need a GPU."""
+    from numba.cuda import dispatcher
+
+    ask = dispatcher.get_current_device
+    dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=capability)
+    try:
+        yield
+    finally:
+        dispatcher.get_current_device = ask
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

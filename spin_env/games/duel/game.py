@@ -1,19 +1,21 @@
 """The duel behind the game interface."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
-from spin_env.core.records import Floats, Ints, Records, dtype_of
+from spin_env.core.records import Array, Floats, Ints, Records, dtype_of
 from spin_env.games.duel import kernels, readout
 from spin_env.games.duel.card_table import compile_rules, lay_out, list_actions
 from spin_env.games.duel.cards.crates import RANDOM, load_crate
-from spin_env.games.duel.cards.vocabulary import built_in_cards, card_set_hash
+from spin_env.games.duel.cards.vocabulary import Card, built_in_cards, card_set_hash
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.display.refusal import why_illegal
 from spin_env.games.duel.display.tell import tell_move
@@ -33,6 +35,7 @@ class Duel(Game):
     endings = ENDINGS
     state_dtype = dtype_of(State)
     kernels: ClassVar[ModuleType] = kernels
+    _base_cards: tuple[Card, ...] | None = None  # in place of the built-in ones
 
     def __init__(
         self,
@@ -43,7 +46,7 @@ class Duel(Game):
         curfew: int = 180,
         patience: int = 5,
     ) -> None:
-        self.cards = built_in_cards()
+        self.cards = base = self._base_cards or built_in_cards()
         if cards is not None and cards != []:
             from spin_env.games.duel.cards.card_files import load_cards
 
@@ -60,7 +63,7 @@ class Duel(Game):
         rules.patience = whole_number("patience", patience, 0, 100_000)
         self.options = {
             "crates": [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))],
-            "cards": [card.to_dict() for card in self.cards[len(built_in_cards()) :]],
+            "cards": [card.to_dict() for card in self.cards[len(base) :]],
             "start_die": int(rules.start_die),
             "match": match,
             "curfew": int(rules.curfew),
@@ -69,6 +72,22 @@ class Duel(Game):
         layout, self.card_planes = lay_out(self.cards, rules)
         self.observation_slices = layout.slices
         self.observation_low, self.observation_high = layout.bounds()
+
+    @classmethod
+    def with_cards(cls, cards: Sequence[Card], /, **options: Any) -> "Duel":
+        """For training on invented sets: a duel with `cards` in place of the built-in ones.
+
+        Its options do not name these cards, so it has no place in a replay or a result.
+        """
+        game = cls.__new__(cls)
+        game._base_cards = tuple(cards)
+        cls.__init__(game, **options)
+        return game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._base_cards is None:
+            return super().__reduce__()
+        return functools.partial(Duel.with_cards, self._base_cards, **self.options), ()
 
     def _fill_crate(self, seat: int, source: Any) -> str | dict[str, int]:
         """Put a crate into the rules, and return it in a form that names no file."""
@@ -113,7 +132,8 @@ class Duel(Game):
 
     def training_mix(self) -> list[tuple[Game, float]]:
         shares = {"standard": 0.625, "printed": 0.125, RANDOM: 0.25}
-        return [(Duel(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
+        make = functools.partial(Duel.with_cards, self._base_cards) if self._base_cards else Duel
+        return [(make(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
 
     def deck_order(self, state: Records) -> Floats:
         """Each crate from the top down, as (card number + 1) / number of cards, padded with 0."""
@@ -122,9 +142,11 @@ class Duel(Game):
             order[seat, : dj.crate.count] = np.add(pile_cards(dj.crate)[::-1], 1) / len(self.cards)
         return order.reshape(-1)
 
-    def spectrum(self, states: Records) -> Ints:
+    def spectrum(self, states: Array, device: Device = CPU) -> Ints:
         """Bass, tenor, alto, soprano and volume as summed, (n, 5)."""
-        return readout.spectra(states)
+        spectra: Ints = device.empty((len(states), 5), np.int64)
+        device.launch(readout.write_spectra, len(states), states, spectra)
+        return spectra
 
     def points(self, states: Records) -> Ints:
         """VP and coins for each seat, (n, 2, 2)."""

@@ -5,15 +5,19 @@ import numpy as np
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Ints, Records
 from spin_env.games.duel.engine.mixer import culprit
-from spin_env.games.duel.engine.night import final_score
+from spin_env.games.duel.engine.night import end_score
 from spin_env.games.duel.engine.scoring import score
 
 VP, COINS, FINAL, IS_CULPRIT = range(4)
 
 
-def spectra(states: Records) -> Ints:
-    """Bass, tenor, alto, soprano and volume as summed, (n, 5)."""
-    return np.column_stack([states["mix"]["bands"], states["mix"]["volume"]]).astype(np.int64)
+@kernel
+def write_spectra(first: int, stop: int, states: Records, out: Ints) -> None:
+    """Bass, tenor, alto, soprano and volume as summed."""
+    for row in range(first, stop):
+        for band in range(4):
+            out[row, band] = states[row].mix.bands[band]
+        out[row, 4] = states[row].mix.volume
 
 
 def standings(states: Records, rules: Records) -> Ints:
@@ -29,5 +33,5 @@ def _write_standings(states: Records, rules: Records, out: Ints) -> None:
         s = states[row]
         for seat in range(2):
             out[row, seat, VP], out[row, seat, COINS] = score(s, rules[0], seat)
-            out[row, seat, FINAL] = final_score(s, rules[0], seat, s.ending)
+            out[row, seat, FINAL] = end_score(s, rules[0], seat)
             out[row, seat, IS_CULPRIT] = culprit(s, rules[0]) == seat

@@ -42,7 +42,8 @@ class TilDawn(Game):
         self.threshold = whole_number("threshold", threshold, 0, MAX_THRESHOLD)
         self.options = {"threshold": self.threshold, "reward": one_of("reward", reward, ("palace", "hope"))}
         self.reward_unit = 20.0 if reward == "hope" else 1.0
-        self.rules = np.array([(self.threshold, reward == "hope")], dtype_of(Rules))
+        self.rules = np.zeros(1, dtype_of(Rules))
+        self.rules["threshold"], self.rules["pays_hope"] = self.threshold, reward == "hope"
         self.card_hash = hashlib.sha256(" ".join(CARD_NAMES).encode()).hexdigest()[:16]
         self.action_names = ACTION_NAMES
         self.observation_slices = dict(LAYOUT.slices)

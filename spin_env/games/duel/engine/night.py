@@ -79,3 +79,8 @@ def final_score(s: State, rules: Rules, seat: int, ending: int) -> int:
     """Coins count only when the night closes."""
     vp, coins = score(s, rules, seat)
     return vp + coins if ending == CLOSED else vp
+
+
+@kernel
+def end_score(s: State, rules: Rules, seat: int) -> int:
+    return final_score(s, rules, seat, s.ending)

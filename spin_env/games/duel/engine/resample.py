@@ -1,4 +1,4 @@
-"""Redrawing all that one seat cannot know."""
+"""What one seat cannot know, and redrawing it."""
 
 from spin_env.core.kernel import kernel, scratch
 from spin_env.core.stream import Stream, derive, shuffle
@@ -6,6 +6,12 @@ from spin_env.games.duel.cards.vocabulary import MAX_CARDS
 from spin_env.games.duel.engine.piles import draw, holds_song, insert_sorted, push
 from spin_env.games.duel.engine.rulebook import Rules
 from spin_env.games.duel.engine.state import DIG, DJ, SORT, SORT_DEPTH, SWAP_IN, SWAP_OUT, Pile, State
+
+
+@kernel
+def is_secret(s: State) -> bool:
+    """The picks of a sort or a dig are. Every other pick names a card that ends up in plain view."""
+    return s.phase == SORT or s.phase == DIG
 
 
 @kernel

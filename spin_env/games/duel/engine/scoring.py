@@ -17,17 +17,22 @@ from spin_env.games.duel.engine.state import FULL_VOLUME, InPlay, Pile, State
 def score(s: State, rules: Rules, seat: int) -> tuple[int, int]:
     """A DJ's VP and coins."""
     vp = coins = 0
-    if s.mix.imbalanced:
-        return vp, coins
-    excess = max(s.mix.level - FULL_VOLUME, 0)
     for index in range(s.played):
-        entry = s.in_play[index]
-        card = rules.cards[entry.card]
-        if entry.owner == seat:
-            if card.vp.amount:
-                vp += max(worth(s, rules, entry, card.vp) - excess, 0)
-            if card.coins.amount and not s.mix.distorted:
-                coins += worth(s, rules, entry, card.coins)
+        if s.in_play[index].owner == seat:
+            more_vp, more_coins = card_points(s, rules, s.in_play[index])
+            vp, coins = vp + more_vp, coins + more_coins
+    return vp, coins
+
+
+@kernel
+def card_points(s: State, rules: Rules, entry: InPlay) -> tuple[int, int]:
+    """The VP and coins of one card in play, once the mix has taken its toll."""
+    card = rules.cards[entry.card]
+    vp = coins = 0
+    if card.vp.amount and not s.mix.imbalanced:
+        vp = max(worth(s, rules, entry, card.vp) - max(s.mix.level - FULL_VOLUME, 0), 0)
+    if card.coins.amount and not (s.mix.imbalanced or s.mix.distorted):
+        coins = worth(s, rules, entry, card.coins)
     return vp, coins
 
 

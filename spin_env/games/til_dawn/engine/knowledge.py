@@ -4,7 +4,7 @@ from spin_env.core.kernel import kernel
 from spin_env.core.stream import below, derive
 from spin_env.games.til_dawn.engine.cards import any_of, only, size_of
 from spin_env.games.til_dawn.engine.schedule import knows_theme
-from spin_env.games.til_dawn.engine.state import JEWEL, Rules, State
+from spin_env.games.til_dawn.engine.state import JEWEL, THEMING, Rules, State
 
 
 @kernel
@@ -38,6 +38,12 @@ def deck_chances(s: State, seat: int, hidden: int) -> tuple[float, float]:
     not_dealt = 1 - dealt / max(1, size_of(hidden & ~(s.returned | s.returned_earlier)))
     not_jewels = 1 - jewels / max(1, size_of(hidden & ~s.returned) - dealt)
     return not_dealt * not_jewels, not_jewels
+
+
+@kernel
+def is_secret(s: State) -> bool:
+    """The World picks its theme in secret."""
+    return s.phase == THEMING
 
 
 @kernel

@@ -73,3 +73,8 @@ def _dawn(s: State, rules: Rules) -> None:
     headliners = int(s.hope[0] == most) + int(s.hope[1] == most) + int(s.hope[2] == most)
     for seat in range(3):
         s.rewards[seat] = int(s.hope[seat] == most) / headliners if risen else -1
+
+
+@kernel
+def end_score(s: State, rules: Rules, seat: int) -> int:
+    return int(s.hope[seat])

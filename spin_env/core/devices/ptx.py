@@ -1,0 +1,77 @@
+"""From a kernel to a GPU's machine code. None of this needs a GPU or its driver."""
+
+import functools
+import importlib.metadata
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from cuda.core import Linker, LinkerOptions, ObjectCode
+from numba import cuda
+
+from spin_env.core.compiler import cache
+from spin_env.core.compiler.fingerprint import fingerprint
+from spin_env.core.compiler.numba_internals import compiling_for_gpu
+from spin_env.core.devices import twins
+
+H100 = (9, 0)
+
+
+class Kind(NamedTuple):
+    """The type of a kernel's argument: a contiguous array, or with no axes a number."""
+
+    dtype: np.dtype[Any]
+    axes: int
+
+
+def compile_ptx(kernel: Callable[..., None], *examples: Any) -> str:
+    """The PTX of a kernel for `Device.launch`, given arguments that it takes on the CPU."""
+    arrays = [np.asarray(item + 0 if isinstance(item, bool) else item) for item in examples]
+    return _to_ptx(kernel, tuple(Kind(array.dtype, array.ndim) for array in arrays), H100)
+
+
+def machine_code(
+    kernel: Callable[..., None], kinds: tuple[Kind, ...], capability: tuple[int, int]
+) -> tuple[str, bytes]:
+    """The name of a kernel's entry and its cubin, from the disk cache if it is there."""
+    recipe = [Path(module.__file__ or "").read_bytes() for module in (twins, sys.modules[__name__])]
+    key = repr((fingerprint(kernel), kinds, capability, importlib.metadata.version("numba-cuda"), recipe))
+    stored = cache.load(key)
+    if stored is None:
+        _announce()
+        ptx = _to_ptx(kernel, kinds, capability)
+        cubin = _link(ObjectCode.from_ptx(ptx.encode()), capability, "cubin")
+        stored = re.findall(r"\.entry\s+([\w$]+)", ptx)[0].encode() + b"\0" + cubin
+        cache.store(key, stored)
+    name, _, cubin = stored.partition(b"\0")
+    return name.decode(), cubin
+
+
+def _to_ptx(kernel: Callable[..., None], kinds: tuple[Kind, ...], capability: tuple[int, int]) -> str:
+    elements = [numba.from_dtype(kind.dtype) for kind in kinds]
+    types = [
+        numba.types.Array(element, kind.axes, "C") if kind.axes else element
+        for element, kind in zip(elements, kinds, strict=True)
+    ]
+    signature = (numba.int64, numba.types.Tuple(types))
+    with compiling_for_gpu(capability):
+        entry = twins.entry_for(kernel)
+        code, _ = cuda.compile(entry, signature, device=False, abi="numba", cc=capability, output="ltoir")
+    return _link(ObjectCode.from_ltoir(bytes(code)), capability, "ptx").decode().rstrip("\0")
+
+
+def _link(code: ObjectCode, capability: tuple[int, int], target: str) -> bytes:
+    # A fused multiply-add rounds once where the CPU rounds twice, so observations would differ.
+    options = LinkerOptions(arch="sm_{}{}".format(*capability), fma=False)
+    if target == "ptx":
+        options.link_time_optimization = options.ptx = True
+    return bytes(Linker(code, options=options).link(target).code)
+
+
+@functools.cache
+def _announce() -> None:
+    print("spin-env: compiling for the GPU, which takes a minute or two the first time", file=sys.stderr)

@@ -1,0 +1,47 @@
+"""The GPU's launch code with no GPU, under `NUMBA_ENABLE_CUDASIM=1`. It is for tests, and very slow."""
+
+import ctypes
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+from spin_env.core.devices.cuda import BLOCK, Cuda
+from spin_env.core.devices.ptx import Kind
+from spin_env.core.devices.twins import entry_for
+
+
+@dataclass(frozen=True)
+class SimulatedCuda(Cuda):
+    """Its tensors are in the CPU's memory. Numba's simulator gets the very words that a GPU would."""
+
+    name: str = "cpu"
+
+    def _run(
+        self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: list[Any]
+    ) -> None:
+        count, *rest = words
+        remaining, entry = iter(rest), entry_for(kernel)
+
+        def quietly(*arguments: Any) -> None:
+            with np.errstate(over="ignore"):  # the random stream wraps around on purpose
+                entry(*arguments)
+
+        cuda.jit(quietly)[blocks, BLOCK](count, tuple(_rebuild(kind, remaining) for kind in kinds))
+
+    def is_capturing(self) -> bool:
+        return False
+
+    def wait(self) -> None:
+        return
+
+
+def _rebuild(kind: Kind, words: Iterator[Any]) -> Any:
+    if not kind.axes:
+        return next(words)
+    _, _, size, itemsize, address, *lengths = itertools.islice(words, 5 + 2 * kind.axes)
+    memory = (ctypes.c_char * (size * itemsize)).from_address(address) if size else None
+    return np.ndarray(lengths[: kind.axes], kind.dtype, memory, strides=lengths[kind.axes :])  # type: ignore[arg-type]
