@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from spin_env.core.errors import SpinError, one_of
 from spin_env.core.version import VERSION
@@ -50,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_script(command: str) -> None:
     """The entry point of `python experiments/COMMAND.py`."""
+    if Path(sys.path[0]).resolve() == Path(__file__).resolve().parent:
+        del sys.path[0]  # our `statistics` and `agents` would hide other people's
     sys.exit(main([command, *sys.argv[1:]]))
 
 

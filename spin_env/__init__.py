@@ -1,7 +1,6 @@
 """Card games for reinforcement learning. Importing this registers the environment ids."""
 
 import importlib
-from types import ModuleType
 from typing import Any
 
 import gymnasium
@@ -14,6 +13,7 @@ from spin_env.core.version import VERSION as __version__
 from spin_env.games import GAME_IDS
 
 __all__ = ["Batch", "IllegalAction", "SpinError", "__version__", "env"]
+_COMMANDS = ("match", "tournament", "rate", "train", "exploit")
 
 
 def env(game: str = "duel", **options: Any) -> SpinEnv:
@@ -21,7 +21,10 @@ def env(game: str = "duel", **options: Any) -> SpinEnv:
     return SpinEnv(game, **options)
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
+    """Agents and commands are imported on first use, so that `import spin_env` stays quick."""
+    if name in _COMMANDS:
+        return getattr(importlib.import_module(f"spin_env.experiments.api.{name}"), name)
     if name in ("agents", "sb3"):
         return importlib.import_module(f"spin_env.{name}")
     raise AttributeError(f"module 'spin_env' has no attribute {name!r}")
