@@ -1,6 +1,6 @@
 """What every agent is."""
 
-from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +11,15 @@ from spin_env.core.stream import derive_many
 from spin_env.core.view import View, Views
 
 
-class Agent(ABC):
+class Agent:
     """Chooses actions from what a seat knows.
 
     `name` is the full spec, with a built-in's version, as results record it.
     """
 
-    # True for a user's code: it may raise, answer nonsense, or remember its earlier moves.
-    foreign = False
+    foreign = False  # True for a user's code: it may raise, answer nonsense, or remember its earlier moves
+    runs_on_gpu = False  # whether `choose` takes views and seeds that are on one
+    fingerprint: str | None = ""  # a hash of its file; empty for a built-in, and None for a live object
 
     def __init__(self, name: str, game: Game, seed: int) -> None:
         self.name = name
@@ -26,20 +27,35 @@ class Agent(ABC):
         self.seed = seed
         self._moves = 0
 
-    @abstractmethod
-    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+    def choose(self, views: Views, seeds: Ints) -> Ints:
         """An action for each view. Unless `foreign`, each depends on that view and its seed alone."""
+        raise NotImplementedError
+
+    def act_batch(self, views: Views, seeds: Ints | int | None = None) -> Ints:
+        """An action for each view, on the views' device. Without `seeds`, the agent draws on its own."""
+        if not isinstance(views, Views):
+            raise SpinError(f"act_batch takes batch.views(), not {type(views).__name__}")
+        if views.game.id != self.game.id:
+            raise SpinError(f"{self.name} was loaded for {self.game.id}, not {views.game.id}")
+        if seeds is None:
+            self._moves += 1
+            seeds = derive_many(derive_many(self.seed, self._moves), np.arange(len(views)))
+        device = views.device
+        if self.runs_on_gpu and device.is_gpu:
+            own = seeds if np.shape(seeds) == (len(views),) else _one_each(seeds, len(views))
+            return self.choose(views, device.put(own))
+        views = views.on_cpu()
+        if views.states["ending"].any():
+            raise SpinError("the game is over, so there is no action to choose")
+        return device.put(self.choose(views, _one_each(device.get(seeds), len(views))))  # type: ignore[no-any-return]
 
     def act(self, view: View) -> int:
         """The action for one view."""
         if not isinstance(view, View):
             raise SpinError(f"act takes env.unwrapped.view(), not {type(view).__name__}")
-        if view.views.game.id != self.game.id:
-            raise SpinError(f"{self.name} was loaded for {self.game.id}, not {view.views.game.id}")
-        if not view.views.stack.running[0]:
-            raise SpinError("the game is over, so there is no action to choose")
+        action = int(self.act_batch(view.views, derive_many(self.seed, self._moves + 1))[0])
         self._moves += 1
-        return int(self.act_batch(view.views, derive_many(self.seed, self._moves))[0])
+        return action
 
     def preferences(self, view: View) -> Floats:
         """How much the agent likes each action: weights that sum to 1, and are 0 for illegal actions."""
@@ -54,3 +70,13 @@ class Agent(ABC):
     def fresh(self, seed: int) -> "Agent":
         """An agent for one new game. Only `foreign` agents have anything to forget."""
         return self
+
+    def close(self) -> None:
+        """End any process that the agent keeps. It starts again if it is asked again."""
+
+
+def _one_each(seeds: Any, count: int) -> Ints:
+    array = np.asarray(seeds)
+    if array.dtype.kind not in "iu" or array.shape not in ((), (1,), (count,)):
+        raise SpinError(f"seeds must be one whole number, or {count} of them, not {seeds!r:.60}")
+    return np.full(count, array, np.int64)

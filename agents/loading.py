@@ -1,6 +1,5 @@
 """From a spec, or whatever else a caller gives, to an agent."""
 
-import functools
 import os
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,8 @@ from spin_env.agents.built_in import BuiltIn, built_ins
 from spin_env.agents.networks.network_agent import load_network
 from spin_env.agents.sb3_agent import load_sb3
 from spin_env.agents.specs import parse_spec
-from spin_env.agents.user_agent import ForeignAgent, always, find_factory
+from spin_env.agents.users.content import read_unchanged
+from spin_env.agents.users.user_agent import from_function, from_spec
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed, derive_many
@@ -23,7 +23,7 @@ def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | No
     """The agent for a spec: a built-in name, a checkpoint's path, or `py:package.module:factory`."""
     made, seed, parsed = make_game(game), checked_seed(seed), parse_spec(spec)
     if parsed.kind == "factory":
-        return ForeignAgent(str(spec), made, seed, find_factory(str(spec)))
+        return from_spec(str(spec), made, seed)
     seed = int(derive_many(seed, _AGENT_LABEL)[0])
     if parsed.kind == "built_in":
         row = find_built_in(parsed.base, made)
@@ -32,10 +32,11 @@ def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | No
         return row.maker(made)(parsed.named(row.name), made, seed, **parsed.settings)
     path = parsed.file()
     if path.suffix.lower() != ".zip":
-        return load_network(path, parsed.named(parsed.base), made, seed, **parsed.settings)
+        name = parsed.named(parsed.base)
+        return read_unchanged(path, lambda: load_network(path, name, made, seed, **parsed.settings))
     if parsed.settings:
         raise SpinError(f"{parsed.base} is an SB3 model, which cannot search, so it takes no sims")
-    return load_sb3(path, parsed.base, made, seed)
+    return read_unchanged(path, lambda: load_sb3(path, parsed.base, made, seed))
 
 
 def as_agent(opponent: Any, game: Game) -> Agent:
@@ -45,7 +46,7 @@ def as_agent(opponent: Any, game: Game) -> Agent:
             raise SpinError(f"{opponent.name} was loaded for {opponent.game.id}, not {game.id}")
         return opponent
     if callable(getattr(opponent, "act", opponent)):
-        return ForeignAgent("the opponent", game, 0, functools.partial(always, opponent))
+        return from_function(opponent, game)
     return load(opponent, game)
 
 

@@ -24,9 +24,9 @@ def streams_from(seeds: Ints) -> Records:
 class RandomAgent(Agent):
     """Every legal action is as likely as any other."""
 
-    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+    def choose(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
-        draw_actions(views.stack.legal, streams_from(np.broadcast_to(seeds, len(views))), actions)
+        draw_actions(views.stack.legal, streams_from(seeds), actions)
         return actions
 
     def preferences(self, view: View) -> Floats:
@@ -40,9 +40,9 @@ class HeuristicAgent(Agent):
         super().__init__(name, game, seed)
         self.tactics, self.script = tactics, script
 
-    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+    def choose(self, views: Views, seeds: Ints) -> Ints:
         actions, work = np.empty(len(views), np.int64), np.zeros(2, views.game.state_dtype)
-        streams = streams_from(np.broadcast_to(seeds, len(views)))
+        streams = streams_from(seeds)
         choose = getattr(tactics_for(views.game, self.tactics), self.script)
         _loop_over(choose)(views.states, views.game.rules, work, streams, actions)
         return actions

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from spin_env.agents.users.limits import MOVE_SECONDS
+from spin_env.core.cores import MAX_WORKERS
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stream import MAX_SEED
@@ -58,14 +60,38 @@ def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
 
 
+def add_move_seconds_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--move-seconds",
+        type=positive,
+        default=MOVE_SECONDS,
+        metavar="S",
+        help=f"how long a user's agent may think before it forfeits (default: {MOVE_SECONDS:g})",
+    )
+
+
 def add_arena_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--record", type=Path, metavar="DIR", help="save every game there as a replay")
+    parser.add_argument(
+        "--record-full",
+        action="store_true",
+        help="with --record, keep every table and each move's words too, which is far slower",
+    )
+    add_move_seconds_argument(parser)
     add_json_argument(parser)
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
-        "--workers", type=whole(1, 1024), metavar="N", help="processes to play in (default: all cores)"
+        "--workers", type=whole(1, MAX_WORKERS), metavar="N", help="processes to play in (default: all cores)"
     )
     where.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
+
+
+def arena_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """What the flags of `add_arena_arguments` say about playing, as keywords."""
+    if args.record_full and args.record is None:
+        raise SpinError("--record-full says how to record; add --record DIR")
+    names = ("workers", "scheduler", "record", "record_full", "move_seconds")
+    return {name: getattr(args, name) for name in names}
 
 
 def game_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -3,17 +3,29 @@
 import argparse
 import json
 import sys
-from dataclasses import fields
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.arena.matches import MAX_GAMES, MatchInterrupted, MatchResult, play_match
-from spin_env.experiments.arguments import add_arena_arguments, add_game_arguments, game_from, whole
+from spin_env.experiments.api.match import GAMES, SPRT_GAMES, Interrupted, match
+from spin_env.experiments.arena.matches import MAX_GAMES
+from spin_env.experiments.arena.side_effects import prints_to_stderr
+from spin_env.experiments.arguments import (
+    add_arena_arguments,
+    add_game_arguments,
+    arena_settings,
+    game_from,
+    whole,
+)
 from spin_env.experiments.cli import run_script
-from spin_env.experiments.reports.formatting import columns, forfeit_note, printable, span
+from spin_env.experiments.reports.formatting import printable
+from spin_env.experiments.reports.match import MatchSummary
 from spin_env.experiments.statistics.sprt import Hypotheses
 
-GAMES = 1000
-SPRT_GAMES = 100_000
+_HYPOTHESES = {
+    "elo0": "H0: A leads by this many Elo",
+    "elo1": "H1: A leads by this many",
+    "alpha": "the chance of accepting H1 when H0 holds",
+    "beta": "the chance of accepting H0 when H1 holds",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,91 +40,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_arena_arguments(parser)
     test = parser.add_argument_group("the sequential test")
     test.add_argument("--sprt", action="store_true", help="stop as soon as the games decide for H0 or H1")
-    for name, meaning in (
-        ("elo0", "H0: A leads by this many Elo"),
-        ("elo1", "H1: A leads by this many"),
-        ("alpha", "the chance of accepting H1 when H0 holds"),
-        ("beta", "the chance of accepting H0 when H1 holds"),
-    ):
+    for name, meaning in _HYPOTHESES.items():
         test.add_argument(f"--{name}", type=float, help=f"{meaning} (default: {getattr(Hypotheses, name):g})")
     add_game_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    hypotheses = _hypotheses(args)
+    given = {name: getattr(args, name) for name in _HYPOTHESES if getattr(args, name) is not None}
+    if given and not args.sprt:
+        raise SpinError(f"--{next(iter(given))} is a setting of the sequential test; add --sprt")
+    settings = {"game": game_from(args), "sprt": args.sprt, **given, **arena_settings(args)}
     try:
-        result = play_match(
-            game_from(args),
-            args.a,
-            args.b,
-            args.games or (SPRT_GAMES if args.sprt else GAMES),
-            args.seed,
-            args.workers,
-            progress=True,
-            scheduler=args.scheduler,
-            sprt=hypotheses,
-            record=args.record,
-            keep_records=False,
-        )
-    except MatchInterrupted as interruption:
+        with prints_to_stderr():
+            result = match(args.a, args.b, args.games, args.seed, keep_records=False, **settings)
+    except Interrupted as interruption:
         _show(interruption.result, args.json)
         raise
     _show(result, args.json)
 
 
-def _hypotheses(args: argparse.Namespace) -> Hypotheses | None:
-    settings = {field.name: getattr(args, field.name) for field in fields(Hypotheses)}
-    given = {name: value for name, value in settings.items() if value is not None}
-    if given and not args.sprt:
-        raise SpinError(f"--{next(iter(given))} is a setting of the sequential test; add --sprt")
-    return Hypotheses(**given) if args.sprt else None
-
-
-def _show(result: MatchResult, as_json: bool) -> None:
-    print(json.dumps(result.summary(), allow_nan=False) if as_json else describe(result), flush=True)
-    times = zip(result.names, 1000 * result.seconds / result.moves.clip(1), strict=True)
-    print(
-        printable("Time a move: " + ", ".join(f"{name} {ms:.3g} ms" for name, ms in times)), file=sys.stderr
-    )
-
-
-def describe(result: MatchResult) -> str:
-    """A match's result, for the terminal."""
-    summary = result.summary()
-    rivals = summary["b"] if result.game.seats == 2 else f"{result.game.seats - 1} of {summary['b']}"
-    heading = (
-        f"{summary['a']} against {rivals}: {summary['games']:,} games of {summary['game']} "
-        f"on {summary['deals']:,} deal{'s' * (summary['deals'] > 1)}, seed {summary['seed']}"
-    )
-    counts = [["", "wins", "draws", "losses", "score"]]
-    for label, row in [("all seats", summary), *((f"seat {row['seat']}", row) for row in summary["by_seat"])]:
-        counts.append([label, *(f"{row[key]:,}" for key in counts[0][1:4]), f"{row['score']:.3f}"])
-    figures = [["", "", "95% interval"]]
-    for key in ("score", "win_rate", "elo", *result.figures):
-        label, style = ("Elo", "+z.0f") if key == "elo" else (key.replace("_", " "), "z.3f")
-        figures.append([label, format(summary[key], style), span(summary[f"{key}_ci"], style)])
-    endings = ", ".join(f"{name} {count:,}" for name, count in summary["endings"].items() if count)
-    notes = [f"Endings: {endings}. A game took {summary['mean_moves']:.0f} moves on average."]
-    for side, first in result.first_forfeits.items():
-        notes.append(forfeit_note(result.names[side], result.forfeits[side], result.games, first))
-    notes.append(_verdict(result))
-    return "\n\n".join(
-        [printable(heading), columns(counts), columns(figures), "\n".join(filter(None, notes))]
-    )
-
-
-def _verdict(result: MatchResult) -> str:
-    if result.test is None:
-        return ""
-    hypotheses = result.test.hypotheses
-    elo0, elo1 = f"{hypotheses.elo0:+g}", f"{hypotheses.elo1:+g}"
-    verdict = {
-        "H1": f"accepted H1: a lead of {elo1} Elo fits the games better than {elo0}",
-        "H0": f"accepted H0: a lead of {elo0} Elo fits the games better than {elo1}",
-        None: f"is still undecided between {elo0} and {elo1} Elo",
-    }[result.test.accepted]
-    bounds = span(hypotheses.bounds, "+.2f")
-    return f"The sequential test {verdict} (LLR {result.test.llr:+.2f}, bounds {bounds})."
+def _show(result: MatchSummary, as_json: bool) -> None:
+    print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result, flush=True)
+    times = zip((result.a, result.b), result.seconds_a_move, strict=True)
+    words = ", ".join(f"{name} {1000 * seconds:.3g} ms" for name, seconds in times)
+    print(printable(f"Time a move: {words}"), file=sys.stderr)
 
 
 if __name__ == "__main__":

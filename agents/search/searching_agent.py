@@ -1,6 +1,6 @@
 """What all agents that search have in common."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 
 import numpy as np
 
@@ -9,14 +9,14 @@ from spin_env.core.records import Floats, Ints
 from spin_env.core.view import View, Views
 
 
-class SearchingAgent(Agent):
+class SearchingAgent(Agent, ABC):
     """Plays the move that its search visits most."""
 
     @abstractmethod
     def visits(self, views: Views, seeds: Ints) -> Floats:
         """How often each action was tried, (games, actions)."""
 
-    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+    def choose(self, views: Views, seeds: Ints) -> Ints:
         return np.asarray(self.visits(views, seeds).argmax(axis=1), np.int64)
 
     def preferences(self, view: View) -> Floats:

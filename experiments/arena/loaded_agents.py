@@ -1,53 +1,172 @@
-"""A game and the agents loaded for it, once in each process that plays."""
+"""The agents of a run: fixed by content when they enter, and sent to workers as that content."""
 
+import copy
 import functools
+import os
 import pickle
+import threading
 import uuid
-from typing import Any
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Self
 
+import cloudpickle
 import numpy as np
 
-from spin_env import agents
-from spin_env.agents.agent import Agent
+from spin_env.agents import Agent, built_in_names
+from spin_env.agents.users.referee import MOVE_SECONDS, Entrant, enter
+from spin_env.agents.users.user_agent import InProcessAgent
+from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stack import Stack
-from spin_env.core.view import Views
+from spin_env.core.version import VERSION
+
+_AWAKE = 4  # users' agents that keep their process between sessions
 
 
 class Lineup:
-    """Loads each agent when first asked for it. Pickles as a short recipe that a worker follows once."""
+    """A game and its agents, each under a name of its own. Closing it ends the agents' processes."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, move_seconds: float | None = MOVE_SECONDS, copied: bool = False) -> None:
+        """With `copied`, live objects such as functions are copied, so that other processes can play them."""
         self.game = game
+        self._move_seconds, self._copied = move_seconds, copied
         self._agents: dict[str, Agent] = {}
-        # A cluster's workers outlive a run, and must not serve the next one a stale checkpoint.
-        self._recipe = (uuid.uuid4().hex, pickle.dumps(game))
+        self._entered: dict[object, tuple[Entrant, str]] = {}  # holding an entrant keeps its `id` its own
+        self._awake = _Awake()
+        # A cluster's workers outlive a run, and must not serve the next one its agents.
+        self._run = uuid.uuid4().hex
 
-    def agent(self, spec: str) -> Agent:
-        if spec not in self._agents:
-            agent = agents.load(spec, game=self.game)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for agent in self._agents.values():
+            agent.close()
+
+    def for_game(self, game: Game) -> "Lineup":
+        """These same agents, in the game with other options."""
+        twin = copy.copy(self)
+        twin.game = game
+        return twin
+
+    def enter(self, entrant: Entrant, name: str | None = None) -> str:
+        """Fix an agent for this run, and return its name. Agents that differ never share one."""
+        key = (entrant if isinstance(entrant, str | os.PathLike) else id(entrant), name)
+        if key not in self._entered:
+            agent = copy.copy(entrant) if isinstance(entrant, Agent) and not entrant.foreign else entrant
+            agent = enter(agent, self.game, self._move_seconds, self._copied)
+            self._awake.add(agent)
             self._rehearse(agent)
-            self._agents[spec] = self._agents[agent.name] = agent
-        return self._agents[spec]
+            self._entered[key] = entrant, self._admit(agent, name or agent.name)
+        return self._entered[key][1]
+
+    def _admit(self, agent: Agent, wanted: str) -> str:
+        built_ins = built_in_names(self.game)
+        if agent.fingerprint == "" and agent.name.partition(":")[0] not in built_ins:
+            agent.fingerprint = None  # made in memory
+        for name in chain([wanted], (f"{wanted}#{number}" for number in count(2))):
+            holder = self._agents.get(name)
+            if holder is None and (name not in built_ins or (agent.name, agent.fingerprint) == (name, "")):
+                self._agents[name] = agent
+                break
+            if holder and agent.fingerprint is not None and _identity(holder) == _identity(agent):
+                break
+        return name
+
+    def agent(self, name: str) -> Agent:
+        """The agent of this name, or else of this spec."""
+        return self._agents[name if name in self._agents else self.enter(name)]
+
+    def fingerprint(self, name: str) -> str | None:
+        return self.agent(name).fingerprint
 
     def _rehearse(self, agent: Agent) -> None:
         """Call every kernel once, so that workers find them compiled and no timed move pays for it."""
         stack = Stack.deal(self.game, [0])
-        views = Views(self.game, stack.states)
-        _ = views.observations, views.masks
         if not agent.foreign:
-            agent.act_batch(views, np.zeros(1, np.int64))
+            agent.act_batch(stack.views(), 0)
         stack.step(np.array(stack.legal_actions(0)[:1]))
         stack.forfeit(0)
         for figure in (self.game.scores, self.game.merit, self.game.measures):
             figure(stack.states)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _follow, self._recipe
+    def pair(self, a: str, b: str) -> "Pair":
+        return Pair(
+            self.game, (self.agent(a), self.agent(b)), (f"{self._run} {a}", f"{self._run} {b}"), self._awake
+        )
 
 
-@functools.lru_cache(maxsize=2)
-def _follow(run: str, game: bytes) -> Lineup:
-    lineup = Lineup(pickle.loads(game))
-    lineup._recipe = (run, game)
-    return lineup
+def _identity(agent: Agent) -> tuple[str, str | None]:
+    return agent.name, agent.fingerprint
+
+
+class _Awake:
+    """Closes all but the users' agents that were used last, as a tournament may have hundreds."""
+
+    def __init__(self) -> None:
+        self._agents: list[Agent] = []
+
+    def add(self, agent: Agent) -> None:
+        if agent.foreign:
+            self._agents = [*(other for other in self._agents if other is not agent), agent]
+            while len(self._agents) > _AWAKE:
+                self._agents.pop(0).close()
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A game and the two agents that meet in it."""
+
+    game: Game
+    sides: tuple[Agent, Agent]
+    keys: tuple[str, str]
+    awake: _Awake
+
+    @property
+    def can_travel(self) -> bool:
+        """A live object is played where it is: its owner expects to see what it does."""
+        return not any(isinstance(agent, InProcessAgent) for agent in self.sides)
+
+    def wake(self) -> None:
+        for agent in self.sides:
+            self.awake.add(agent)
+
+    def pack(self) -> "PackedPair":
+        contents = [cloudpickle.dumps(agent) for agent in self.sides]
+        return PackedPair(
+            VERSION, pickle.dumps(self.game), dict(zip(self.keys, contents, strict=True)), self.keys
+        )
+
+
+class _Unpacked(threading.local):
+    """What one thread of a worker has unpacked lately."""
+
+    def __init__(self) -> None:
+        self.agents: dict[str, Agent] = {}
+        self.awake = _Awake()
+
+
+_unpacked = _Unpacked()
+_game_from = functools.lru_cache(maxsize=4)(pickle.loads)
+
+
+@dataclass(frozen=True)
+class PackedPair:
+    """A pair's content, for a worker, which reads no agent's file."""
+
+    version: str
+    game: bytes
+    contents: dict[str, bytes]
+    keys: tuple[str, str]
+
+    def unpack(self) -> Pair:
+        if self.version != VERSION:
+            raise SpinError(f"a worker has spin-env {VERSION}, and this run has {self.version}")
+        agents = _unpacked.agents
+        for key, content in self.contents.items():
+            agents[key] = agents.pop(key, None) or pickle.loads(content)
+        for key in list(agents)[: -2 * _AWAKE]:
+            agents.pop(key).close()
+        a, b = (agents[key] for key in self.keys)
+        return Pair(_game_from(self.game), (a, b), self.keys, _unpacked.awake)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from spin_env.core.errors import whole_number
+from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
+from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Records
 from spin_env.core.stream import checked_seed
@@ -16,9 +17,8 @@ from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.recording import save_replays
 from spin_env.experiments.arena.records import WIN
 from spin_env.experiments.arena.sessions import plan_sessions
-from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arena.tally import Tally, deal_points
-from spin_env.experiments.arena.workers import play_sessions
+from spin_env.experiments.arena.workers import leaves_process, play_sessions
 from spin_env.experiments.statistics.sprt import Hypotheses, SequentialTest
 
 MAX_GAMES = 10**9
@@ -60,6 +60,8 @@ class MatchResult(Tally):
     @property
     def records(self) -> Records:
         """Each game, as `record_dtype` describes it."""
+        if not self.kept:
+            raise SpinError("this match was played with keep_records=False")
         return np.concatenate(self.kept)
 
     def summary(self) -> dict[str, Any]:
@@ -80,8 +82,8 @@ class MatchInterrupted(KeyboardInterrupt):
 
 def play_match(
     game: Game,
-    a: str,
-    b: str,
+    a: Entrant,
+    b: Entrant,
     games: int,
     seed: int = 0,
     workers: int | None = None,
@@ -90,17 +92,18 @@ def play_match(
     scheduler: str | None = None,
     sprt: Hypotheses | None = None,
     record: Path | None = None,
+    record_full: bool = False,
     keep_records: bool = True,
+    move_seconds: float | None = MOVE_SECONDS,
 ) -> MatchResult:
-    """Play spec `a` in each seat in turn, with `b` in the others. `games` rounds up to whole deals.
+    """Play `a` in each seat in turn, with `b` in the others. `games` rounds up to whole deals.
 
     `workers=1` plays in this process, and None uses every core once that is worth it.
     """
     deals, seed = deals_for(game, games), checked_seed(seed)
     test = SequentialTest(sprt, WIN * game.seats) if sprt else None
-    with prints_to_stderr():
-        lineup = Lineup(game)
-        a, b = lineup.agent(a).name, lineup.agent(b).name
+    with Lineup(game, move_seconds, copied=leaves_process(workers, scheduler)) as lineup:
+        a, b = lineup.enter(a), lineup.enter(b)
         result = MatchResult(game, a, b, seed, test)
         sessions = plan_sessions(lineup, a, b, seed, range(deals), keep_actions=record is not None)
         stream = play_sessions(sessions, deals, workers, scheduler)
@@ -108,14 +111,13 @@ def play_match(
             with contextlib.closing(stream), progress_bar(progress, deals * game.seats) as bar:
                 for played in stream:
                     if test:
-                        used = test.add(deal_points(played.records, game.seats)) * game.seats
-                        played = played._replace(records=played.records[:used], actions=played.actions[:used])
+                        played = played.first(test.add(deal_points(played.records, game.seats)) * game.seats)
                         bar.set_postfix_str(f"LLR {test.llr:+.2f}", refresh=False)
                     result.add(played.records)
                     if keep_records:
                         result.kept.append(played.records)
                     if record is not None:
-                        save_replays(record, game, seed, played)
+                        save_replays(record, game, seed, played, record_full)
                     bar.update(len(played.records))
                     if test and test.accepted:
                         break

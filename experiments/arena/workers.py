@@ -11,18 +11,21 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from itertools import chain, islice
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import Any
 
+from spin_env.core.cores import MAX_WORKERS, usable_cores
 from spin_env.core.errors import SpinError, require, whole_number
 from spin_env.experiments.arena.sessions import Played, Session, play_session
 
-MAX_WORKERS = 1024
 _AHEAD = 4  # sessions handed out for each worker: enough to keep it busy, few enough to keep memory flat
 _POOL_ATTEMPTS = 3
 _WORTH_A_POOL = 4.0  # seconds of work; starting a pool takes about half that
 _CONNECT_SECONDS = 10
+_hiding = threading.Lock()
 
 
 def play_sessions(
@@ -34,7 +37,7 @@ def play_sessions(
         return
     if workers is None:
         yield from _here_while_short(sessions, deals)
-        workers = _cores()
+        workers = 1 if multiprocessing.current_process().daemon else usable_cores()  # a daemon gets no pool
     first = list(islice(sessions, whole_number("workers", workers, 1, MAX_WORKERS)))
     if len(first) > 1:
         yield from _in_pool(chain(first, sessions), len(first))
@@ -42,9 +45,11 @@ def play_sessions(
         yield from map(play_session, chain(first, sessions))
 
 
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_WORKERS)
+def leaves_process(workers: int | None, scheduler: str | None) -> bool:
+    """Whether the caller has asked for other processes, so that even live objects are to be copied there."""
+    return scheduler is not None or (
+        workers is not None and whole_number("workers", workers, 1, MAX_WORKERS) > 1
+    )
 
 
 def _here_while_short(sessions: Iterator[Session], deals: int) -> Iterator[Played]:
@@ -64,14 +69,19 @@ def _in_order(
     owed: deque[Session],
 ) -> Iterator[Played]:
     """Keep the workers supplied. `owed` holds the sessions taken from `sessions` and not yet yielded."""
-    futures = deque(submit(session) for session in owed)
+
+    def start(session: Session) -> Callable[[], Played]:
+        packed = session.for_a_worker()
+        return partial(play_session, session) if packed is None else submit(packed).result
+
+    futures = deque(map(start, owed))
     while True:
         for session in islice(sessions, max(0, _AHEAD * workers() - len(futures))):
             owed.append(session)
-            futures.append(submit(session))
+            futures.append(start(session))
         if not futures:
             return
-        played = futures.popleft().result()
+        played = futures.popleft()()
         owed.popleft()
         yield played
 
@@ -89,7 +99,7 @@ def _in_pool(sessions: Iterator[Session], workers: int) -> Iterator[Played]:
         print("spin-env: a worker process died; its games are dealt again", file=sys.stderr)
     raise SpinError(
         f"worker processes died {deaths} times running while playing {owed[0].a} against {owed[0].b}; "
-        "an agent may be crashing Python or running out of memory"
+        "the machine may be running out of memory"
     )
 
 
@@ -101,7 +111,7 @@ def _pool(workers: int) -> Iterator[Callable[[Session], Any]]:
     pool = ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(lifeline,))
 
     def submit(session: Session) -> Any:
-        with _interrupts_held():
+        with _interrupts_held(), _script_hidden():
             return pool.submit(play_session, session)
 
     try:
@@ -120,6 +130,17 @@ def _interrupts_held() -> Iterator[None]:
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
+
+
+@contextlib.contextmanager
+def _script_hidden() -> Iterator[None]:
+    """Workers started in here do not run the caller's script again, so that needs no `__main__` guard."""
+    with _hiding:
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = script
 
 
 def _start_worker(lifeline: Connection) -> None:

@@ -10,6 +10,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.stream import MAX_SEED
 from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
+from spin_env.replays.brief import BRIEF, FORMAT
 
 _MOVES = re.compile(r'"moves"\s*:\s*\[\s*')
 _COMMA = re.compile(r"\s*,?\s*")
@@ -17,9 +18,12 @@ _COMMA = re.compile(r"\s*,?\s*")
 MoveNumber = Annotated[str, Field(pattern=r"^(0|[1-9][0-9]{0,8})$")]
 
 
-class Move(Schema):
+class BriefMove(Schema):
     seat: Annotated[int, Field(ge=0)]
     action: str
+
+
+class Move(BriefMove):
     told: str
     change: dict[str, Any]
 
@@ -46,18 +50,27 @@ class Recording(Schema):
     players: list[str]
     result: Result | None
     notes: Notes = Field(default_factory=Notes)
-    start: dict[str, Any]
     moves: list[Any]  # checked one by one, so that a fault is named by its move
 
 
-def read_recording(text: str | bytes, version: int) -> dict[str, Any]:
-    """The fields of a replay no newer than `version`, with their types checked."""
+class FullRecording(Recording):
+    start: dict[str, Any]
+
+
+class BriefRecording(Recording):
+    digest: str
+
+
+def read_recording(text: str | bytes) -> dict[str, Any]:
+    """The fields of a replay, with their types checked."""
     data: dict[str, Any] = _parse_json(text)
-    check_format(data, "this", version, "spin-env replay")
-    recording = parse(Recording, data, "damaged")
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise SpinError(f'not a replay: it lacks "format": "{FORMAT}"')
+    is_brief = check_format(data, "the replay", BRIEF, FORMAT) == BRIEF
+    recording: Recording = parse(BriefRecording if is_brief else FullRecording, data, "damaged")
     seats = len(recording.players)
     for number, move in enumerate(recording.moves, 1):
-        if parse(Move, move, f"fails at move {number}").seat >= seats:
+        if parse(BriefMove if is_brief else Move, move, f"fails at move {number}").seat >= seats:
             raise SpinError(f"fails at move {number}: it names seat {move['seat']} of {seats} players")
     result = recording.result
     if result and not len(result.scores) == len(result.rewards) == seats:

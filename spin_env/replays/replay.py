@@ -1,8 +1,9 @@
 """Recorded games, of any `Game`: recording, checking by playing again, and stepping through."""
 
+import contextlib
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,12 +20,11 @@ from spin_env.core.stream import checked_seed
 from spin_env.files.plain_text import plain_line
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
+from spin_env.replays.brief import FORFEIT, FULL, compact, digests, field_lines, file_text, header, result_of
 from spin_env.replays.changes import Json, apply_change, change_between
 from spin_env.replays.format import read_recording
 
-VERSION = 1
 MAX_BYTES = 16 * 2**20
-FORFEIT = "forfeit"  # stands in the last move for an action
 
 
 class ReplayMismatch(SpinError):
@@ -56,6 +56,7 @@ class Replay:
     """One recorded game. Make one with `record`, `load` or `from_json`."""
 
     def __init__(self, data: Json, game: Game) -> None:
+        self._digest: str | None = data.pop("digest", None)
         self._data = data
         self.game = game
         self.seed: int = data["seed"]
@@ -84,22 +85,13 @@ class Replay:
             raise SpinError(f"{game.name} needs {game.seats} players' names, not {len(players)}")
         seed = checked_seed(whole_number("seed", seed, 0, 2**64 - 1))
         stack = Stack.deal(game, [seed])
-        start = position = game.to_position(stack.state(0))
-        moves, returns = [], np.zeros(game.seats)
-        for name in [*map(game.action_name, actions), *[FORFEIT] * bool(forfeit)]:
-            seat, told = int(stack.to_move[0]), _play(stack, name, ALL_SEATS)
+        start, moves, returns = game.to_position(stack.state(0)), [], np.zeros(game.seats)
+        for move in _full_moves(stack, [*map(game.action_name, actions), *[FORFEIT] * bool(forfeit)]):
+            moves.append(move)
             returns += stack.states["rewards"][0]
-            before, position = position, game.to_position(stack.state(0))
-            moves.append(
-                {"seat": seat, "action": name, "told": told, "change": change_between(before, position)}
-            )
         kept = {key: value for key, value in (notes or {}).items() if value}
         data = {
-            "format": "spin-env replay",
-            "version": VERSION,
-            "game": game.id,
-            "options": game.options,
-            "card_hash": game.card_hash,
+            **header(game, FULL),
             "seed": seed,
             "players": list(players),
             "result": _result(stack, returns),
@@ -108,7 +100,7 @@ class Replay:
             "moves": moves,
         }
         # Through JSON, so that a replay is the same before and after it is saved.
-        replay = cls(read_recording(json.dumps(data), VERSION), game)
+        replay = cls(read_recording(json.dumps(data)), game)
         replay.checked = True
         return replay
 
@@ -117,12 +109,12 @@ class Replay:
         """Read a replay and, unless told not to, check it by playing it again."""
         if len(text) > MAX_BYTES:
             raise SpinError(f"too large for a replay, which may have {MAX_BYTES // 2**20} MiB")
-        data = read_recording(text, VERSION)
+        data = read_recording(text)
         _refuse_files(data["options"])
         game = make_game(data["game"], **data["options"])
         if len(data["players"]) != game.seats:
             raise SpinError(f"damaged: {game.name} has {game.seats} players, not {len(data['players'])}")
-        replay = cls(data, game)
+        replay = cls(_filled_in(data, game) if "digest" in data else data, game)
         if check:
             replay.check()
         return replay
@@ -141,10 +133,11 @@ class Replay:
             raise type(error)(plain_line(f"{path}: {error}")) from error
 
     def to_json(self) -> str:
-        """The file's text: a line for each field, and one for each move."""
-        fields = [f'"{key}": {_compact(value)}' for key, value in self._data.items() if key != "moves"]
-        moves = ",".join(f"\n  {_compact(move)}" for move in self.moves)
-        return "{\n " + ",\n ".join([*fields, f'"moves": [{moves}\n ]']) + "\n}\n"
+        """The text of a file in the full form."""
+        if self._digest is not None and not self.checked:
+            self.check()  # or else what today's rules made of a brief replay would pass for the game
+        fields = {key: value for key, value in self._data.items() if key != "moves"}
+        return file_text(field_lines(fields), map(compact, self.moves))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self.to_json())
@@ -168,9 +161,11 @@ class Replay:
                 returns += stack.states["rewards"][0]
                 position = apply_change(position, move["change"])
                 _compare(stack, position)
-            if self.result != _result(stack, returns):
+            if not _agree(self.result, _result(stack, returns)):
                 recorded, played = (_describe(result) for result in (self.result, _result(stack, returns)))
                 raise SpinError(f"after it the result is {played}, but the file has {recorded}")
+            if self._digest not in (None, *digests(stack)):
+                raise SpinError("after it the rules give another table than the file's digest stands for")
         except SpinError as error:
             cards = "" if same_cards else " (it was recorded with other cards)"
             raise ReplayMismatch(f"fails {_at(number)}: {error}{cards}") from error
@@ -197,6 +192,28 @@ class Replay:
             told = move["told"] if stack is None else _play(stack, move["action"], seat)
             said = narration.get(str(number), "")
             yield Frame(self.game, number, move["seat"], move["action"], told, said, position)
+
+
+def _full_moves(stack: Stack, names: Iterable[str]) -> Iterator[Json]:
+    """Take each action, and yield it as a full replay holds it."""
+    position = stack.game.to_position(stack.state(0))
+    for name in names:
+        seat, told = int(stack.to_move[0]), _play(stack, name, ALL_SEATS)
+        before, position = position, stack.game.to_position(stack.state(0))
+        yield {"seat": seat, "action": name, "told": told, "change": change_between(before, position)}
+
+
+def _filled_in(brief: Json, game: Game) -> Json:
+    """A brief replay in the full form. From a move that the rules refuse on, the table stays as it is."""
+    stack = Stack.deal(game, [brief["seed"]])
+    start = game.to_position(stack.state(0))
+    moves = [
+        move | {"told": f"player_{move['seat']}: {move['action']}", "change": {}} for move in brief["moves"]
+    ]
+    with contextlib.suppress(SpinError):
+        for move, played in zip(moves, _full_moves(stack, [move["action"] for move in moves]), strict=True):
+            move.update(told=played["told"], change=played["change"])
+    return json.loads(json.dumps(brief | {"version": FULL, "start": start, "moves": moves}))  # type: ignore[no-any-return]
 
 
 def _refuse_files(options: Json) -> None:
@@ -246,11 +263,16 @@ def _compare(stack: Stack, recorded: Json) -> None:
 def _result(stack: Stack, returns: NDArray[np.float64]) -> Json | None:
     if stack.running[0]:
         return None
-    return {
-        "ending": stack.ending(0),
-        "scores": stack.game.scores(stack.states)[0].tolist(),
-        "rewards": [round(reward, 6) for reward in returns.tolist()],
-    }
+    ending, scores = int(stack.states["ending"][0]) - 1, stack.game.scores(stack.states)[0]
+    return result_of(stack.game, ending, scores.tolist(), returns.tolist())
+
+
+def _agree(one: Json | None, other: Json | None) -> bool:
+    """A match sums rewards to single precision, so those may differ in their last digit."""
+    if one is None or other is None:
+        return one is other
+    exact = all(one[key] == other[key] for key in ("ending", "scores"))
+    return exact and np.allclose(one["rewards"], other["rewards"], rtol=1e-6, atol=2e-6)
 
 
 def _describe(result: Json | None) -> str:
@@ -259,9 +281,3 @@ def _describe(result: Json | None) -> str:
 
 def _at(number: int) -> str:
     return f"at move {number}" if number else "at the deal, before move 1"
-
-
-def _compact(value: Any) -> str:
-    """JSON with letters left readable, and anything unprintable escaped."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text if text.isprintable() else json.dumps(value, separators=(",", ":"))

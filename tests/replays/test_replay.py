@@ -161,7 +161,7 @@ def test_moves_that_are_missing_added_or_out_of_turn_are_noticed():
         ({"result": {"ending": "closed", "scores": [90, 0], "rewards": [1, -1]}}, "but the file has"),
         ({"result": {"ending": "closed", "scores": [90], "rewards": [1, -1]}}, "for each of 2"),
         ({"card_hash": "0"}, "other cards"),
-        ({"version": 2, "novelty": 1}, "version 2 needs a newer spin-env"),
+        ({"version": 3, "novelty": 1}, "version 3 needs a newer spin-env"),
         ({"game": "spin/duel-v9"}, "unknown game"),
         ({"options": {"curfew": "soon"}}, "curfew"),
         ({"options": {"game": "duel"}}, "not an option"),
@@ -179,7 +179,7 @@ def test_a_damaged_field_is_named(damage, fault):
     "content", [b"", b"[]", b'{"version": 1}', b"\x89PNG\xff\xfe", b"[" * 10**5, b"9" * 9999]
 )
 def test_other_files_are_not_replays(content):
-    with pytest.raises(SpinError, match="not a (spin-env )?replay"):
+    with pytest.raises(SpinError, match="not a replay"):
         Replay.from_json(content)
 
 

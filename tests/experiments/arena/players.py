@@ -1,14 +1,19 @@
 """Users' agents, well and badly behaved, for `py:` specs."""
 
+import asyncio
+import ctypes
 import os
 import random
+import resource
 import signal
+import time
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-made = []  # what each `watcher` saw
+from spin_env import agents
+
 _moves = count()
 
 
@@ -28,17 +33,6 @@ def steady(game, seed):
 def careless(game, seed):
     """Ignores its seed."""
     return lambda view: random.choice([np.random.choice(legal(view)), legal(view)[0]])
-
-
-def watcher(game, seed):
-    seen = {"seed": seed, "seats": set()}
-    made.append(seen)
-
-    def act(view):
-        seen["seats"].add(view.seat)
-        return legal(view)[0]
-
-    return act
 
 
 def raises(game, seed):
@@ -95,17 +89,87 @@ def noisy(game, seed):
     return act
 
 
+def remembers(game, seed):
+    """Its moves depend on its seed and on all that it has seen, and it refuses another game's views."""
+    chooser, seen = np.random.default_rng(seed), []
+
+    def act(view):
+        own = [action for seat, action in view.history if seat == view.seat]
+        assert own == seen, "this is not my game"
+        seen.append(int(chooser.choice(legal(view))))
+        return seen[-1]
+
+    return act
+
+
+def remembers_all(game, seed):
+    """A batched policy that counts its moves in each game."""
+    moves = {}
+
+    def act(views):
+        for id_ in views.ids.tolist():
+            moves[id_] = moves.get(id_, 0) + 1
+        for row, id_ in enumerate(views.ids.tolist()):
+            view = views[row]
+            assert moves[id_] == sum(seat == view.seat for seat, _ in view.history) + 1, "moves are missing"
+        return views.masks.argmax(axis=1)
+
+    return agents.batched(act)
+
+
+def _segfault():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    ctypes.string_at(0)
+
+
+def _cancel():
+    raise asyncio.CancelledError
+
+
+def _interrupt():
+    raise KeyboardInterrupt
+
+
+def _sleep_through_anything():
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    time.sleep(1000)
+
+
+MISHAPS = {
+    "exit": lambda: os._exit(0),
+    "segfault": _segfault,
+    "cancel": _cancel,
+    "interrupt": _interrupt,
+    "input": input,
+    "hang": _sleep_through_anything,
+}
+
+
+def accident_prone(game, seed):
+    """As `remembers`, but in one game of four the mishap in SPIN_TEST_MISHAP comes at its fifth move."""
+    policy, moves = remembers(game, seed), count(1)
+
+    def act(view):
+        if next(moves) == 5 and seed % 4 == 0:
+            return MISHAPS.get(os.environ.get("SPIN_TEST_MISHAP"), lambda: None)()
+        return policy(view)
+
+    return act
+
+
 def mortal(game, seed):
-    """As `steady`, but the process that removes the file named in SPIN_TEST_FUSE is killed in mid-game."""
+    """As `steady`, but whoever removes the file named in SPIN_TEST_FUSE kills its own worker in mid-game."""
     policy = steady(game, seed)
 
     def act(view):
         if "SPIN_TEST_FUSE" in os.environ and next(_moves) == 700:
             try:
                 Path(os.environ["SPIN_TEST_FUSE"]).unlink()
-                os.kill(os.getpid(), signal.SIGKILL)
             except FileNotFoundError:
-                pass
+                return policy(view)
+            import psutil
+
+            psutil.Process().parent().parent().kill()  # the launcher stands between
         return policy(view)
 
     return act

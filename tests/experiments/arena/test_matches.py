@@ -6,6 +6,7 @@ import pytest
 
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
+from spin_env.core.stream import derive_many
 from spin_env.experiments.arena import sessions
 from spin_env.experiments.arena.matches import play_match
 from spin_env.experiments.arena.records import DRAW, LOSS, NOBODY, WIN, results_for
@@ -142,11 +143,26 @@ def test_an_agent_that_uses_global_generators_is_repeatable_and_leaves_them_alon
 
 
 def test_a_users_agent_is_made_afresh_for_each_game_and_seat():
-    players.made.clear()
-    play("random", spec("watcher"), 3, "til_dawn")
-    seated = [seen for seen in players.made if seen["seats"]]
-    assert sorted(seat for seen in seated for seat in seen["seats"]) == [0, 0, 1, 1, 2, 2]
-    assert len({seen["seed"] for seen in seated}) == 6
+    made = []
+
+    def watcher(game, seed):
+        made.append(seen := {"seed": seed, "seats": set()})
+        return lambda view: seen["seats"].add(view.seat) or players.legal(view)[0]
+
+    play("random", watcher, 3, "til_dawn")
+    assert sorted(seat for seen in made[1:] for seat in seen["seats"]) == [0, 0, 1, 1, 2, 2]
+    assert len({seen["seed"] for seen in made[1:]}) == len(made[1:]) == 6
+
+
+def test_an_agents_seed_is_none_that_the_run_derives_from_its_own():
+    given = []
+    play(lambda game, seed: given.append(seed) or players.steady(game, seed), "random", 16)
+    derived = level = np.zeros(1, np.int64)
+    for _ in range(4):  # the run's seed is split by purpose, deal, seat and move
+        level = derive_many(level[:, None], np.arange(8)).ravel()
+        derived = np.concatenate([derived, level])
+    assert len(set(given[1:])) == 16
+    assert not set(given[1:]) & {*(derived % 2**32).tolist(), *(derived >> 31).tolist()}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,115 @@
+"""What a user's factory has made: one player for each game and seat, or one batched policy for all."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from spin_env.agents.users.limits import OutOfTime, cause_of, seed_global_generators, time_limit, too_slow
+from spin_env.core.errors import IllegalAction, SpinError
+from spin_env.core.records import Ints
+from spin_env.core.stack import as_action, as_actions
+from spin_env.core.view import View, Views
+
+Factory = Callable[..., Any]
+Outcome = int | str  # an action, or the cause of a forfeit
+
+
+class Batched:
+    """A policy that answers many games in one call."""
+
+    def __init__(self, policy: Callable[[Views], Any]) -> None:
+        self.policy = policy
+        self.__name__ = getattr(policy, "__name__", type(policy).__name__)
+
+    def actions(self, views: Views) -> list[int]:
+        answer = self.policy(views)
+        actions = as_actions(answer.tolist() if hasattr(answer, "tolist") else answer)  # from any device
+        if actions.shape != (len(views),):
+            raise IllegalAction(f"expected {len(views)} actions, one a game, not shape {actions.shape}")
+        return list(actions.tolist())
+
+    def act(self, view: View) -> int:
+        return self.actions(view.views)[0]
+
+
+def batched(policy: Callable[[Views], Any]) -> Batched:
+    """Mark a function from `Views` to an action for each, so that it is asked about many games at once."""
+    if not callable(policy):
+        raise SpinError(f"batched takes a function from views to actions, not {policy!r:.60}")
+    return Batched(policy)
+
+
+def one_way(seed: int, purpose: bytes) -> int:
+    """A seed that fits any library's generator, and from which `seed` cannot be worked out."""
+    return int.from_bytes(hashlib.blake2b(b"%d" % seed, digest_size=4, person=purpose).digest())
+
+
+class Players:
+    """Calls the factory once at the start, which checks it, and then for each new one of `Views.ids`."""
+
+    def __init__(self, name: str, game: str, seed: int, factory: Factory) -> None:
+        self.name, self.game, self.factory = name, game, factory
+        first = self._make(seed % 2**32)
+        self.for_all = first if isinstance(first, Batched) else None
+        self._unseated = None if self.for_all else first
+        self._seated: dict[int, Any] = {}
+
+    def _make(self, seed: int) -> Any:
+        try:
+            made = self.factory(game=self.game, seed=seed)
+        except (KeyboardInterrupt, OutOfTime):
+            raise
+        except BaseException as error:
+            raise SpinError(f"{self.name}: the factory raised {cause_of(error)}") from error
+        if not callable(getattr(made, "act", made)):
+            raise SpinError(f"{self.name}: the factory must return an agent or a function, not {made!r:.60}")
+        return made
+
+    def seat_first(self, id_: int) -> None:
+        """Let the player that was made at the start take this seat, unless it has one."""
+        if self._unseated is not None and id_ not in self._seated:
+            self._seated[id_], self._unseated = self._unseated, None
+
+    def forget(self, ids: Iterable[int]) -> None:
+        for id_ in ids:
+            self._seated.pop(id_, None)
+
+    def actions(self, views: Views, seeds: Ints) -> Ints:
+        """An action for each view. Errors pass."""
+        return np.array([action for _, call in self._calls(views, seeds) for action in call()], np.int64)
+
+    def outcomes(
+        self, views: Views, seeds: Ints, seconds: float | None, passing: tuple[type[BaseException], ...]
+    ) -> Iterator[list[Outcome]]:
+        """What came of each call, as it ends. Any error but those `passing` is a cause of forfeit."""
+        seed_global_generators(one_way(int(seeds[0]), b"generators"))
+        for count, call in self._calls(views, seeds):
+            outcomes: list[Outcome]
+            try:
+                with time_limit(seconds):
+                    outcomes = [*call()]
+            except passing:
+                raise
+            except OutOfTime:
+                outcomes = [too_slow(seconds)] * count
+            except BaseException as error:
+                outcomes = [cause_of(error)] * count
+            yield outcomes
+
+    def _calls(self, views: Views, seeds: Ints) -> Iterator[tuple[int, Callable[[], list[int]]]]:
+        """The calls into the user's code that answer `views` in order, and how many views each answers."""
+        if self.for_all:
+            yield len(views), partial(self.for_all.actions, views)
+            return
+        _ = views.observations, views.masks  # far cheaper for all at once
+        for row, (id_, seed) in enumerate(zip(views.ids.tolist(), seeds.tolist(), strict=True)):
+            yield 1, partial(self._ask, id_, seed, views[row])
+
+    def _ask(self, id_: int, seed: int, view: View) -> list[int]:
+        if id_ not in self._seated:
+            self._seated[id_] = self._make(one_way(seed, b"factory"))
+        player = self._seated[id_]
+        return [as_action(getattr(player, "act", player)(view))]

@@ -1,0 +1,115 @@
+"""A user's own agent in the caller's process: a factory named in a `py:` spec, or a plain function."""
+
+import importlib
+import inspect
+import sys
+from abc import ABC, abstractmethod
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spin_env.agents.agent import Agent
+from spin_env.agents.users.limits import cause_of, global_generators_kept
+from spin_env.agents.users.ongoing import OngoingGames
+from spin_env.agents.users.players import Factory, Outcome, Players
+from spin_env.core.errors import SpinError, unknown
+from spin_env.core.game import Game
+from spin_env.core.records import Ints
+from spin_env.core.view import View, Views
+
+
+class UserAgent(Agent, ABC):
+    """An agent that runs a user's code, which may fail, and may remember its earlier moves."""
+
+    foreign = True
+    fingerprint: str | None = None
+    is_batched = False
+    move_seconds: float | None = None
+
+    @abstractmethod
+    def attempt(self, views: Views, seeds: Ints) -> list[Outcome]:
+        """For each view an action, which may be illegal, or why none came within `move_seconds`."""
+
+
+class InProcessAgent(UserAgent):
+    """It runs on the caller's thread, among the caller's objects. Errors in `act` reach the caller."""
+
+    def __init__(self, name: str, game: Game, seed: int, factory: Factory) -> None:
+        super().__init__(name, game, seed)
+        self.factory = factory
+        self._players = Players(name, game.name, seed, factory)
+        self._games = OngoingGames()
+        self.is_batched = self._players.for_all is not None
+
+    def act(self, view: View) -> int:
+        if isinstance(view, View):
+            self._players.seat_first(int(view.views.ids[0]))
+        return super().act(view)
+
+    def choose(self, views: Views, seeds: Ints) -> Ints:
+        self._players.forget(self._games.note(views))
+        return self._players.actions(views, seeds)
+
+    def attempt(self, views: Views, seeds: Ints) -> list[Outcome]:
+        self._players.forget(self._games.note(views))
+        with global_generators_kept():
+            calls = self._players.outcomes(views, seeds, self.move_seconds, passing=(KeyboardInterrupt,))
+            return [outcome for outcomes in calls for outcome in outcomes]
+
+    def fresh(self, seed: int) -> Agent:
+        twin = InProcessAgent(self.name, self.game, seed, self.factory)
+        twin.move_seconds = self.move_seconds
+        return twin
+
+
+def from_spec(spec: str, game: Game, seed: int) -> InProcessAgent:
+    return InProcessAgent(spec, game, seed, find_factory(spec))
+
+
+def from_function(function: Any, game: Game) -> InProcessAgent:
+    """From a function of a view, anything with such an `act`, a batched policy, or a factory of those."""
+    return InProcessAgent(name_of(function), game, 0, as_factory(function))
+
+
+def name_of(function: Any) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def as_factory(function: Any) -> Factory:
+    """One function plays in every game, unless it takes `game` and `seed`, as a factory does."""
+    try:
+        is_factory = list(inspect.signature(function).parameters)[:2] == ["game", "seed"]
+    except (TypeError, ValueError):
+        is_factory = False
+    return function if is_factory else partial(_always, function)  # type: ignore[no-any-return]
+
+
+def _always(player: Any, game: str, seed: int) -> Any:
+    return player
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    """The module and the factory in `py:package.module:factory`."""
+    parts = spec.split(":")
+    if len(parts) != 3 or not all(parts):
+        raise SpinError(f"{spec!r} should have the form py:package.module:factory")
+    return parts[1], parts[2]
+
+
+def find_factory(spec: str) -> Factory:
+    """What a `py:` spec names. As with `python -m`, the working folder is searched too."""
+    module_name, name = split_spec(spec)
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        raise SpinError(f"{spec}: cannot import {module_name}: {cause_of(error)}") from error
+    names = [name for name, value in vars(module).items() if callable(value)]
+    if name not in names:
+        raise SpinError(f"{spec}: {unknown('factory', name, names)}")
+    factory: Factory = getattr(module, name)
+    return factory

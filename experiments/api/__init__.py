@@ -1,0 +1,1 @@
+"""The commands as functions, which `spin_env` offers by their names."""

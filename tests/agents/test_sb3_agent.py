@@ -1,0 +1,125 @@
+import shutil
+import tracemalloc
+
+import numpy as np
+import pytest
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecEnvWrapper, VecFrameStack, VecNormalize
+
+import spin_env
+from spin_env import agents
+from spin_env.core.stack import Stack
+from spin_env.games import make_game
+
+
+def midgame():
+    stack, agent = Stack.deal(make_game("til_dawn"), range(200)), agents.load("random", "til_dawn")
+    for _ in range(30):
+        stack.step(agent.act_batch(stack.views()))
+    return stack.views()
+
+
+VIEWS = midgame()
+
+
+def trained(path, wrap=lambda venv: venv):
+    venv = wrap(spin_env.sb3.vec_env("til_dawn", num_envs=4, opponent="random", seed=0))
+    model = MaskablePPO("MlpPolicy", venv, n_steps=8, batch_size=32, n_epochs=1, seed=0).learn(32)
+    model.save(path)
+    return model, venv
+
+
+def moves(path):
+    return agents.load(path, "til_dawn").act_batch(VIEWS).tolist()
+
+
+def predicted(model, observations):
+    return model.predict(observations, action_masks=VIEWS.masks, deterministic=True)[0].tolist()
+
+
+@pytest.fixture(scope="module")
+def normalized(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sb3") / "model.zip"
+    model, venv = trained(path, VecNormalize)
+    expected = predicted(model, venv.normalize_obs(VIEWS.observations))
+    assert expected != predicted(model, VIEWS.observations)
+    return path, venv, expected
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    ("name", "statistics"),
+    [
+        ("dj.zip", "dj_vecnormalize.pkl"),
+        ("dj.zip", "vec_normalize.pkl"),
+        ("dj.zip", "dj/vecnormalize.pkl"),
+        ("dj_32_steps.zip", "dj_vecnormalize_32_steps.pkl"),
+    ],
+)
+def test_a_model_trained_under_vec_normalize_plays_with_its_statistics(
+    normalized, name, statistics, tmp_path
+):
+    path, venv, expected = normalized
+    shutil.copy(path, tmp_path / name)
+    with pytest.raises(spin_env.SpinError, match=r"under VecNormalize.*venv\.save"):
+        moves(tmp_path / name)
+    (tmp_path / statistics).parent.mkdir(exist_ok=True)
+    venv.save(tmp_path / statistics)
+    assert moves(tmp_path / name) == expected
+
+
+def test_statistics_that_may_be_another_models_are_named_and_change_the_fingerprint(tmp_path):
+    path = tmp_path / "dj.zip"
+    model, venv = trained(path, VecNormalize)
+    venv.save(tmp_path / "vecnormalize.pkl")
+    before = agents.load(path, "til_dawn").fingerprint
+    model.learn(32)
+    venv.save(tmp_path / "vecnormalize.pkl")
+    with pytest.warns(UserWarning, match="not saved at the same step"):
+        assert agents.load(path, "til_dawn").fingerprint != before
+
+
+def test_normalized_rewards_need_no_statistics(tmp_path):
+    model, _ = trained(tmp_path / "dj.zip", lambda venv: VecNormalize(venv, norm_obs=False))
+    assert moves(tmp_path / "dj.zip") == predicted(model, VIEWS.observations)
+
+
+class Centered(VecEnvWrapper):
+    def reset(self):
+        return self.venv.reset() - 0.5
+
+    def step_wait(self):
+        observations, *rest = self.venv.step_wait()
+        return observations - 0.5, *rest
+
+
+@pytest.mark.parametrize(
+    ("wrap", "sign"),
+    [(lambda venv: VecFrameStack(venv, 2), "frame stacking"), (Centered, "outside the game's")],
+)
+def test_another_wrapper_is_refused_as_one(wrap, sign, tmp_path):
+    trained(tmp_path / "dj.zip", wrap)
+    with pytest.raises(spin_env.SpinError, match=f"under a wrapper.*{sign}"):
+        moves(tmp_path / "dj.zip")
+
+
+def test_another_game_and_a_diverged_model_are_refused(tmp_path):
+    model, _ = trained(tmp_path / "dj.zip")
+    with pytest.raises(spin_env.SpinError, match="another game"):
+        agents.load(tmp_path / "dj.zip", "duel")
+    model.policy.action_net.bias.data[3] = np.nan
+    model.save(tmp_path / "dj.zip")
+    with pytest.raises(spin_env.SpinError, match="not finite"):
+        moves(tmp_path / "dj.zip")
+
+
+def test_loading_makes_no_rollout_buffer(tmp_path):
+    model, _ = trained(tmp_path / "dj.zip")
+    model.n_envs, model.n_steps = 64, 2048
+    model.save(tmp_path / "dj.zip")
+    tracemalloc.start()
+    try:
+        agents.load(tmp_path / "dj.zip", "til_dawn")
+        assert tracemalloc.get_traced_memory()[1] < 10 * 2**20  # the buffer would take over 130 MB
+    finally:
+        tracemalloc.stop()
