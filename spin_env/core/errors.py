@@ -1,11 +1,17 @@
 """The errors that bad input raises, and the wording they share."""
 
+import contextlib
 import difflib
 import importlib
 import operator
-from collections.abc import Iterable
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
+
+_MOST_LISTED = 20
 
 
 class SpinError(ValueError):
@@ -20,14 +26,53 @@ class MissingExtra(SpinError, ImportError):
     """An optional dependency is not installed."""
 
 
+class SpinWarning(UserWarning):
+    """Something that the user should know of, such as a part of a file that was left out."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, SpinWarning, stacklevel=2)
+
+
+@contextlib.contextmanager
+def notes_on_stderr() -> Iterator[None]:
+    """For commands: print each `SpinWarning` once, with no file name or line of ours."""
+    shown, show_other = set(), warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if not issubclass(category, SpinWarning):
+            show_other(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print(f"spin-env: note: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SpinWarning)
+        warnings.showwarning = show
+        yield
+
+
+def nearest(name: str, valid: Iterable[str]) -> str | None:
+    """The valid name that `name` is a slip of the pen for, if there is one."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"[\s_-]+", "-", text.strip().lower())
+
+    names = {plain(other): other for other in valid}
+    close = difflib.get_close_matches(plain(name[:80]), names, n=1, cutoff=0.7)
+    return names[close[0]] if close else None
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
-    """Say that `name` is no known `kind`, and offer the nearest valid name."""
+    """Say that `name` is no known `kind`. Offer a valid name if one is close, or else all if they are few."""
     names = list(valid)
     text = str(name)[:80]
     message = f"unknown {kind} {text!r}"
-    nearest = difflib.get_close_matches(text.lower(), names, n=1, cutoff=0.5 if len(names) <= 12 else 0.0)
-    if nearest:
-        return f"{message}; did you mean {nearest[0]!r}?"
+    begun = [other for other in names if len(text) > 2 and other.lower().startswith(text.lower())]
+    if meant := nearest(text, names) or (len(begun) == 1 and begun[0]):
+        return f"{message}; did you mean {meant!r}?"
+    if len(names) > _MOST_LISTED:
+        return message
     return f"{message}; choose from {', '.join(names)}" if names else f"{message}; none is accepted here"
 
 

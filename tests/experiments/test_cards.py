@@ -3,9 +3,8 @@ import json
 import pytest
 
 from spin_env.experiments.cli import main
-from spin_env.games.duel.cards.card_files import load_cards
 from spin_env.games.duel.game import Duel
-from tests.games.duel.cards.saved_forms import SAMPLES, saved
+from tests.games.duel.cards.saved_forms import SAMPLES, load_cards, saved
 
 CARDS = SAMPLES / "cards-v1.csv"
 

@@ -8,11 +8,10 @@ from pathlib import Path
 import pytest
 
 from spin_env.experiments.cli import main
-from spin_env.games.duel.cards.card_files import load_cards
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, load_crate
 from spin_env.games.duel.cards.spellings import FIELDS
 from spin_env.games.duel.cards.vocabulary import built_in_cards
-from tests.games.duel.cards.saved_forms import saved
+from tests.games.duel.cards.saved_forms import load_cards, saved
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "cards.md").read_text(encoding="utf-8")

@@ -164,6 +164,7 @@ class _Reader:
         s.cue = NONE
         if position.cue:
             sources = [card.id for card in self.cards if card.ability == "cue"]
+            need(sources, "cue: no card of this game gives one")
             s.cue = self.numbers[one_of("cue_card", position.cue_card or sources[0], sources)]
 
     def read_choice(self, position: _Position, s: State) -> None:

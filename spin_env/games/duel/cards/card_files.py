@@ -1,108 +1,104 @@
-"""Extra cards from a TOML file, a CSV file or dicts."""
+"""Entries for cards, as a TOML file, a CSV file or dicts have them."""
 
 import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from spin_env.core.errors import SpinError, unknown
-from spin_env.games.duel.cards.saved_files import Faults, SavedFile, check_version, find_table, read_file
-from spin_env.games.duel.cards.spellings import FIELDS, field_name
-from spin_env.games.duel.cards.vocabulary import KINDS, MAX_CARDS, Card, built_in_cards
+from spin_env.core.errors import SpinError, note, unknown
+from spin_env.games.duel.cards.headings import COUNT_HEADINGS, is_group_heading
+from spin_env.games.duel.cards.saved_files import (
+    MAX_FAULTS_SHOWN,
+    SavedFile,
+    Table,
+    check_version,
+    columns,
+    find_table,
+    quoted,
+    read_file,
+)
+from spin_env.games.duel.cards.spellings import (
+    BUILT_IN,
+    KEYS,
+    field_name,
+    is_remark,
+    meant_field,
+    unknown_field,
+)
+from spin_env.games.duel.cards.vocabulary import KINDS, MAX_CARDS, Card
 
-_ACTION_WORDS = ("head", "tail", "parallel")  # these follow a card's id in an action's name
+_ENOUGH = MAX_CARDS + 1  # entries, to find that there are too many
 _TOML_TABLE = re.compile(r"""\s*\[\[?[\s"']*\w+[\s"']*\]\]?\s*(#.*)?$""")
 _TOML_CARD = re.compile(r"""\s*\[\[[\s"']*cards?[\s"']*\]\]""", re.IGNORECASE)
 _TOML_KEY = re.compile(r"""\s*["']?([\w -]+)["']?\s*=""")
 _TOML_FLAG = re.compile(r"^([\w\s-]+=\s*)(true|false)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Entry:
+class Entry(NamedTuple):
     """One card as it was written, and where."""
 
     fields: Mapping[Any, Any]
     place: str
-    field_places: Mapping[str, str] = field(default_factory=dict)
+    field_places: Mapping[str, str] = {}
 
 
-def load_cards(source: Any) -> tuple[Card, ...]:
-    """The extra cards in `source`: the path of a file, or a list of dicts as `Card.to_dict` gives."""
-    if isinstance(source, str | os.PathLike):
-        file = read_file(source)
-        entries = _toml_entries(file) if _is_toml(file) else _csv_entries(file)
-        if not entries:
-            raise SpinError(f"{file.name}: holds no cards")
-    elif isinstance(source, list | tuple):
-        entries = [_dict_entry(fields, f"cards[{index}]") for index, fields in enumerate(source[:MAX_CARDS])]
-    else:
+def read_entries(source: Any) -> list[Entry]:
+    """The entries of a file or of a list of dicts, unchecked, and without what is plainly not ours."""
+    if isinstance(source, list | tuple):
+        entries = [_dict_entry(fields, f"cards[{index}]") for index, fields in enumerate(source[:_ENOUGH])]
+        return _without_remarks(entries, "cards")
+    if not isinstance(source, str | os.PathLike):
         raise SpinError(
             f"cards must be the path of a TOML or CSV file, or a list of dicts, not {source!r:.60}"
         )
-    return _checked(entries) if entries else ()
+    file = read_file(source)
+    entries = _without_remarks(_toml_entries(file), file.name) if _is_toml(file) else _csv_entries(file)
+    if not entries:
+        raise SpinError(f"{file.name}: holds no cards")
+    for text in file.notes:
+        note(text)
+    return entries
 
 
 def defines_cards(file: SavedFile) -> bool:
-    """Whether this is meant as a file of cards rather than as a crate."""
-    return _is_toml(file) or find_table(file, _rate_header) is not None
+    """Whether this is meant as a file of cards rather than as a crate, whose table may have types too."""
+    if _is_toml(file):
+        return True
+    table = find_table(file, _rate_header)
+    names = {field_name(cell) for cell in table.header.cells} if table else set()
+    return bool(names & {"dice", "parallel", BUILT_IN}) or bool(names and not names & set(COUNT_HEADINGS))
 
 
-def _checked(entries: Sequence[_Entry]) -> tuple[Card, ...]:
-    room = MAX_CARDS - len(built_in_cards())
-    if len(entries) > room:
-        raise SpinError(f"{entries[room].place}: more than the limit of {room} extra cards")
-    from spin_env.games.duel.cards.card_schema import CardFault, check_card
-
-    cards, faults = [], Faults()
-    taken = {card.id: f"the built-in {card.title}" for card in built_in_cards()}
-    for entry in entries:
-        try:
-            card = check_card(entry.fields)
-            if clash := _clash(card, taken):
-                raise CardFault("title", f"title: {clash}; choose another title")
-        except CardFault as fault:
-            faults.add(f"{entry.field_places.get(fault.field, entry.place)}: {fault}")
-        else:
-            taken[card.id] = f"{card.title} ({entry.place})"
-            cards.append(card)
-    faults.raise_any()
-    return tuple(cards)
+def _without_remarks(entries: Sequence[Entry], where: str) -> list[Entry]:
+    """TOML and dicts are written for us alone, so only a known kind of remark is passed over."""
+    keys = dict.fromkeys(str(key) for entry in entries for key in entry.fields)
+    remarks = [key for key in keys if field_name(key) not in KEYS and is_remark(key)]
+    if remarks:
+        note(f"{where}: skipped {quoted(remarks)}, which no rule reads")
+    return [e._replace(fields={k: v for k, v in e.fields.items() if k not in remarks}) for e in entries]
 
 
-def _clash(card: Card, taken: Mapping[str, str]) -> str:
-    if card.id in taken:
-        return f"{card.title!r} has the same id, {card.id}, as {taken[card.id]}"
-    if card.id in _ACTION_WORDS:
-        return f"{card.id!r} is a word of the actions, as in 'play clap head parallel'"
-    for other, owner in taken.items():
-        short, long = sorted((card.id, other), key=len)
-        if long.startswith(f"{short}-") and set(long[len(short) + 1 :].split("-")) <= set(_ACTION_WORDS):
-            return f"'play {long.replace('-', ' ')}' could mean this card or {owner}"
-    return ""
-
-
-def _dict_entry(fields: Any, place: str) -> _Entry:
+def _dict_entry(fields: Any, place: str) -> Entry:
     if isinstance(fields, Card):
         fields = fields.to_dict()
     if not isinstance(fields, Mapping):
         raise SpinError(f"{place}: a card is a table of fields, not {fields!r:.60}")
-    return _Entry(fields, place)
+    return Entry(fields, place)
 
 
 def _is_toml(file: SavedFile) -> bool:
     return file.name.lower().endswith(".toml") or any(_TOML_CARD.match(line) for line in file.lines)
 
 
-def _toml_entries(file: SavedFile) -> list[_Entry]:
+def _toml_entries(file: SavedFile) -> list[Entry]:
     tables: list[Any] = []
     document = _parse_toml(file)
     for key in sorted(document, key=lambda key: key.lower() != "version"):  # a newer format explains the rest
         value, where = document[key], file.at(_line_of(file, key))
         if key.lower() == "version":
             check_version(value, where)
-        elif field_name(key) in FIELDS:
+        elif field_name(key) in KEYS:
             raise SpinError(f"{where}: {key!r} belongs to no card; put a line [[card]] above each card")
         elif key.lower() not in ("card", "cards"):
             raise SpinError(f"{where}: {unknown('field', key, ['card', 'version'])}")
@@ -114,10 +110,10 @@ def _toml_entries(file: SavedFile) -> list[_Entry]:
             tables = value
     starts = [number for number, line in enumerate(file.lines, 1) if _TOML_CARD.match(line)]
     if len(starts) != len(tables):  # inline tables: tomllib keeps no line numbers
-        return [_dict_entry(table, f"{file.name}, card {n}") for n, table in enumerate(tables[:MAX_CARDS], 1)]
+        return [_dict_entry(table, f"{file.name}, card {n}") for n, table in enumerate(tables[:_ENOUGH], 1)]
     return [
-        _Entry(table, file.at(start), _key_places(file, start))
-        for table, start in zip(tables[:MAX_CARDS], starts, strict=False)
+        Entry(table, file.at(start), _key_places(file, start))
+        for table, start in zip(tables[:_ENOUGH], starts, strict=False)
     ]
 
 
@@ -151,24 +147,18 @@ def _key_places(file: SavedFile, start: int) -> dict[str, str]:
 
 
 def _rate_header(cells: Sequence[str]) -> int:
-    known = {field_name(cell) for cell in cells} & set(FIELDS)
+    known = {field_name(cell) for cell in cells} & set(KEYS)
     return len(known) if len(known) > 1 or ("kind" in known and len(cells) > 1) else 0
 
 
-def _csv_entries(file: SavedFile) -> list[_Entry]:
+def _csv_entries(file: SavedFile) -> list[Entry]:
     table = find_table(file, _rate_header)
     if table is None:
         raise SpinError(
             f"{file.at(1)}: found no cards; expected TOML with a line [[card]] above each card,"
             " or CSV with a header row such as title,kind,dice"
         )
-    headings = [heading for heading in table.header.cells if heading]
-    names = [field_name(heading) for heading in headings]
-    for heading, name in zip(headings, names, strict=True):
-        if name not in FIELDS:
-            raise SpinError(f"{file.at(table.header.line)}: {unknown('field', heading, FIELDS)}")
-        if names.count(name) > 1:
-            raise SpinError(f"{file.at(table.header.line)}: two columns are both {name}")
+    skipped = _foreign_columns(table)
     for row in table.above:
         if len(row.cells) > 2 and any(cell.lower() in KINDS for cell in row.cells):
             raise SpinError(f"{file.at(row.line)}: a card stands above the header (line {table.header.line})")
@@ -182,4 +172,40 @@ def _csv_entries(file: SavedFile) -> list[_Entry]:
                 f"{file.at(row.line)}: is this a card or a comment? A title cannot start with #;"
                 " to leave the card out, put a space after the #"
             )
-    return [_Entry(table.cells_by_column(row), file.at(row.line)) for row in table.rows[:MAX_CARDS]]
+    entries = []
+    for row in table.rows:
+        cells = {name: cell for name, cell in table.cells_by_column(row).items() if name not in skipped}
+        if _is_card(cells):
+            entries.append(Entry(cells, file.at(row.line)))
+        elif len(file.notes) < MAX_FAULTS_SHOWN:
+            file.note(
+                row.line, f"skipped the row {quoted([next(filter(None, row.cells))])}, which is no card"
+            )
+    return entries[:_ENOUGH]
+
+
+def _foreign_columns(table: Table) -> list[str]:
+    """The headings that are plainly not ours. One that may be a slip for ours is refused."""
+    where, headings = table.file.at(table.header.line), [heading for heading in table.header.cells if heading]
+    names = [field_name(heading) for heading in headings]
+    for heading, name in zip(headings, names, strict=True):
+        if name not in KEYS and meant_field(heading):
+            raise SpinError(
+                f"{where}: {unknown_field(heading)} If it is only a note, add 'notes' to its name"
+            )
+        if name in KEYS and names.count(name) > 1:
+            raise SpinError(f"{where}: two columns are both {name}")
+    foreign = [heading for heading in headings if field_name(heading) not in KEYS]
+    if "title" not in names:
+        raise SpinError(f"{where}: no column is headed title or name; there are {quoted(headings)}")
+    if foreign:
+        table.file.note(table.header.line, f"skipped {columns(foreign)}, which no rule reads")
+    return foreign
+
+
+def _is_card(cells: Mapping[str, str]) -> bool:
+    """A sheet also has rows of remarks, headings such as SYNTHS, and totals."""
+    if len(cells) == 1:
+        return not is_group_heading(*cells.values())
+    fields = {field_name(heading): cell for heading, cell in cells.items()}
+    return bool(cells) and ("kind" in fields or not is_group_heading(fields.get("title", "")))

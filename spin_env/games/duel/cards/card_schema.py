@@ -7,28 +7,21 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from spin_env.core.errors import SpinError, unknown
 from spin_env.files.schema import Schema
 from spin_env.games.duel.cards.spellings import (
-    FIELDS,
+    KEYS,
+    CardFault,
     field_name,
     is_nothing,
     to_flag,
     to_number,
     to_word,
     to_words,
+    unknown_field,
 )
 from spin_env.games.duel.cards.vocabulary import ABILITIES, BANDS, COLORS, KINDS, TALLIES, Card, card_id
 
 MAX_TITLE = 40
-
-
-class CardFault(SpinError):
-    """What is wrong with a card, and in which field."""
-
-    def __init__(self, field: str, cause: str) -> None:
-        super().__init__(cause)
-        self.field = field
 
 
 def _label(text: str) -> str:
@@ -157,7 +150,7 @@ _ONLY_FOR_ABILITY = {"ability_cards": "draw", "cue_colors": "cue", "cue_discount
 
 def check_card(written: Mapping[Any, Any]) -> Card:
     """The card that these fields describe, however they are spelled."""
-    fields = _typed(_named(written))
+    fields = _typed({k: v for k, v in named(written).items() if k == "title" or not is_nothing(v)})
     if fields["kind"] != "effect":
         home = "mixer" if fields["kind"] == "loop" else "playlist"
         if fields.pop("zone", home) != home:
@@ -170,16 +163,17 @@ def check_card(written: Mapping[Any, Any]) -> Card:
     return card
 
 
-def _named(written: Mapping[Any, Any]) -> dict[str, Any]:
+def named(written: Mapping[Any, Any]) -> dict[str, Any]:
+    """The same values, under the names that `KEYS` has for them."""
     fields: dict[str, Any] = {}
     for key, value in written.items():
         name = field_name(str(key))
-        if name not in FIELDS:
-            raise CardFault(name, unknown("field", key, FIELDS))
+        if name not in KEYS:
+            raise CardFault(name, unknown_field(key))
         if name in fields:
             raise CardFault(name, f"{name}: is given twice")
         fields[name] = value
-    return {name: value for name, value in fields.items() if name == "title" or not is_nothing(value)}
+    return fields
 
 
 def _typed(fields: dict[str, Any]) -> dict[str, Any]:

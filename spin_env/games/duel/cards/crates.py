@@ -6,31 +6,50 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spin_env.core.errors import SpinError, one_of, whole_number
-from spin_env.games.duel.cards.crate_files import MAX_CRATE as MAX_CRATE
-from spin_env.games.duel.cards.crate_files import CardNames, read_crate
-from spin_env.games.duel.cards.saved_files import read_file
+from spin_env.core.errors import SpinError, note, one_of, whole_number
+from spin_env.games.duel.cards.crate_files import read_crate
+from spin_env.games.duel.cards.deck_lines import MAX_CRATE as MAX_CRATE
+from spin_env.games.duel.cards.deck_lines import CardNames, foreign_code
+from spin_env.games.duel.cards.saved_files import SavedFile, from_bytes, read_file
 from spin_env.games.duel.cards.vocabulary import Card, built_in_cards
 
 RANDOM = "random"  # not a list: the engine draws a new crate for every deal
 THEMED_CRATES = ("deep-house", "warehouse", "filter-sweep")
 BUILT_IN_CRATES = ("standard", "printed", *THEMED_CRATES)
+_THEMES = {  # a themed crate has its own in its first line
+    "standard": "Every built-in card, once.",
+    "printed": "Only what the designer wrote: the songs twice over, and the effects once.",
+    RANDOM: "30 to 60 cards, drawn afresh for every deal.",
+}
 
 
 def load_crate(source: Any, cards: Sequence[Card]) -> dict[str, int]:
     """Card id to count, in the order of `cards`, for a built-in name, a path, counts or a list of names."""
+    if isinstance(source, str) and not os.path.isfile(source) and (what := foreign_code(source)):  # noqa: PTH113
+        raise SpinError(f"crate: {what}")
     if isinstance(source, str) and is_crate_name(source):
-        where, counts = source, _built_in(source.strip().lower())
-    elif isinstance(source, str | os.PathLike):
-        file = read_file(source)
-        where, counts = file.name, read_crate(file, CardNames(cards))
-    elif isinstance(source, Mapping | list | tuple):
-        where, counts = "crate", _counted(source, CardNames(cards))
-    else:
-        raise SpinError(f"a crate is a name, a path, a dict of counts or a list of cards, not {source!r:.60}")
-    if not 1 <= sum(counts.values()) <= MAX_CRATE:
-        raise SpinError(f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {sum(counts.values())}")
-    return {card.id: counts[card.id] for card in cards if counts.get(card.id)}
+        return _sized(_built_in(source.strip().lower()), cards, source)
+    if isinstance(source, str | os.PathLike):
+        crate, notes = _from_file(read_file(source), cards)
+        for text in notes:
+            note(text)
+        return crate
+    if isinstance(source, Mapping | list | tuple):
+        return _sized(_counted(source, CardNames(cards)), cards, "crate")
+    raise SpinError(f"a crate is a name, a path, a dict of counts or a list of cards, not {source!r:.60}")
+
+
+def crate_from_bytes(content: bytes, name: str, cards: Sequence[Card]) -> tuple[dict[str, int], list[str]]:
+    """The crate in an uploaded file, and the notes on what was left out. `name` is only for messages."""
+    return _from_file(from_bytes(content, name), cards)
+
+
+def crate_theme(name: str) -> str:
+    """One line about a built-in crate."""
+    if one_of("crate", name, (*BUILT_IN_CRATES, RANDOM)) in _THEMES:
+        return _THEMES[name]
+    plan = _themed(name).lines[0].partition(": ")[2]
+    return plan[0].upper() + plan[1:]
 
 
 def is_crate_name(text: str) -> bool:
@@ -40,6 +59,27 @@ def is_crate_name(text: str) -> bool:
     return not set(text) & set("./\\") and not os.path.isfile(text)  # noqa: PTH113 (Path raises if too long)
 
 
+def _from_file(file: SavedFile, cards: Sequence[Card]) -> tuple[dict[str, int], list[str]]:
+    return _sized(read_crate(file, CardNames(cards)), cards, file.name, file.notes), file.notes
+
+
+def _sized(
+    counts: Mapping[str, int], cards: Sequence[Card], where: str, notes: Sequence[str] = ()
+) -> dict[str, int]:
+    """A built-in crate does without the cards that this game has removed."""
+    crate = {card.id: counts[card.id] for card in cards if counts.get(card.id)}
+    if not 1 <= (size := sum(crate.values())) <= MAX_CRATE:
+        removed = ["its cards are all removed, so give another crate"] * (not size and any(counts.values()))
+        raise SpinError(
+            "; ".join([f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {size}", *removed, *notes])
+        )
+    return crate
+
+
+def _themed(name: str) -> SavedFile:
+    return read_file(Path(__file__).with_name("crates") / f"{name}.txt")
+
+
 def _built_in(name: str) -> dict[str, int]:
     if one_of("crate", name, (*BUILT_IN_CRATES, RANDOM)) == RANDOM:
         raise SpinError(f"{RANDOM!r} is a new crate for every deal, so it has no list of cards")
@@ -47,9 +87,7 @@ def _built_in(name: str) -> dict[str, int]:
         return {card.id: 1 for card in built_in_cards()}
     if name == "printed":
         return {card.id: 2 if card.is_song else 1 for card in built_in_cards() if card.source == "printed"}
-    return read_crate(
-        read_file(Path(__file__).with_name("crates") / f"{name}.txt"), CardNames(built_in_cards())
-    )
+    return read_crate(_themed(name), CardNames(built_in_cards()))
 
 
 def _counted(source: Mapping[Any, Any] | Sequence[Any], names: CardNames) -> dict[str, int]:

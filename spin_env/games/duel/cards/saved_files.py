@@ -1,15 +1,17 @@
 """Reading text and tables as editors and spreadsheets save them."""
 
 import csv
+import itertools
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
 from spin_env.files.formats import check_format
+from spin_env.files.phrases import listed
 from spin_env.files.reading import decode
 
 FORMAT_VERSION = 1
@@ -28,6 +30,10 @@ class SavedFile:
 
     name: str
     lines: tuple[str, ...]
+    notes: list[str] = field(default_factory=list)  # what its reader left out
+
+    def note(self, line: int, text: str) -> None:
+        self.notes.append(f"{self.at(line)}: {text}")
 
     def at(self, line: int) -> str:
         return f"{self.name}, line {line}"
@@ -60,16 +66,17 @@ class Table:
         """The cells of a row that are not empty, by their heading."""
         headings = self.header.cells
         for column, cell in enumerate(row.cells):
-            if cell and (column >= len(headings) or not headings[column]):
+            is_row_number = column == 0 and cell.isdecimal()  # as pandas and R write them
+            if cell and not is_row_number and (column >= len(headings) or not headings[column]):
                 raise SpinError(
                     f"{self.file.at(row.line)}: {cell!r:.60} is in column {column + 1}, which has no heading;"
                     " a cell that holds the separator needs quotes around it"
                 )
-        return {heading: cell for heading, cell in zip(headings, row.cells, strict=False) if cell}
+        return {heading: cell for heading, cell in zip(headings, row.cells, strict=False) if cell and heading}
 
 
 def read_file(path: str | os.PathLike[str]) -> SavedFile:
-    name = "".join(letter if letter.isprintable() else "?" for letter in os.fspath(path))
+    name = _printable(os.fspath(path))
     try:
         location = Path(path).expanduser()
         if not location.is_file():
@@ -78,6 +85,11 @@ def read_file(path: str | os.PathLike[str]) -> SavedFile:
             content = stream.read(MAX_FILE_BYTES + 1)
     except (OSError, RuntimeError) as error:
         raise SpinError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from error
+    return from_bytes(content, name)
+
+
+def from_bytes(content: bytes, name: str) -> SavedFile:
+    name = _printable(name)
     if len(content) > MAX_FILE_BYTES:
         raise SpinError(f"{name}: larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -91,11 +103,25 @@ def read_file(path: str | os.PathLike[str]) -> SavedFile:
     return file
 
 
+def _printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in name)
+
+
+def quoted(texts: Sequence[str], most: int = 15) -> str:
+    """Users' words for a note, made short and safe to print."""
+    rest = [f"{len(texts) - most} more"] if len(texts) > most else []
+    return listed([repr(text[:60]) for text in texts[:most]] + rest)
+
+
+def columns(headings: Sequence[str]) -> str:
+    return f"the column{'s' * (len(headings) > 1)} {quoted(headings)}"
+
+
 def find_table(file: SavedFile, rate_header: Callable[[Sequence[str]], int]) -> Table | None:
     """The table under the row, and with the separator, that `rate_header` rates highest above 0."""
     best, separator, header = 0, "", Row(0, ())
     filled = [number for number, line in enumerate(file.lines, 1) if line.strip(f' "{_SEPARATORS}')]
-    for number in [number for number in filled if not _is_comment(file.lines[number - 1])][:_HEADER_WITHIN]:
+    for number in [number for number in filled if _may_be_header(file.lines[number - 1])][:_HEADER_WITHIN]:
         for candidate in _SEPARATORS:
             cells = _tidy(
                 next(csv.reader([file.lines[number - 1]], delimiter=candidate, skipinitialspace=True))
@@ -111,28 +137,29 @@ def find_table(file: SavedFile, rate_header: Callable[[Sequence[str]], int]) -> 
         and not _is_comment(file.lines[number - 1])
         and not file.is_version_line(number)
     ]
-    rows = [row for row in _rows_below(file, header.line, separator) if row.cells != header.cells]
-    comments = [
-        Row(number, _tidy(file.lines[number - 1].split(separator)))
-        for number in filled
-        if number > header.line and _is_comment(file.lines[number - 1])
-    ]
-    return Table(file, above, header, rows, comments)
+    rows, comments = _rows_below(file, header.line, separator)
+    return Table(file, above, header, [row for row in rows if row.cells != header.cells], comments)
 
 
-def _rows_below(file: SavedFile, header_line: int, separator: str) -> Iterator[Row]:
-    # Spaces after a closing quote would upset the strict reader, which is there to catch a lost quote.
-    lines = [re.sub(rf'" +(?={separator}|$)', '"', line) for line in file.lines[header_line:]]
-    lines = ["\n" if _is_comment(line) else line + "\n" for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = header_line + 1
-    try:
-        for cells in map(_tidy, reader):
-            if cells:
-                yield Row(line, cells)
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise SpinError(f"{file.at(line)}: a quotation mark is misplaced or never closed") from error
+def _rows_below(file: SavedFile, header_line: int, separator: str) -> tuple[list[Row], list[Row]]:
+    """The rows, and the comments between them. Within a quoted cell, a line is never a comment."""
+    rows, comments = [], []
+    numbered = enumerate(file.lines[header_line:], header_line + 1)
+    for number, line in numbered:
+        if _is_comment(line):
+            comments.append(Row(number, _tidy(line.split(separator))))
+            continue
+        # The reader takes further lines only to finish a cell. It is strict, to catch a lost quote,
+        # and so would be upset by spaces after a closing one.
+        lines = itertools.chain([line], (text for _, text in numbered))
+        trimmed = (re.sub(rf'" +(?={separator}|$)', '"', text) + "\n" for text in lines)
+        try:
+            cells = _tidy(next(csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)))
+        except csv.Error as error:
+            raise SpinError(f"{file.at(number)}: a quotation mark is misplaced or never closed") from error
+        if cells:
+            rows.append(Row(number, cells))
+    return rows, comments
 
 
 def _tidy(cells: Sequence[str]) -> tuple[str, ...]:
@@ -144,6 +171,10 @@ def _tidy(cells: Sequence[str]) -> tuple[str, ...]:
 
 def _is_comment(line: str) -> bool:
     return bool(re.match(r"\s*(#(?!\d)|//)", line))  # `#1 Hit` is meant as a title: never drop it unseen
+
+
+def _may_be_header(line: str) -> bool:
+    return not _is_comment(line) or bool(re.match(rf"\s*# *[{_SEPARATORS}]", line))  # a column headed `#`
 
 
 def whole_number_in(text: str) -> int | None:
@@ -161,6 +192,9 @@ class Faults:
 
     def __init__(self) -> None:
         self._messages: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self._messages)
 
     def add(self, fault: object) -> None:
         if len(self._messages) == MAX_FAULTS_SHOWN:

@@ -1,18 +1,46 @@
 """The ways in which people spell a card's fields and values."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Sequence
 
-from spin_env.core.errors import unknown
+from spin_env.core.errors import SpinError, nearest, unknown
 from spin_env.games.duel.cards.saved_files import whole_number_in
 from spin_env.games.duel.cards.vocabulary import TALLIES, Card
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))
+BUILT_IN = "built_in"  # no field of a card: what an entry does to the built-in card of its title
+KEYS = (*FIELDS, BUILT_IN)
 COLOR_ALIASES = {"gray": "grey", "black": "grey", "blue": "cyan", "red": "scarlet"}
 
 _FIELD_ALIASES = {"name": "title", "type": "kind", "color": "colors", "band": "bands", "vol": "volume"}
+_FIELD_ALIASES |= {"card": "title", "card_name": "title", "card_title": "title", "card_type": "kind"}
 _WORD_ALIASES = {**COLOR_ALIASES, "your": "own"}
+_LABELS = ("title", "kind", "source")  # as in "set name" or "art source", these say little
+_OTHER_WORDS = dict.fromkeys(("cost", "costs", "seconds"), "dice")
+_OTHER_WORDS |= dict.fromkeys(("points", "victory", "score", "vps"), "vp")
+_OTHER_WORDS |= dict.fromkeys(("duration", "lifetime", "clock"), "life")
+_OTHER_WORDS |= {"coin": "coins", "money": "coins", "loudness": "volume", "barred": "excludes"}
+_REMARKS = {
+    *(
+        "note",
+        "comment",
+        "remark",
+        "description",
+        "text",
+        "rule",
+        "flavor",
+        "flavour",
+        "lore",
+        "quote",
+        "idea",
+    ),
+    *("art", "artwork", "artist", "image", "img", "picture", "illustration", "icon", "frame", "border"),
+    *("background", "back", "font", "layout", "template", "file", "filename", "url", "link", "line"),
+    *("count", "copies", "qty", "quantity", "id", "rarity", "set", "edition", "tag", "subtitle", "subtype"),
+    *("author", "designer", "date", "status", "done", "todo", "playtest", "feedback", "game", "unnamed"),
+}
 _NOTHING = ("", "-", "\N{EN DASH}", "\N{EM DASH}", "none")
 _FLAGS = {"true": True, "yes": True, "y": True, "x": True, "1": True}
 _FLAGS |= {"false": False, "no": False, "n": False, "0": False}
@@ -21,12 +49,46 @@ _PRIVATE = re.compile(
 )
 
 
+class CardFault(SpinError):
+    """What is wrong with a card, and in which field."""
+
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(cause)
+        self.field = field
+
+
+@functools.lru_cache(maxsize=512)
 def field_name(text: str) -> str:
     """A heading or key as `Card` spells it, if it is one of its fields."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text.strip())
     name = re.sub(r"[\s_-]+", "_", words.lower()).replace("colour", "color")
     name = _FIELD_ALIASES.get(name, name)
-    return next((field for field in FIELDS if field.replace("_", "") == name), name)
+    return next((field for field in KEYS if field.replace("_", "") == name), name)
+
+
+def is_remark(heading: str) -> bool:
+    """Whether this heads something that people keep beside a card, and that no rule could mean."""
+    return any(word in _REMARKS or word.removesuffix("s") in _REMARKS for word in _words_of(heading))
+
+
+def meant_field(heading: str) -> str | None:
+    """The field that an unknown heading may be a slip or another word for."""
+    if is_remark(heading):
+        return None
+    words = _words_of(heading)
+    held = [name for name in map(field_name, words) if name in FIELDS and name not in _LABELS]
+    renamed = [_OTHER_WORDS[word] for word in words if word in _OTHER_WORDS]
+    close = nearest(field_name(heading), (*KEYS, *_FIELD_ALIASES))
+    return field_name(close) if close else next(iter(held + renamed), None)
+
+
+def unknown_field(heading: object) -> str:
+    meant = meant_field(str(heading))
+    return f"unknown field {str(heading)[:80]!r}" + (f"; did you mean {meant!r}?" if meant else "")
+
+
+def _words_of(heading: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", field_name(heading))
 
 
 def is_nothing(value: object) -> bool:

@@ -113,7 +113,7 @@ def _ability(card: Card) -> str:
 
 
 def _price(dice: int, parallel: int) -> str:
-    ways = [f"{seconds} {way}" for seconds, way in ((dice, "dice"), (parallel, "parallel")) if seconds]
+    ways = [f"{seconds}s {way}" for seconds, way in ((dice, "from dice"), (parallel, "parallel")) if seconds]
     return " or ".join(ways)
 
 

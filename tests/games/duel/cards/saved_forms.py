@@ -5,6 +5,8 @@ import csv
 import io
 from pathlib import Path
 
+from spin_env.games.duel.cards.card_sets import card_set, own_cards
+
 SAMPLES = Path(__file__).parents[3] / "samples"
 
 ANY_TEXT = {
@@ -55,6 +57,10 @@ ANY_TABLE = {
     "decimals": lambda text: rewritten(text, lambda row: [c + ".0" * c.isdigit() for c in row]).encode(),
     "the header again": lambda text: (text + text.splitlines()[0]).encode(),
 }
+
+
+def load_cards(source):
+    return own_cards(card_set(source))
 
 
 def saved(folder, name, content):

@@ -3,10 +3,9 @@ import re
 import pytest
 
 from spin_env.core.errors import SpinError
-from spin_env.games.duel.cards.card_files import load_cards
 from spin_env.games.duel.cards.saved_files import MAX_FILE_BYTES
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS, Card, built_in_cards, card_set_hash
-from tests.games.duel.cards.saved_forms import ANY_TABLE, ANY_TEXT, SAMPLES, resaved, saved
+from tests.games.duel.cards.saved_forms import ANY_TABLE, ANY_TEXT, SAMPLES, load_cards, resaved, saved
 
 EXPECTED = (
     Card("Acid Line", "synth", bands=("bass", "tenor"), volume=2, colors=("grey", "cyan"), dice=4,

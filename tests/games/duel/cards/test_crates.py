@@ -28,8 +28,8 @@ def test_standard_and_printed():
 
 def test_built_in_crates_load_without_pydantic():
     code = (
-        "import sys; from spin_env.games.duel.cards import card_files, crates, vocabulary\n"
-        "assert card_files.load_cards([]) == ()\n"
+        "import sys; from spin_env.games.duel.cards import card_sets, crates, vocabulary\n"
+        "assert card_sets.card_set([]) == vocabulary.built_in_cards()\n"
         "for name in crates.BUILT_IN_CRATES: crates.load_crate(name, vocabulary.built_in_cards())\n"
         "assert 'pydantic' not in sys.modules"
     )
@@ -111,11 +111,11 @@ def test_titles_that_look_like_counts_comments_or_headings(tmp_path, text, crate
         ("2. Clap", "line 1: a count must be"),
         ("61 Clap", "line 1: a count must be"),
         ("Clap\n" * 9000, "line 61: this takes the crate past the limit of 60 cards"),
-        ("Clap\nSideboard:\nRewind", "line 2: unknown card 'Sideboard:'"),
+        ("Clap\nCuts:\nRewind", "line 2: unknown card 'Cuts:'; if it is a heading, put # before it"),
         ("# nothing", "a crate holds 1 to 60 cards, not 0"),
         ("version = 2\nClap", "line 1: version 2 needs a newer"),
         ("name,cuont\nClap,2", "line 1: unknown column 'cuont'; did you mean 'count'?"),
-        ("name,count,price\nClap,2,3", "line 1: unknown column 'price'"),
+        ("name,count,quantty\nClap,2,3", "line 1: unknown column 'quantty'; did you mean 'quantity'?"),
         ("name,count,qty\nClap,2,3", "line 1: a crate has one name column and one count column"),
         ("name,count\nClap,", "line 2: the count of Clap is missing"),
         ("name,count\n,2", "line 2: the card's name is missing"),

@@ -13,7 +13,6 @@ from spin_env.core.game import ALL_SEATS
 from spin_env.core.stack import Stack
 from spin_env.core.stream import derive_many
 from spin_env.core.view import Views
-from spin_env.games.duel.cards.card_files import load_cards
 from spin_env.games.duel.cards.spellings import FIELDS
 from spin_env.games.duel.cards.vocabulary import (
     ABILITIES,
@@ -26,7 +25,7 @@ from spin_env.games.duel.cards.vocabulary import (
 )
 from spin_env.games.duel.display.card_text import rules_text
 from spin_env.games.duel.game import Duel
-from tests.games.duel.cards.saved_forms import saved
+from tests.games.duel.cards.saved_forms import load_cards, saved
 
 ROOM = MAX_CARDS - len(built_in_cards())
 MOST_MOVES = 3000  # far more than the night clock allows

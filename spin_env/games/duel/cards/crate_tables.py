@@ -1,0 +1,98 @@
+"""A crate's table: which columns hold the name, the count and the sideboard."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from spin_env.core.errors import SpinError, nearest
+from spin_env.games.duel.cards.deck_lines import CardNames, count_in, splits, without_comment
+from spin_env.games.duel.cards.headings import COUNT_HEADINGS, aside_named
+from spin_env.games.duel.cards.saved_files import SavedFile, Table, columns, find_table
+from spin_env.games.duel.cards.spellings import KEYS, field_name, is_remark, to_flag
+from spin_env.games.duel.cards.vocabulary import card_id
+
+# Each role's headings, then those that serve only in their absence: beside Quantity, Number is no count.
+_HEADINGS = {
+    "name": (("name", "title", "card", "card-name", "card-title"), ("id", "card-id")),
+    "count": (COUNT_HEADINGS, ("number", "main", "mainboard", "maindeck")),
+}
+_ROLES = {heading: role for role, (sure, unsure) in _HEADINGS.items() for heading in sure + unsure}
+_SECTION_HEADINGS = ("board", "section", "zone", "category", "categories", "deck", "location", "list")
+
+
+class CrateTable:
+    def __init__(self, table: Table, names: CardNames) -> None:
+        self.table, file = table, table.file
+        self.where = file.at(table.header.line)
+        headings = [heading for heading in table.header.cells if heading]
+        for heading in headings:
+            self._refuse_near_miss(heading)
+        self.name, self.count = (self._column(role, headings) for role in _HEADINGS)
+        for row in table.above:
+            if any(names.find(name) for cell in row.cells for _, name in splits(cell)):
+                raise SpinError(
+                    f"{file.at(row.line)}: a card stands above the header (line {table.header.line})"
+                )
+        self.sections = [heading for heading in headings if card_id(heading) in _SECTION_HEADINGS]
+        self.flags = {heading: aside for heading in headings if (aside := self._flagged_aside(heading))}
+        read = (self.name, self.count, *self.sections, *self.flags)
+        if skipped := [heading for heading in headings if heading not in read]:
+            file.note(table.header.line, f"skipped {columns(skipped)}")
+
+    def entries(self) -> Iterator[tuple[int, str, str, str]]:
+        """Each row's line, name and count, and what it is set aside as."""
+        for row in self.table.rows:
+            cells = self.table.cells_by_column(row)
+            if self.name in cells or self.count in cells:
+                yield row.line, cells.get(self.name, ""), cells.get(self.count, ""), self._aside(cells)
+
+    def _aside(self, cells: Mapping[str, str]) -> str:
+        flagged = [aside for heading, aside in self.flags.items() if to_flag(cells.get(heading)) is True]
+        named = [aside_named(part) for heading in self.sections for part in cells.get(heading, "").split(",")]
+        return next(filter(None, flagged + named), "")
+
+    def _refuse_near_miss(self, heading: str) -> None:
+        if card_id(heading) not in _ROLES and field_name(heading) not in KEYS and not is_remark(heading):
+            meant = nearest(heading, ("name", "title", *COUNT_HEADINGS, "sideboard"))
+            if meant and "sideboard" not in card_id(heading).replace("-", ""):
+                raise SpinError(f"{self.where}: unknown column {heading[:80]!r}; did you mean {meant!r}?")
+
+    def _column(self, role: str, headings: Sequence[str]) -> str:
+        sure = [
+            heading for heading in headings if card_id(heading) in _HEADINGS[role][0] and "#" not in heading
+        ]
+        found = sure or [heading for heading in headings if _ROLES.get(card_id(heading)) == role]
+        if len(found) != 1:
+            raise SpinError(
+                f"{self.where}: a crate has one name column and one count column;"
+                f" {f'{columns(found)} could each be' if found else 'none here is'} the {role}"
+            )
+        return found[0]
+
+    def _flagged_aside(self, heading: str) -> str:
+        """Sideboarded or is_sideboard flags rows. A plain Sideboard may count further copies instead."""
+        word = card_id(heading).removeprefix("is-").removeprefix("in-").removesuffix("ed")
+        if not aside_named(word) or word != card_id(heading):
+            return aside_named(word)
+        most = max(
+            (count_in(self.table.cells_by_column(r).get(heading, "")) or 0 for r in self.table.rows),
+            default=0,
+        )
+        if most == 1 and card_id(self.count) in COUNT_HEADINGS:
+            raise SpinError(
+                f"{self.where}: does a 1 under {heading!r} mark the row or count another copy?"
+                " Write yes to leave a row out, or delete the column"
+            )
+        return "" if most else aside_named(word)
+
+
+def find_crate_table(file: SavedFile, names: CardNames) -> CrateTable | None:
+    table = find_table(file, lambda cells: _rate_header(cells, names))
+    return CrateTable(table, names) if table else None
+
+
+def _rate_header(cells: Sequence[str], names: CardNames) -> int:
+    if any(names.find(name) for cell in cells[:1] for _, name in splits(without_comment(cell))):
+        return 0  # a deck list's line, whatever its comment says
+    if any(count_in(cell) is not None or names.find(cell) for cell in cells) or len(cells) < 2:
+        return 0
+    headings = [card_id(cell) for cell in cells if "]" not in cell and not card_id(cell).startswith("main")]
+    return len({_ROLES[heading] for heading in headings if heading in _ROLES})

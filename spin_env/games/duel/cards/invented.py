@@ -1,0 +1,128 @@
+"""Seeded sets of invented cards, with crates to match. docs/cards.md says what they promise."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spin_env.core.errors import need, whole_number
+from spin_env.games.duel.cards.card_sets import changes_of, own_cards
+from spin_env.games.duel.cards.invented_cards import Chance, invent_card, invent_opener
+from spin_env.games.duel.cards.saved_files import FORMAT_VERSION
+from spin_env.games.duel.cards.vocabulary import BANDS, COLORS, Card, built_in_cards
+
+TEST_SEEDS = range(10_000)  # nothing is trained or selected on these
+MAX_SEED = 2**63 - 1
+
+_OPENERS = ("trance-kick", "digitom", "808-cowbell", "e-ride")  # one for each band, in order
+_MOST_COPIES = 4
+_THEME_WEIGHT = 5
+_ADJECTIVES = (
+    *("Velvet", "Broken", "Midnight", "Hollow", "Glass", "Rusty", "Liquid", "Frozen", "Distant", "Feral"),
+    *("Dusty", "Chrome", "Sunken", "Electric", "Paper", "Restless", "Molten", "Lucid", "Crooked", "Polar"),
+)
+_NOUNS = {
+    "synth": ("Lead", "Organ", "Choir", "Reese", "Arp", "Keys"),
+    "sample": ("Rim", "Conga", "Cymbal", "Snap", "Thump", "Woodblock"),
+    "effect": ("Echo", "Flanger", "Gate", "Phaser", "Scratch", "Backspin"),
+    "loop": ("Groove", "Vamp", "Riff", "Cycle", "Ostinato", "Pulse"),
+}
+
+
+@dataclass(frozen=True)
+class InventedSet:
+    seed: int
+    cards: tuple[Card, ...]  # every card of the game, built-in ones included
+    crates: dict[str, dict[str, int]]  # "one-of-each", and one that favors each color
+
+    @property
+    def changes(self) -> list[dict[str, Any]]:
+        """The game's `cards` option."""
+        return changes_of(self.cards)
+
+    def files(self) -> dict[str, str]:
+        """The text of `cards.toml` and of each crate's list, by file name."""
+        start = f"# Invented from seed {self.seed}.\nversion = {FORMAT_VERSION}\n"
+        titles = {card.id: card.title for card in self.cards}
+        tables = (
+            "\n[[card]]\n" + "".join(f"{name} = {json.dumps(value)}\n" for name, value in fields.items())
+            for fields in self.changes
+        )
+        lists = {
+            f"{name}.txt": start + "\n" + "".join(f"{count} {titles[id_]}\n" for id_, count in crate.items())
+            for name, crate in self.crates.items()
+        }
+        return {"cards.toml": start + "".join(tables), **lists}
+
+
+def training_seed(number: int) -> int:
+    """A seed outside `TEST_SEEDS`, for any whole number."""
+    return TEST_SEEDS.stop + int(number) % (MAX_SEED + 1 - TEST_SEEDS.stop)
+
+
+def invent(seed: int, in_place: bool = True, kept: float = 0.0) -> InventedSet:
+    """A card in place of each built-in one, but for a share of about `kept` that stay as they are.
+
+    `in_place` keeps the titles, and which cards are songs, have a life or have an ability. Actions and
+    observations then keep their places. Without it the cards get titles and shapes of their own, and follow
+    the built-in ones.
+    """
+    seed = whole_number("the seed", seed, 0, MAX_SEED)
+    need(0 <= kept <= 1, f"kept must be a share from 0 to 1, not {kept!r}")
+    chance = Chance(seed)
+    titles = {
+        kind: chance.shuffled([f"{a} {n}" for a in _ADJECTIVES for n in _NOUNS[kind]]) for kind in _NOUNS
+    }
+    bands = [band for _ in built_in_cards()[:: len(BANDS)] for band in chance.shuffled(BANDS)]
+    lineup, openers = [], []
+    for old, band in zip(built_in_cards(), bands, strict=False):
+        kind = _kind_like(chance, old)
+        title = old.title if in_place else titles[kind].pop()
+        if chance.often(kept):
+            card = old
+        elif old.id in _OPENERS:
+            card = invent_opener(chance, title, BANDS[_OPENERS.index(old.id)])
+        elif in_place:
+            card = invent_card(chance, title, kind, band, bool(old.life), bool(old.ability))
+        else:
+            life, ability = kind == "effect" and chance.often(0.8), chance.often(_ability_share(kind))
+            card = invent_card(chance, title, kind, band, life, ability)
+        lineup.append(card)
+        openers += [card] * (old.id in _OPENERS)
+    crates = {"one-of-each": {card.id: 1 for card in lineup}}
+    crates |= {color: _crate(chance, lineup, openers, color) for color in COLORS}
+    return InventedSet(seed, tuple(lineup) if in_place else built_in_cards() + own_cards(lineup), crates)
+
+
+def _kind_like(chance: Chance, old: Card) -> str:
+    """Mostly the same kind, and always one with the same actions."""
+    if old.id in _OPENERS or old.life or old.ability or chance.often(0.8):
+        return old.kind
+    return {"synth": "sample", "sample": "synth", "effect": "loop", "loop": "effect"}[old.kind]
+
+
+def _ability_share(kind: str) -> float:
+    return 0.27 if kind == "effect" else 0.03
+
+
+def _crate(chance: Chance, lineup: Sequence[Card], openers: Sequence[Card], color: str) -> dict[str, int]:
+    """The openers, which cover the bands, and then cards drawn with a bias toward `color`."""
+    counts = Counter({card.id: chance.one(1, 1, 2) for card in openers})
+    urn = [card.id for card in lineup for _ in range(_THEME_WEIGHT if color in _cares_for(card) else 1)]
+    size = chance.one(*range(24, 57))
+    while counts.total() < size:
+        drawn = chance.one(*urn)
+        counts[drawn] = min(counts[drawn] + chance.one(1, 1, 2), _MOST_COPIES)
+    return {card.id: counts[card.id] for card in lineup if counts[card.id]}
+
+
+def _cares_for(card: Card) -> tuple[str, ...]:
+    return (
+        *card.colors,
+        *card.gain,
+        *card.discount_colors,
+        card.grant_color,
+        card.vp_color,
+        card.coins_color,
+    )
