@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--invent",
         type=int,
         metavar="SEED",
-        help=f"invent 48 cards and six crates; no shipped agent has trained on a seed below {TEST_SEEDS.stop}",
+        help=f"invent 48 cards and six crates; seeds below {TEST_SEEDS.stop:,} are never trained on",
     )
     parser.add_argument(
         "--in-place", action="store_true", help="with --invent: replace the built-in cards, not add to them"
@@ -74,14 +74,7 @@ def _read(args: argparse.Namespace) -> tuple[tuple[Card, ...], dict[str, int] | 
     """Every card of the game, and the crate if FILE is one."""
     if args.file is None:
         return card_set(args.cards), None
-    if (
-        is_crate_name(args.file)
-        or foreign_code(args.file)
-        or not defines_cards(read_file(args.file))
-        or (
-            args.file == args.cards  # a designer's sheet with counts is both
-        )
-    ):
+    if is_crate_name(args.file) or foreign_code(args.file) or not defines_cards(read_file(args.file)):
         cards = card_set(args.cards)
         return cards, load_crate(args.file, cards)
     if args.cards is not None:
@@ -111,7 +104,7 @@ def _edits(cards: Sequence[Card]) -> str:
         "removed": removed_cards(cards),
     }
     return "\n".join(
-        f"Built-in cards {edit}: {listed([card.title for card in edited]) if len(edited) < 13 else len(edited)}."
+        f"Built-in cards {edit}: {listed([card.title for card in edited])}."
         for edit, edited in edits.items()
         if edited
     )

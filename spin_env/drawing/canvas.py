@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from spin_env.drawing.palette import EDGE, GOLD, INK, MUTED, NIGHT, PANEL, SEAT_COLORS, Color  # noqa: F401
+from spin_env.drawing.palette import INK, NIGHT, Color
 from spin_env.files.plain_text import plain_line, plain_lines
 
 Point = tuple[float, float]

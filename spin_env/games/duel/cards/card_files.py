@@ -98,7 +98,7 @@ def _toml_entries(file: SavedFile) -> list[Entry]:
         value, where = document[key], file.at(_line_of(file, key))
         if key.lower() == "version":
             check_version(value, where)
-        elif field_name(key) in KEYS:
+        elif field_name(key) in KEYS and key.lower() != "card":
             raise SpinError(f"{where}: {key!r} belongs to no card; put a line [[card]] above each card")
         elif key.lower() not in ("card", "cards"):
             raise SpinError(f"{where}: {unknown('field', key, ['card', 'version'])}")

@@ -17,7 +17,7 @@ MAX_SEED = 2**63 - 1
 
 _OPENERS = ("trance-kick", "digitom", "808-cowbell", "e-ride")  # one for each band, in order
 _MOST_COPIES = 4
-_THEME_WEIGHT = 5
+_FAVOR = 4
 _ADJECTIVES = (
     *("Velvet", "Broken", "Midnight", "Hollow", "Glass", "Rusty", "Liquid", "Frozen", "Distant", "Feral"),
     *("Dusty", "Chrome", "Sunken", "Electric", "Paper", "Restless", "Molten", "Lucid", "Crooked", "Polar"),
@@ -109,7 +109,7 @@ def _ability_share(kind: str) -> float:
 def _crate(chance: Chance, lineup: Sequence[Card], openers: Sequence[Card], color: str) -> dict[str, int]:
     """The openers, which cover the bands, and then cards drawn with a bias toward `color`."""
     counts = Counter({card.id: chance.one(1, 1, 2) for card in openers})
-    urn = [card.id for card in lineup for _ in range(_THEME_WEIGHT if color in _cares_for(card) else 1)]
+    urn = [card.id for card in lineup for _ in range(_weight(card, color))]
     size = chance.one(*range(24, 57))
     while counts.total() < size:
         drawn = chance.one(*urn)
@@ -117,12 +117,8 @@ def _crate(chance: Chance, lineup: Sequence[Card], openers: Sequence[Card], colo
     return {card.id: counts[card.id] for card in lineup if counts[card.id]}
 
 
-def _cares_for(card: Card) -> tuple[str, ...]:
-    return (
-        *card.colors,
-        *card.gain,
-        *card.discount_colors,
-        card.grant_color,
-        card.vp_color,
-        card.coins_color,
-    )
+def _weight(card: Card, color: str) -> int:
+    """Loops that fill the mix are favored too, since few nights close without them."""
+    cares = (*card.colors, *card.gain, *card.discount_colors, card.grant_color, card.vp_color, card.coins_color)
+    fills = card.kind == "loop" and (card.bands or card.volume)
+    return _FAVOR if color in cares or fills else 1

@@ -63,7 +63,7 @@ def test_the_whole_vocabulary_is_covered():
     wanted |= dict.fromkeys(("ability_dice", "ability_parallel"), range(4))
     wanted |= {"ability_cards": range(1, 6), "life": (0, 6, 60)}
     assert set(wanted) == set(FIELDS) - {"title", "clave", "source"}
-    assert {name: set(all_) - values[name] for name, all_ in wanted.items()} == dict.fromkeys(wanted, set())
+    assert [(name, value) for name in wanted for value in wanted[name] if value not in values[name]] == []
     assert all(kinds[name] == set(KINDS) for name in ("grant", "discount", "gain", "lose", "bands", "volume"))
     assert {card.kind for seed in range(30) for card in invent(seed, False).cards if card.ability} == set(
         KINDS

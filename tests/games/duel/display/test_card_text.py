@@ -28,7 +28,7 @@ EVERYTHING = Card(
         ("hard-cut-tremolo", "All songs gain grey and lose brown."),
         ("highpass-riser", "All synths lose a color chosen on entering play. 2 VP."),
         ("well-tempered-timing", "1 coin per song in your bin and per song in both playlists."),
-        ("extra-hands", "1 VP. Activate for 2 parallel: draw 1 card."),
+        ("extra-hands", "1 VP. Activate for 2s parallel: draw 1 card."),
     ],
 )
 def test_rules_read_as_sentences(card, text):
