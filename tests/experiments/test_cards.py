@@ -21,9 +21,7 @@ def cards(capsys):
 
 def test_lists_every_card_as_rules_text(cards):
     out = cards()
-    assert (
-        "Trance Kick: sample, bass, volume 2, cyan and grey, costs 3s from dice or 3s parallel\n" in out
-    )
+    assert "Trance Kick: sample, bass, volume 2, cyan and grey, costs 3s from dice or 3s parallel\n" in out
     assert out.endswith("48 cards: 10 synths, 11 samples, 15 effects, 12 loops.\n")
     assert "51 cards" in cards("--cards", CARDS)
 

@@ -1,6 +1,5 @@
 """The duel behind the game interface."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar
@@ -14,8 +13,9 @@ from spin_env.core.game import Game
 from spin_env.core.records import Array, Floats, Ints, Records, dtype_of
 from spin_env.games.duel import kernels, readout
 from spin_env.games.duel.card_table import compile_rules, lay_out, list_actions
+from spin_env.games.duel.cards.card_sets import card_set, changes_of
 from spin_env.games.duel.cards.crates import RANDOM, load_crate
-from spin_env.games.duel.cards.vocabulary import Card, built_in_cards, card_set_hash
+from spin_env.games.duel.cards.vocabulary import Card, card_set_hash
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.display.refusal import why_illegal
 from spin_env.games.duel.display.tell import tell_move
@@ -35,7 +35,6 @@ class Duel(Game):
     endings = ENDINGS
     state_dtype = dtype_of(State)
     kernels: ClassVar[ModuleType] = kernels
-    _base_cards: tuple[Card, ...] | None = None  # in place of the built-in ones
 
     def __init__(
         self,
@@ -46,11 +45,7 @@ class Duel(Game):
         curfew: int = 180,
         patience: int = 5,
     ) -> None:
-        self.cards = base = self._base_cards or built_in_cards()
-        if cards is not None and cards != []:
-            from spin_env.games.duel.cards.card_files import load_cards
-
-            self.cards += load_cards(cards)
+        self.cards = card_set(cards)
         self.card_hash = card_set_hash(self.cards)
         self.actions = list_actions(self.cards)
         self.action_names = tuple(action.name for action in self.actions)
@@ -63,7 +58,7 @@ class Duel(Game):
         rules.patience = whole_number("patience", patience, 0, 100_000)
         self.options = {
             "crates": [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))],
-            "cards": [card.to_dict() for card in self.cards[len(base) :]],
+            "cards": changes_of(self.cards),
             "start_die": int(rules.start_die),
             "match": match,
             "curfew": int(rules.curfew),
@@ -75,19 +70,8 @@ class Duel(Game):
 
     @classmethod
     def with_cards(cls, cards: Sequence[Card], /, **options: Any) -> "Duel":
-        """For training on invented sets: a duel with `cards` in place of the built-in ones.
-
-        Its options do not name these cards, so it has no place in a replay or a result.
-        """
-        game = cls.__new__(cls)
-        game._base_cards = tuple(cards)
-        cls.__init__(game, **options)
-        return game
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self._base_cards is None:
-            return super().__reduce__()
-        return functools.partial(Duel.with_cards, self._base_cards, **self.options), ()
+        """A duel with `cards` in place of the built-in ones."""
+        return cls(**{**options, "cards": [*changes_of(cards), *options.get("cards", ())]})
 
     def _fill_crate(self, seat: int, source: Any) -> str | dict[str, int]:
         """Put a crate into the rules, and return it in a form that names no file."""
@@ -132,8 +116,7 @@ class Duel(Game):
 
     def training_mix(self) -> list[tuple[Game, float]]:
         shares = {"standard": 0.625, "printed": 0.125, RANDOM: 0.25}
-        make = functools.partial(Duel.with_cards, self._base_cards) if self._base_cards else Duel
-        return [(make(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
+        return [(Duel(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
 
     def deck_order(self, state: Records) -> Floats:
         """Each crate from the top down, as (card number + 1) / number of cards, padded with 0."""

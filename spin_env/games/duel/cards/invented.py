@@ -119,6 +119,7 @@ def _crate(chance: Chance, lineup: Sequence[Card], openers: Sequence[Card], colo
 
 def _weight(card: Card, color: str) -> int:
     """Loops that fill the mix are favored too, since few nights close without them."""
-    cares = (*card.colors, *card.gain, *card.discount_colors, card.grant_color, card.vp_color, card.coins_color)
+    tied = (card.grant_color, card.vp_color, card.coins_color)
+    cares = (*card.colors, *card.gain, *card.discount_colors, *tied)
     fills = card.kind == "loop" and (card.bands or card.volume)
     return _FAVOR if color in cares or fills else 1

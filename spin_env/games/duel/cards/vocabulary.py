@@ -96,9 +96,11 @@ class Card:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that differ from their defaults, JSON-ready."""
-        changed = [f.name for f in dataclasses.fields(self) if getattr(self, f.name) != f.default]
-        values = {name: getattr(self, name) for name in changed}
+        values = {name: value for name, default in _DEFAULTS if (value := getattr(self, name)) != default}
         return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
+
+
+_DEFAULTS = tuple((field.name, field.default) for field in dataclasses.fields(Card))
 
 
 def card_id(title: str) -> str:

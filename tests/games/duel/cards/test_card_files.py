@@ -105,7 +105,11 @@ def test_toml_is_known_by_its_content_and_may_be_inline(tmp_path):
         ("a.csv", bytes(range(256)), "not a text file"),
         ("a.csv", "x" * 2001, "line 1: longer than the limit of 2,000 characters"),
         ("a.csv", "\n" * (MAX_FILE_BYTES + 1), "larger than the limit of 256 KiB"),
-        ("a.csv", HEADER + "".join(f"L{n},loop,3\n" for n in range(9000)), "line 81: more than the limit of 79 extra cards"),
+        (
+            "a.csv",
+            HEADER + "".join(f"L{n},loop,3\n" for n in range(9000)),
+            "line 81: more than the limit of 79 extra cards",
+        ),
     ],
     ids=lambda value: str(value)[:30],
 )
