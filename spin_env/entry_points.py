@@ -1,13 +1,19 @@
 """What the registered ids call. This is the one place where an adapter meets an agent spec."""
 
 import functools
+import inspect
 from typing import Any
 
+from gymnasium.vector import AutoresetMode
+
 from spin_env import agents
-from spin_env.adapters.gym import SoloEnv, SoloVectorEnv
+from spin_env.adapters.gym import SoloEnv
+from spin_env.adapters.gym_vector import SoloVectorEnv
 from spin_env.adapters.solo import Solo
+from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
-from spin_env.core.view import Policy
+from spin_env.core.records import Ints
+from spin_env.core.view import Policy, Views
 from spin_env.games import make_game
 
 DEFAULT_OPPONENT = "heuristic-v0"
@@ -22,14 +28,20 @@ def make_solo(
     **options: Any,
 ) -> Solo:
     made = make_game(game, **options)
-    agent = agents.as_agent(opponent, made)
-    solo = Solo(made, size, agent.act_batch, seat, illegal)
-    solo.renew_opponent = functools.partial(_fresh_policy, agent)
-    return solo
+    return Solo(made, size, opponent, seat, illegal, functools.partial(_as_policy, made))
 
 
-def _fresh_policy(agent: agents.Agent, seed: int) -> Policy:
-    return agent.fresh(seed).act_batch
+def _as_policy(game: Game, opponent: Any) -> Policy:
+    if not (hasattr(opponent, "predict") and hasattr(opponent, "observation_space")):
+        return agents.as_agent(opponent, game).act_batch
+    if "action_masks" not in inspect.signature(opponent.predict).parameters:
+        raise SpinError(f"a {type(opponent).__name__} takes no action mask, so it cannot be an opponent")
+    return functools.partial(_predict, opponent)
+
+
+def _predict(model: Any, views: Views, seeds: Ints) -> Any:
+    """The moves of a MaskablePPO model or policy as it is now, for self-play."""
+    return model.predict(views.observations, action_masks=views.masks.astype(bool))[0]
 
 
 def gym_env(game: str, render_mode: str | None = None, **settings: Any) -> SoloEnv:
@@ -37,9 +49,16 @@ def gym_env(game: str, render_mode: str | None = None, **settings: Any) -> SoloE
 
 
 def gym_vector_env(
-    game: str, num_envs: int = 1, render_mode: str | None = None, **settings: Any
+    game: str,
+    num_envs: int = 1,
+    render_mode: str | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    max_episode_steps: int | None = None,
+    **settings: Any,
 ) -> SoloVectorEnv:
-    return SoloVectorEnv(make_solo(game, num_envs, **settings), render_mode)
+    return SoloVectorEnv(
+        make_solo(game, num_envs, **settings), render_mode, autoreset_mode, max_episode_steps
+    )
 
 
 gym_env.metadata = SoloEnv.metadata  # type: ignore[attr-defined]  # `gymnasium.make` reads render modes here

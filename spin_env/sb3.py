@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 from spin_env.core.errors import require
 from spin_env.core.game import Game
-from spin_env.core.stream import checked_seed
 from spin_env.entry_points import DEFAULT_OPPONENT, make_solo
 
 if TYPE_CHECKING:
@@ -21,13 +20,14 @@ def vec_env(
     seat: int | str = "random",
     seed: int | None = None,
     illegal: str = "raise",
+    render_mode: str | None = None,
     **options: Any,
 ) -> "VecEnv":
     """One seat of `num_envs` games against `opponent`, with masks for MaskablePPO."""
     require("stable_baselines3", "train")
     from spin_env.adapters.sb3 import SoloVecEnv
 
-    venv = SoloVecEnv(make_solo(game, num_envs, opponent, seat, illegal, **options))
+    venv = SoloVecEnv(make_solo(game, num_envs, opponent, seat, illegal, **options), render_mode)
     if seed is not None:
-        venv.seed(checked_seed(seed))
+        venv.seed(seed)
     return venv

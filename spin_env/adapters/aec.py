@@ -8,10 +8,17 @@ from gymnasium.spaces import Box, Dict, Discrete
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from spin_env.adapters.one_game import RENDER_FPS, RENDER_MODES, OneGame, checked_render_mode, observation_box
-from spin_env.batch import ILLEGAL_MODES
+from spin_env.adapters.illegal import WarnsOfForfeits, forfeits
+from spin_env.adapters.one_game import (
+    RENDER_FPS,
+    RENDER_MODES,
+    OneGame,
+    checked_limit,
+    checked_render_mode,
+    observation_box,
+)
 from spin_env.core.deals import Deals
-from spin_env.core.errors import IllegalAction, SpinError, one_of, unknown
+from spin_env.core.errors import IllegalAction, SpinError, unknown
 from spin_env.core.game import Game
 from spin_env.core.records import Floats
 from spin_env.core.stack import Stack, as_action
@@ -20,7 +27,7 @@ from spin_env.games import make_game
 _ONLY_SLOT = np.zeros(1, np.int64)
 
 
-class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
+class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
     """Seats take turns as the rules say, so one may move several times in a row."""
 
     def __init__(
@@ -29,12 +36,14 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
         *,
         render_mode: str | None = None,
         illegal: str = "raise",
+        max_cycles: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__()
         self.game = make_game(game, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
+        self._forfeits = forfeits(illegal)
+        self._max_moves = checked_limit("max_cycles", max_cycles) * self.game.seats
         self.metadata = {
             "name": self.game.id,
             "render_modes": list(RENDER_MODES),
@@ -65,8 +74,8 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal, or resume from `options["position"]`. Other options are ignored, as PettingZoo expects."""
         deals = self._deals.copy() if seed is None else Deals(seed, 1)
-        self._stack = Stack.begin(self.game, int(deals.take(_ONLY_SLOT)[0]), options)
-        self._deals = deals
+        self._stack = Stack.begin(self.game, int(deals.take(_ONLY_SLOT)[0]), options, history=True)
+        self._deals, self._moves = deals, 0
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -86,17 +95,19 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
         return {"observation": stack.observe(seat)[0], "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, int]]:
-        self.stack  # noqa: B018  # it says so if there is no game yet
-        agent = self.agent_selection
+        agent = self._selected()
         seen = self.observe(agent) if observe else None
-        return seen, self._cumulative_rewards[agent], self.terminations[agent], False, self.infos[agent]
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def step(self, action: Any) -> None:
-        stack = self.stack
-        if not self.agents:
-            raise IllegalAction("the game is over: call reset()")
-        mover = self.agent_selection
-        if self.terminations[mover]:
+        stack, mover = self.stack, self._selected()
+        if self.terminations[mover] or self.truncations[mover]:
             if action is not None:
                 raise IllegalAction("the game is over, so the only action is None")
             self._was_dead_step(None)
@@ -107,9 +118,23 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
         except IllegalAction:
             if not self._forfeits:
                 raise
+            self._warn_of_forfeit()
             stack.forfeit(0)
+        self._moves += 1
+        if self._moves == self._max_moves and stack.running[0]:
+            self.truncations = dict.fromkeys(self.agents, True)
         self._cumulative_rewards[mover] = 0.0
         self._settle(pay=True)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self.stack  # noqa: B018  # it says so if there is no game yet
+        return super().agent_iter(max_iter)
+
+    def _selected(self) -> str:
+        self.stack  # noqa: B018
+        if not self.agents:
+            raise IllegalAction("the game is over: call reset()")
+        return self.agent_selection
 
     def _settle(self, pay: bool) -> None:
         """Copy the state's mover, rewards and ending to where PettingZoo keeps them."""
@@ -130,7 +155,7 @@ class SpinEnv(OneGame, AECEnv):  # type: ignore[misc]
 
     def render(self) -> Any:
         """The table as the seat to move sees it."""
-        return self.draw(0, int(self.stack.to_move[0]), self.render_mode)
+        return self._draw(int(self.stack.to_move[0]), self.render_mode)
 
     def state(self) -> Floats:
         """Every seat's observation, then the order of the decks: for a central critic, never for an agent."""

@@ -1,34 +1,44 @@
-"""One seat of a game as a Gymnasium environment, single or vectorized."""
+"""One seat of one game as a Gymnasium environment."""
 
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Discrete
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
-from numpy.typing import NDArray
 
-from spin_env.adapters.one_game import RENDER_FPS, RENDER_MODES, OneGame, checked_render_mode, observation_box
-from spin_env.adapters.solo import Solo
-from spin_env.core.errors import IllegalAction, SpinError
+from spin_env.adapters.one_game import RENDER_FPS, RENDER_MODES, OneGame, checked_render_mode
+from spin_env.adapters.solo import Flags, Solo
 from spin_env.core.records import Floats
-from spin_env.core.stack import Stack, as_action, as_actions
+from spin_env.core.stack import Stack, as_action
 
-Flags = NDArray[np.bool_]
+
+class _Setting:
+    """One of a `Solo`'s settings as an attribute, which is how both libraries reconfigure an environment."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: "SoloEnv | None", owner: type) -> Any:
+        return self if env is None else env._solo.settings(env.row)[self._name]
+
+    def __set__(self, env: "SoloEnv", value: Any) -> None:
+        env._solo.configure(self._name, value, env._rows)
 
 
 class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
-    """A step is the learner's action, and the opponent's moves until the learner is next to move."""
+    """A step is the learner's action, and the opponent's moves until the learner is next to move.
+
+    It is game `row` of `solo`, so it also serves as one part of a vector environment.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+    opponent, seat, illegal = _Setting(), _Setting(), _Setting()
 
-    def __init__(self, solo: Solo, render_mode: str | None = None) -> None:
-        self.game = solo.game
+    def __init__(self, solo: Solo, render_mode: str | None = None, row: int = 0) -> None:
+        self.game, self.row = solo.game, row
+        self.metadata = dict(self.metadata)  # wrappers and vector environments write to it
         self.render_mode = checked_render_mode(render_mode)
-        self.observation_space = observation_box(self.game)
-        self.action_space = Discrete(self.game.action_count)
-        self._solo = solo
+        self.observation_space, self.action_space = solo.observation_space, solo.action_space
+        self._solo, self._rows = solo, solo.rows[row : row + 1]
 
     @property
     def stack(self) -> Stack:
@@ -37,73 +47,25 @@ class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        self._solo.reset(seed, options)
+        self._solo.reset(self._rows, [seed], [options])
         super().reset(seed=None if seed is None else int(seed))
-        return self._solo.observe()[0], self._report()
+        return self._solo.observe()[self.row], self._report()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        if not self.stack.running[0]:
-            raise IllegalAction("the game is over: call reset()")
-        rewards, done = self._solo.step([as_action(action)])
-        return self._solo.observe()[0], float(rewards[0]), bool(done[0]), False, self._report()
+        rewards, done = self._solo.step([as_action(action)], self._rows)
+        return self._solo.observe()[self.row], float(rewards[0]), bool(done[0]), False, self._report()
 
     def action_masks(self) -> Flags:
-        return self._solo.masks().reshape(-1)
+        return self._solo.masks()[self.row, :]
 
     def render(self) -> Any:
         """The table as the learner's seat sees it."""
-        return self._solo.render(self.render_mode)[0]
+        return self._draw(int(self._solo.seats[self.row]), self.render_mode)
+
+    def picture(self) -> Any:
+        return self._draw(int(self._solo.seats[self.row]), "rgb_array")
 
     def _report(self) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        return {"seat": int(self._solo.seats[0]), "action_mask": self.action_masks().view(np.int8)}
-
-
-class SoloVectorEnv(VectorEnv[Floats, Any, Any]):
-    """Many games in one array. As Gymnasium expects, a game that has ended restarts on the next step."""
-
-    metadata = {
-        "autoreset_mode": AutoresetMode.NEXT_STEP,
-        "render_modes": ["ansi", "rgb_array"],
-        "render_fps": RENDER_FPS,
-    }
-
-    def __init__(self, solo: Solo, render_mode: str | None = None) -> None:
-        if checked_render_mode(render_mode) == "human":
-            raise SpinError("a vector environment renders as 'ansi' or 'rgb_array', not 'human'")
-        self.render_mode = render_mode
-        self.num_envs = solo.size
-        self.single_observation_space = observation_box(solo.game)
-        self.single_action_space = Discrete(solo.game.action_count)
-        self.observation_space = batch_space(self.single_observation_space, solo.size)
-        self.action_space = batch_space(self.single_action_space, solo.size)
-        self._solo = solo
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
-        self._solo.reset(seed, options)
-        super().reset(seed=None if seed is None else int(seed))
-        return self._solo.observe(), self._report()
-
-    def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
-        actions, running = as_actions(actions), self._solo.stack.running
-        if actions.shape != running.shape:
-            raise IllegalAction(f"expected {self.num_envs} actions, one a game, not shape {actions.shape}")
-        rewards, done = self._solo.step(actions[running], np.flatnonzero(running))
-        self._solo.restart(np.flatnonzero(~running))
-        return self._solo.observe(), rewards, done & running, np.zeros_like(done), self._report()
-
-    def action_masks(self) -> Flags:
-        """A game that has just ended ignores its next action, so its mask allows them all."""
-        masks = self._solo.masks()
-        masks[~self._solo.stack.running] = True
-        return masks
-
-    def render(self) -> tuple[Any, ...] | None:
-        return None if self.render_mode is None else tuple(self._solo.render(self.render_mode))
-
-    def _report(self) -> dict[str, Any]:
-        infos = {"seat": self._solo.seats.copy(), "action_mask": self.action_masks().view(np.int8)}
-        return infos | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
+        return {"seat": int(self._solo.seats[self.row]), "action_mask": self.action_masks().view(np.int8)}

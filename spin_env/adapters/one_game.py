@@ -6,14 +6,15 @@ import numpy as np
 from gymnasium import logger
 from gymnasium.spaces import Box, Space
 
-from spin_env.core.errors import SpinError, one_of
+from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
-from spin_env.core.view import View, Views
+from spin_env.core.view import View
 
 RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
+_NO_LIMIT = 2**62
 
 
 def observation_box(game: Game) -> Space[Any]:
@@ -22,6 +23,11 @@ def observation_box(game: Game) -> Space[Any]:
 
 def checked_render_mode(mode: str | None) -> str | None:
     return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+
+
+def checked_limit(name: str, steps: int | None) -> int:
+    """A limit on an episode's length. Both libraries write none as None or -1."""
+    return _NO_LIMIT if steps is None or steps == -1 else whole_number(name, steps, 1, _NO_LIMIT)
 
 
 class Dealt:
@@ -36,15 +42,10 @@ class Dealt:
             raise SpinError("there is no game yet: call reset() first")
         return self._stack
 
-    def draw(self, row: int, seat: int, mode: str | None) -> Any:
-        """One game as `seat` sees it."""
-        if mode is None:
-            return logger.warn("render() does nothing unless the environment is made with a render_mode")
-        drawn = (self.game.picture if mode == "rgb_array" else self.game.text)(self.stack.state(row), seat)
-        return print(drawn, end="\n\n") if mode == "human" else drawn
-
 
 class OneGame(Dealt):
+    row = 0
+
     @property
     def observation_slices(self) -> dict[str, slice]:
         """Where each named part of the observation is."""
@@ -59,16 +60,28 @@ class OneGame(Dealt):
 
     def spectrum(self) -> Ints:
         """The duel's bass, tenor, alto, soprano and volume."""
-        return self.game.spectrum(self.stack.states).reshape(-1)
+        return self.game.spectrum(self.stack.state(self.row)).reshape(-1)
 
     def scores(self) -> Ints:
         """For each seat: VP and coins in the duel, hope in Spin til Dawn."""
-        return self.game.points(self.stack.states).squeeze(0)
+        return self.game.points(self.stack.state(self.row)).squeeze(0)
 
     def position(self) -> dict[str, Any]:
         """The whole state as a JSON-ready dict. It holds hidden cards: never hand it to an agent."""
-        return self.game.to_position(self.stack.states)
+        return self.game.to_position(self.stack.state(self.row))
 
     def view(self) -> View:
         """What the seat to move knows."""
-        return View(Views(self.game, self.stack.states))
+        return View(self.stack.views(np.array([self.row])))
+
+    def _draw(self, seat: int, mode: str | None) -> Any:
+        if mode is None:
+            logger.warn("render() does nothing unless the environment is made with a render_mode")
+            return None
+        drawn = (self.game.picture if mode == "rgb_array" else self.game.text)(
+            self.stack.state(self.row), seat
+        )
+        if mode != "human":
+            return drawn
+        print(drawn, end="\n\n")
+        return None

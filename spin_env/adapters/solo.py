@@ -1,109 +1,166 @@
-"""Games seen from one seat, with an opponent playing the others: what Gymnasium and SB3 share."""
+"""Games seen from one seat, with opponents playing the others: what Gymnasium and SB3 share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
-from spin_env.adapters.one_game import Dealt
-from spin_env.batch import ILLEGAL_MODES, MAX_SIZE
+from spin_env.adapters.illegal import CURE, WarnsOfForfeits, forfeits
+from spin_env.adapters.one_game import Dealt, observation_box
+from spin_env.adapters.opponents import Opponents
+from spin_env.batch import MAX_SIZE
 from spin_env.core.deals import Deals
-from spin_env.core.errors import IllegalAction, SpinError, one_of, whole_number
+from spin_env.core.errors import IllegalAction, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
-from spin_env.core.stack import Stack, as_actions
-from spin_env.core.stream import derive_many
-from spin_env.core.view import Policy, Views
+from spin_env.core.stack import Stack, as_actions, check_count
+from spin_env.core.stream import checked_seed, derive_many
+from spin_env.core.view import Policy
 
+Flags = NDArray[np.bool_]
+SETTINGS = ("opponent", "seat", "illegal")  # each game has its own, and they may change during a run
 _SEAT_LABEL, _OPPONENT_LABEL = 2**42, 2**43
+_ANY_SEAT = -1
 
 
-class Solo(Dealt):
+class Solo(Dealt, WarnsOfForfeits):
     """Between calls, each game has either ended or is waiting for the learner."""
 
-    def __init__(self, game: Game, size: int, opponent: Policy, seat: int | str, illegal: str) -> None:
+    def __init__(
+        self,
+        game: Game,
+        size: int,
+        opponent: Any,
+        seat: int | str,
+        illegal: str,
+        make_policy: Callable[[Any], Policy] = lambda policy: policy,
+    ) -> None:
         self.game = game
-        self.opponent = opponent
-        self.renew_opponent: Callable[[int], Policy] | None = None  # for one that keeps its own seed
-        self.size = whole_number("num_envs", size, 1, MAX_SIZE)
-        self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
-        self._fixed_seat: int | None = None
-        if not (isinstance(seat, str) and seat == "random"):
-            self._fixed_seat = whole_number('seat, unless "random",', seat, 0, game.seats - 1)
-        self._deals = Deals(None, self.size)
-        self.seats = np.zeros(self.size, np.int64)
-        self._opponent_seeds = np.zeros(self.size, np.int64)
-        self._unpaid = np.zeros(self.size, np.float32)
-        self.asked = np.zeros(0, np.int64)  # the games that the opponent is being asked about
+        self.size = size = whole_number("num_envs", size, 1, MAX_SIZE)
+        self.rows: Ints = np.arange(size, dtype=np.int64)
+        self.observation_space, self.action_space = observation_box(game), Discrete(game.action_count)
+        self.seats = np.zeros(size, np.int64)
+        self.over = np.zeros(size, np.bool_)  # the learner has been told that the episode ended
+        self.returns, self.lengths = np.zeros(size), np.zeros(size, np.int64)
+        self._deals = Deals(None, size)
+        self._opponents = Opponents(size, make_policy)
+        self._opponent_seeds = np.zeros(size, np.int64)
+        self._wanted_seats = np.zeros(size, np.int64)
+        self._forfeits = np.zeros(size, np.bool_)
+        self._unpaid = np.zeros(size, np.float32)
+        for name, value in zip(SETTINGS, (opponent, seat, illegal), strict=True):
+            self.configure(name, value, self.rows)
 
-    def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
-        """Start every game. With one game, `options` may hold a position."""
-        deals = self._deals.copy() if seed is None else Deals(seed, self.size)
-        rows = np.arange(self.size)
-        seeds = deals.take(rows)
-        resuming = isinstance(options, Mapping) and "position" in options
-        if resuming and self.size > 1:
-            raise SpinError("a position can be given only to a single environment")
-        stack = (
-            Stack.begin(self.game, int(seeds[0]), options) if self.size == 1 else Stack.deal(self.game, seeds)
-        )
-        self._stack, self._deals = stack, deals
-        self._take_seats(rows, seeds)
-        if seed is not None and self.renew_opponent:
-            self.opponent = self.renew_opponent(int(self._opponent_seeds[0]))
-        if resuming and self._fixed_seat is None:
-            self.seats = stack.to_move
-        self._play_opponent()
+    def configure(self, name: str, value: Any, rows: Ints) -> None:
+        """Change one of `SETTINGS`. A seat holds from the next game, and the others at once."""
+        if name == "opponent":
+            self._opponents.assign(rows, value)
+        elif name == "illegal":
+            self._forfeits[rows] = forfeits(value)
+        elif isinstance(value, str) and value == "random":
+            self._wanted_seats[rows] = _ANY_SEAT
+        else:
+            self._wanted_seats[rows] = whole_number('seat, unless "random",', value, 0, self.game.seats - 1)
+
+    def settings(self, row: int) -> dict[str, Any]:
+        seat = int(self._wanted_seats[row])
+        return {
+            "opponent": self._opponents[row],
+            "seat": "random" if seat == _ANY_SEAT else seat,
+            "illegal": "forfeit" if self._forfeits[row] else "raise",
+        }
+
+    def spread(self, seed: int | None) -> list[int | None]:
+        """From one seed, a seed for each game: that of a single environment with the same deals."""
+        return [None] * self.size if seed is None else list(Deals(seed, self.size).take(self.rows).tolist())
+
+    def reset(self, rows: Ints, seeds: Sequence[int | None], options: Sequence[Any]) -> None:
+        """Start `rows` afresh, each with its own seed and options, which may hold a position."""
+        seeded = [i for i, seed in enumerate(seeds) if seed is not None]
+        deals = self._deals.copy()  # bad input must change nothing
+        deals.reseed(rows[seeded], np.array([checked_seed(seeds[i]) for i in seeded], np.int64))
+        firsts = deals.take(rows)
+        begun = {
+            i: Stack.begin(self.game, int(firsts[i]), own, history=True)
+            for i, own in enumerate(options)
+            if own is not None and not (isinstance(own, dict) and not own)
+        }
+        if len(rows) == self.size:
+            self._stack = Stack.deal(self.game, firsts, history=True)
+        else:
+            self.stack.restart(rows, firsts)
+        self._deals = deals
+        self._take_seats(rows, firsts)
+        for i, one in begun.items():
+            self.stack.replace(rows[i : i + 1], one)
+            if "position" in options[i] and self._wanted_seats[rows[i]] == _ANY_SEAT:
+                self.seats[rows[i]] = one.to_move[0]
+            if not one.running[0]:
+                self._collect(rows[i : i + 1])
+        self._play_opponents()
 
     def restart(self, rows: Ints) -> None:
         if len(rows):
             seeds = self._deals.take(rows)
             self.stack.restart(rows, seeds)
             self._take_seats(rows, seeds)
-            self._play_opponent()
+            self._play_opponents()
 
-    def step(self, actions: Any, rows: Ints | None = None) -> tuple[Floats, NDArray[np.bool_]]:
-        """Take the learner's actions, then the opponent's. Return the learner's rewards, and what ended."""
-        stack = self.stack
-        rows = stack.rows if rows is None else rows
-        if self._forfeits:
-            stack.step_or_forfeit(as_actions(actions), rows)
-        else:
-            stack.step(as_actions(actions), rows)
-        self._collect(rows)
-        self._play_opponent()
-        rewards, self._unpaid = self._unpaid, np.zeros_like(self._unpaid)
-        return rewards, ~stack.running
+    def step(self, actions: Any, rows: Ints) -> tuple[Floats, Flags]:
+        """Take the learner's actions, then the opponents'. For `rows`, return its rewards and what ended."""
+        stack, actions = self.stack, as_actions(actions)
+        check_count(actions, rows)
+        if self.over[rows].any():
+            raise IllegalAction("the game is over: call reset()")
+        running = stack.running[rows]  # a game from a position may end before the learner's first move
+        self._move(actions[running], rows[running])
+        self._play_opponents()
+        rewards, done = self._unpaid[rows], ~stack.running[rows]
+        self._unpaid[rows], self.over[rows] = 0, done
+        self.returns[rows] += rewards
+        self.lengths[rows] += 1
+        return rewards, done
 
     def observe(self) -> Floats:
         return self.stack.observe(self.seats)
 
-    def masks(self) -> NDArray[np.bool_]:
-        return self.stack.masks().view(np.bool_)
+    def masks(self) -> Flags:
+        """A game whose end the learner has yet to hear of ignores its action, so its mask allows all."""
+        masks = self.stack.masks().view(np.bool_)
+        masks[~(self.stack.running | self.over)] = True
+        return masks
 
-    def render(self, mode: str | None) -> list[Any]:
-        return [self.draw(row, seat, mode) for row, seat in enumerate(self.seats.tolist())]
+    def _move(self, actions: Ints, rows: Ints) -> None:
+        stack = self.stack
+        try:
+            stack.step(actions, rows)
+        except IllegalAction:
+            refused = np.flatnonzero(~stack.is_legal(actions, rows) & ~self._forfeits[rows])
+            if len(refused):
+                refusal = stack.illegal(int(rows[refused[0]]), int(actions[refused[0]]))
+                raise IllegalAction(f"{refusal}. {CURE}") from None
+            self._warn_of_forfeit()
+            stack.step_or_forfeit(actions, rows)
+        self._collect(rows)
 
     def _take_seats(self, rows: Ints, seeds: Ints) -> None:
-        drawn = derive_many(seeds, _SEAT_LABEL) % self.game.seats
-        self.seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
+        wanted, drawn = self._wanted_seats[rows], derive_many(seeds, _SEAT_LABEL) % self.game.seats
+        self.seats[rows] = np.where(wanted == _ANY_SEAT, drawn, wanted)
         # Half of the bits are dropped, so that an opponent cannot work back from its seed to the deal's.
         self._opponent_seeds[rows] = derive_many(seeds, _OPPONENT_LABEL) >> 31
-        self._unpaid[rows] = 0
+        self._unpaid[rows] = self.returns[rows] = self.lengths[rows] = self.over[rows] = 0
 
     def _collect(self, rows: Ints) -> None:
         self._unpaid[rows] += self.stack.states["rewards"][rows, self.seats[rows]]
 
-    def _play_opponent(self) -> None:
+    def _play_opponents(self) -> None:
         stack = self.stack
         while len(rows := np.flatnonzero(stack.running & (stack.to_move != self.seats))):
-            self.asked = rows
             self._opponent_seeds[rows] = seeds = derive_many(self._opponent_seeds[rows], 0)
-            self._stack = None  # if the opponent fails, the learner must not be left in its seat
-            try:
-                stack.step(as_actions(self.opponent(Views(self.game, stack.states, rows), seeds)), rows)
-            except IllegalAction as error:
-                raise SpinError(f"the opponent played an illegal action: {error}; call reset()") from None
+            self.asked = rows
+            self._stack = None  # if an opponent fails, the learner must not be left in its seat
+            self._opponents.move(stack, rows, seeds)
             self._stack = stack
             self._collect(rows)
