@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from spin_env.core.errors import SpinError, one_of
+from spin_env.core.errors import SpinError, notes_on_stderr, one_of
 from spin_env.core.version import VERSION
 
 # Each is a script here with `add_arguments(parser)` and `run(args)`.
@@ -37,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         script.add_arguments(parser)
         parser.set_defaults(words=words)  # so that a run can record the command that made it
-        script.run(parser.parse_args(words[1:]))
+        with notes_on_stderr():
+            script.run(parser.parse_args(words[1:]))
     except SpinError as error:
         print(f"spin-env: {error}", file=sys.stderr)
         return 2

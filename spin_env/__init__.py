@@ -3,14 +3,11 @@
 import importlib
 from typing import Any
 
-import gymnasium
-import pettingzoo
-
 from spin_env.adapters.aec import SpinEnv
+from spin_env.adapters.registration import register_ids
 from spin_env.batch import Batch
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.version import VERSION as __version__
-from spin_env.games import GAME_IDS
 
 __all__ = ["Batch", "IllegalAction", "SpinError", "__version__", "env"]
 _COMMANDS = ("match", "tournament", "rate", "train", "exploit")
@@ -30,14 +27,4 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module 'spin_env' has no attribute {name!r}")
 
 
-for _id in GAME_IDS.values():
-    pettingzoo.register("aec", _id, entry_point="spin_env:env", kwargs={"game": _id})
-    gymnasium.register(
-        _id,
-        entry_point="spin_env.entry_points:gym_env",
-        vector_entry_point="spin_env.entry_points:gym_vector_env",
-        kwargs={"game": _id},
-        # The environment checks these things itself, and a wrapper would hide `action_masks`.
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+register_ids()
