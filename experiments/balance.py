@@ -2,36 +2,39 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
-from spin_env.core.errors import SpinError, require
-from spin_env.experiments.arena.loaded_agents import Lineup
+from spin_env.core.errors import SpinError
 from spin_env.experiments.arena.recording import short_hash
 from spin_env.experiments.arena.resuming import Runner
 from spin_env.experiments.arena.side_effects import prints_to_stderr
-from spin_env.experiments.arguments import add_arena_arguments, add_game_arguments, game_options, whole
+from spin_env.experiments.arguments import (
+    add_arena_arguments,
+    add_game_arguments,
+    arena_settings,
+    game_options,
+    whole,
+)
 from spin_env.experiments.cli import run_script
 from spin_env.experiments.fairness.findings import findings_of
 from spin_env.experiments.fairness.study import Study, plan_study
-from spin_env.experiments.ratings.plans import fingerprint
 from spin_env.experiments.reports import balance as report
+from spin_env.experiments.reports.files import require_drawing, write_own
 from spin_env.experiments.reports.formatting import printable
-from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
 from spin_env.games.duel.game import Duel
 
 GAMES, MAX_GAMES = 1000, 1_000_000
-REPORT_FILE, FINDINGS_FILE = "report.html", "balance.json"
+AGENT, FIRST_RELEASES_AGENT = "champion", "heuristic-v0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser)
     study = parser.add_argument_group("the study", conflict_handler="resolve")
     study.add_argument("--crates", nargs="+", metavar="CRATE", help="names or files (default: all built-in)")
-    study.add_argument(
-        "--agent", default="heuristic", metavar="SPEC", help="for both DJs (default: heuristic)"
-    )
+    study.add_argument("--agent", metavar="SPEC", help=f"for both DJs (default: {AGENT})")
     study.add_argument(
         "--games",
         type=whole(1, MAX_GAMES),
@@ -56,16 +59,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    for module in ("jinja2", "matplotlib"):
-        require(module, "report")
-    with prints_to_stderr():
-        study = _plan(args)
+    require_drawing()
+    runner = Runner(**arena_settings(args), progress=True)
+    study = _plan(args)
+    with prints_to_stderr(), runner.lineup(study.game) as lineup:
+        if args.agent is None and _was_begun_in_first_release(study, args.out):
+            runner.say(f"this study was begun with {study.agent}; for another, pass --agent {AGENT}")
+        else:
+            study = replace(study, agent=lineup.enter(AGENT if args.agent is None else args.agent))
         folder = args.out or _default_folder(study)
-        runner = Runner(args.workers, args.scheduler, args.record, progress=True)
-        findings = findings_of(study, study.play(folder, runner, fingerprint(study.agent)))
-    files = {"report": folder / REPORT_FILE, "findings": folder / FINDINGS_FILE}
-    write_atomically(files["findings"], json.dumps(findings, indent=1, allow_nan=False) + "\n")
-    write_atomically(files["report"], report.to_html(findings))
+        try:
+            findings = findings_of(study, study.play(lineup, folder, runner))
+        except KeyboardInterrupt:
+            runner.say(f"the same command resumes from {folder}")
+            raise
+    text = json.dumps(findings, indent=1, allow_nan=False) + "\n"
+    files = {
+        "findings": write_own(folder, "balance", "balance.json", text),
+        "report": write_own(folder, "balance", "report.html", report.to_html(findings)),
+    }
     if args.json:
         print(json.dumps(findings | {"files": {kind: str(path) for kind, path in files.items()}}))
     else:
@@ -85,10 +97,13 @@ def _plan(args: argparse.Namespace) -> Study:
             f"balance compares crates, and {game.name} has none; `spin-env match` compares its seats"
         )
     worth_games = args.games if args.worth_games is None else args.worth_games
-    agent = Lineup(game).agent(args.agent).name
-    return plan_study(
-        game, agent, args.crates or BUILT_IN_CRATES, args.games, worth_games, args.only, args.seed
-    )
+    crates = args.crates or BUILT_IN_CRATES
+    return plan_study(game, FIRST_RELEASES_AGENT, crates, args.games, worth_games, args.only, args.seed)
+
+
+def _was_begun_in_first_release(study: Study, out: Path | None) -> bool:
+    """Such a study goes on with what was then the default agent, so that its games still count."""
+    return any(file.version_1.exists() for file in study.files(out or _default_folder(study), "").values())
 
 
 def _default_folder(study: Study) -> Path:

@@ -14,10 +14,11 @@ from spin_env.experiments.arena.records import WIN
 from spin_env.experiments.arena.side_effects import one_thread
 from spin_env.experiments.arguments import whole
 from spin_env.experiments.statistics.intervals import Mean, score_of
-from spin_env.experiments.statistics.ratings import RESAMPLES, Meeting, fit_ratings
+from spin_env.experiments.statistics.ratings import RESAMPLES, Meeting, disagreement, fit_ratings
 from spin_env.experiments.statistics.sprt import Hypotheses, SequentialTest
 
 TRIALS = 2000
+LIKE_THE_DUELS_LADDER = (0, 560, 650, 550, 750, 1000), (500, 500, 100, 500, 500, 500)  # Elo, and deals
 
 
 class World(NamedTuple):
@@ -48,9 +49,7 @@ def match_coverage(world: World, elo: float, deals: int, trials: int = TRIALS, s
     """How often a match's interval holds the true score."""
     generator, edge, hits = np.random.default_rng(seed), world.edge(elo), 0
     for _ in range(trials):
-        mean = Mean()
-        mean.add(world.points(generator, [edge], deals)[0] / (WIN * world.seats))
-        low, high = mean.interval
+        low, high = Mean.of(world.points(generator, [edge], deals)[0] / (WIN * world.seats)).interval
         hits += low <= score_of(elo) <= high
     return hits / trials
 
@@ -77,6 +76,32 @@ def rating_coverage(
         intervals = {agent: ratings.interval(agent) for agent in free}
         hits += [low <= elo[agent] <= high for agent, (low, high) in intervals.items()]
     return [float(share) for share in hits / trials]
+
+
+def alarm_rate(
+    rungs: Sequence[float],
+    deals: Sequence[int],
+    elo: float,
+    blind_spot: float = 0,
+    trials: int = TRIALS,
+    seed: int = 0,
+) -> float:
+    """How often a gauntlet warns that its rungs disagree. Each trial pins them by a round robin of its own.
+
+    Against the second rung, the entrant plays `blind_spot` below its `elo`.
+    """
+    world, generator = World(), np.random.default_rng(seed)
+    pairs = list(combinations(range(len(rungs)), 2))
+    leads = [rungs[a] - rungs[b] for a, b in pairs]
+    leads += [elo - rung - blind_spot * (number == 1) for number, rung in enumerate(rungs)]
+    edges, alarms = [world.edge(lead) for lead in leads], 0
+    for _ in range(trials):
+        scores = world.points(generator, edges, max(deals)) / (WIN * world.seats)
+        meetings = [Meeting(a, b, scores[row, : min(deals[a], deals[b])]) for row, (a, b) in enumerate(pairs)]
+        pinned = fit_ratings(meetings, {0: rungs[0]}, seed, resamples=1).elo.tolist()
+        means = [Mean.of(row[:count]) for row, count in zip(scores[len(pairs) :], deals, strict=True)]
+        alarms += disagreement(means, pinned) is not None
+    return alarms / trials
 
 
 def sprt_errors(
@@ -119,6 +144,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     ):
         shares = ", ".join(f"{share:.1%}" for share in rating_coverage(field, 200, kind == "gauntlet", **run))
         print(f"{kind} of {field}, 400 games a pairing: covered {shares}")
+    for elo, blind_spot in ((200, 0), (700, 0), (1200, 0), (700, 50), (700, 100)):
+        rate = alarm_rate(*LIKE_THE_DUELS_LADDER, elo, blind_spot, **run)
+        print(f"gauntlet at {elo}, {blind_spot} weaker against one rung: warned {rate:.1%}")
     for hypotheses in (Hypotheses(), Hypotheses(0, 50, alpha=0.01, beta=0.1)):
         for truth in ("H0", "H1"):
             wrong, length = sprt_errors(hypotheses, truth, **run)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import uuid
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,6 +24,11 @@ from spin_env.files.writing import write_atomically
 ANOTHER_FOLDER = "choose another folder"
 
 Entry = TypeVar("Entry", bound=Schema)
+
+
+def lasting_provenance(game: Game, seed: int) -> dict[str, Any]:
+    """What goes into the names of files that a later version must find again."""
+    return provenance(game, seed) | {"package_version": "0.1.0"}  # the first release hashed its own
 
 
 class _Header(Schema):
@@ -58,16 +64,23 @@ class _Stretch:
 
 
 class DealFile(ABC, Generic[Entry]):
-    """Remembers only where each deal is, so that a run of any size fits in memory."""
+    """Remembers only where each deal is, so that a run of any size fits in memory.
+
+    Nothing tells whether an agent with no fingerprint, such as a function, is still the one that played
+    before. Its games are kept under a name that no other run has.
+    """
 
     FORMAT: ClassVar[tuple[str, int]]  # its name and version
     NEEDS_ACTIONS = False
     line: type[Deal[Entry]]
 
-    def __init__(self, path: Path, game: Game, seed: int, fingerprints: Mapping[str, str]) -> None:
+    def __init__(self, path: Path, game: Game, seed: int, fingerprints: Mapping[str, str | None]) -> None:
         self.path, self.game, self.seed = path, game, seed
+        run = uuid.uuid4().hex[:12]
+        self._kept_as = {name: f"{name}@{run}" for name, content in fingerprints.items() if content is None}
+        agents = {self._kept_as.get(name, name): content or "" for name, content in fingerprints.items()}
         kind, version = self.FORMAT
-        header = {"format": kind, "version": version, **provenance(game, seed), "agents": dict(fingerprints)}
+        header = {"format": kind, "version": version, **provenance(game, seed), "agents": agents}
         self._header_line = json.dumps(header) + "\n"
         self._header = _Header.model_validate_json(self._header_line)
         self._stretches: defaultdict[tuple[str, str], list[_Stretch]] = defaultdict(list)
@@ -99,14 +112,14 @@ class DealFile(ABC, Generic[Entry]):
             self._write(self._header_line)
 
     def missing(self, a: str, b: str, deals: int) -> list[int]:
-        held = (range(stretch.first, stretch.stop) for stretch in self._stretches[a, b])
+        held = (range(stretch.first, stretch.stop) for stretch in self._stretches[self._key(a, b)])
         return sorted(set(range(deals)).difference(*held))
 
     def deals(self, a: str, b: str, count: int) -> Iterator[Deal[Entry]]:
         """The first `count` deals of a pairing, in order and each once."""
         wanted = 0
         with self.path.open("rb") as file:
-            for stretch in sorted(self._stretches[a, b]):
+            for stretch in sorted(self._stretches[self._key(a, b)]):
                 if stretch.first >= count:
                     return
                 file.seek(stretch.start_byte)
@@ -117,10 +130,11 @@ class DealFile(ABC, Generic[Entry]):
 
     def append(self, played: Played) -> None:
         deals = played.records["deal"][:: self.game.seats].tolist()
-        lines = list(self.lines_for(played.a, played.b, deals, self.entries(played)))
+        a, b = self._key(played.a, played.b)
+        lines = list(self.lines_for(a, b, deals, self.entries(played)))
         byte = self._write("".join(lines))
         for deal, line in zip(deals, lines, strict=True):
-            self._note(played.a, played.b, deal, byte, byte + len(line))
+            self._note(a, b, deal, byte, byte + len(line))
             byte += len(line)
 
     def lines_for(self, a: str, b: str, deals: Iterable[int], entries: Iterable[Any]) -> Iterator[str]:
@@ -128,6 +142,9 @@ class DealFile(ABC, Generic[Entry]):
         for deal in deals:
             line = {"a": a, "b": b, "deal": deal, "games": list(islice(entries, self.game.seats))}
             yield json.dumps(line, separators=(",", ":")) + "\n"
+
+    def _key(self, a: str, b: str) -> tuple[str, str]:
+        return self._kept_as.get(a, a), self._kept_as.get(b, b)
 
     def _note(self, a: str, b: str, deal: int, start_byte: int, stop_byte: int) -> None:
         stretches = self._stretches[a, b]

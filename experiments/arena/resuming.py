@@ -1,6 +1,7 @@
 """Playing whatever deals a folder still lacks."""
 
 import contextlib
+import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -9,13 +10,15 @@ from typing import Any, NamedTuple
 
 import filelock
 
+from spin_env.agents.users.referee import MOVE_SECONDS
 from spin_env.core.errors import SpinError
+from spin_env.core.game import Game
 from spin_env.experiments.arena.deal_file import ANOTHER_FOLDER, DealFile
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.matches import progress_bar
 from spin_env.experiments.arena.recording import save_replays
 from spin_env.experiments.arena.sessions import Session, plan_sessions
-from spin_env.experiments.arena.workers import play_sessions
+from spin_env.experiments.arena.workers import leaves_process, play_sessions
 
 
 class Job(NamedTuple):
@@ -32,12 +35,17 @@ class Job(NamedTuple):
 
 
 class Runner(NamedTuple):
-    """How games are played. None of it has a bearing on their results."""
+    """Where and how games are played."""
 
     workers: int | None = None
     scheduler: str | None = None
-    record: Path | None = None
+    record: str | os.PathLike[str] | None = None
+    record_full: bool = False
+    move_seconds: float | None = MOVE_SECONDS
     progress: bool = False
+
+    def lineup(self, game: Game) -> Lineup:
+        return Lineup(game, self.move_seconds, copied=leaves_process(self.workers, self.scheduler))
 
     def complete(self, jobs: Iterable[Job], folder: Path) -> None:
         """Play what the jobs' files lack, and keep other runs out of their folder meanwhile."""
@@ -52,11 +60,7 @@ class Runner(NamedTuple):
                 raise SpinError(f"another run is writing to {folder}; {ANOTHER_FOLDER}") from None
             except OSError as error:
                 raise SpinError(f"cannot use {folder}: {error.strerror}") from error
-            try:
-                self._play(jobs, folder)
-            except KeyboardInterrupt:
-                self.say(f"the same command resumes from {folder}")
-                raise
+            self._play(jobs, folder)
 
     def say(self, note: str) -> None:
         if self.progress:
@@ -81,6 +85,8 @@ class Runner(NamedTuple):
             for played in stream:
                 file = owed.popleft()
                 if self.record is not None:  # first, so that no counted game lacks its replay
-                    save_replays(self.record, file.game, file.seed, played)
+                    save_replays(
+                        Path(self.record).expanduser(), file.game, file.seed, played, self.record_full
+                    )
                 file.append(played)
                 bar.update(len(played.records))

@@ -102,6 +102,5 @@ def _score(outcomes: list[list[Outcome]]) -> dict[str, Any]:
 
 def _share(name: str, values: NDArray[Any]) -> dict[str, Any]:
     """The mean of rows that each hold one value a game, deal by deal. A deal's values count as one."""
-    mean = Mean()
-    mean.add(values.reshape(len(values), -1, Duel.seats).mean(axis=(0, 2)))
+    mean = Mean.of(values.reshape(len(values), -1, Duel.seats).mean(axis=(0, 2)))
     return {name: mean.value, f"{name}_ci": list(mean.interval)}

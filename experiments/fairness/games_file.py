@@ -12,8 +12,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
-from spin_env.experiments.arena.deal_file import Deal, DealFile
-from spin_env.experiments.arena.matches import provenance
+from spin_env.experiments.arena.deal_file import Deal, DealFile, lasting_provenance
 from spin_env.experiments.arena.recording import short_hash
 from spin_env.experiments.arena.records import LOSS, WIN
 from spin_env.experiments.arena.sessions import Played, deal_seeds
@@ -46,11 +45,11 @@ class GamesFile(DealFile[Outcome]):
     NEEDS_ACTIONS = True
     line = Deal[Outcome]
 
-    def __init__(self, folder: Path, game: Duel, seed: int, fingerprint: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, game: Duel, seed: int, fingerprint: Mapping[str, str | None]) -> None:
         (self.agent,) = fingerprint
-        # Version 1 put the package's version into the name, and only 0.1.0 wrote it.
-        name = short_hash(provenance(game, seed) | {"package_version": "0.1.0", "agent": fingerprint})
+        name = short_hash(lasting_provenance(game, seed) | {"agent": fingerprint})
         super().__init__(folder / f"{name}.jsonl", game, seed, fingerprint)
+        self.version_1 = self.path.with_suffix(".json")
 
     def outcomes(self, deals: int) -> list[Outcome]:
         return [game for deal in self.deals(self.agent, self.agent, deals) for game in deal.games]
@@ -64,8 +63,8 @@ class GamesFile(DealFile[Outcome]):
 
     def create(self, lines: Iterable[str] = ()) -> None:
         """Start with the games of version 1, which had a JSON object of columns, if there are any."""
-        if (old := self.path.with_suffix(".json")).exists():
-            games = _read_version_1(old)
+        if self.version_1.exists():
+            games = _read_version_1(self.version_1)
             lines = self.lines_for(self.agent, self.agent, range(len(games) // Duel.seats), games)
         super().create(lines)
 

@@ -69,13 +69,20 @@ class Study:
                 deals[seating] = max(contest.deals, deals.get(seating, 0))
         return deals
 
-    def play(self, folder: Path, runner: Runner, fingerprint: str) -> dict[Seating, GamesFile]:
-        """The games of each seating: those already in the folder, and the rest, played now."""
-        files, jobs = {}, []
-        for seating, deals in self.deals_by_seating().items():
+    def files(self, folder: Path, fingerprint: str | None) -> dict[Seating, GamesFile]:
+        files = {}
+        for seating in self.deals_by_seating():
             game = Duel(**{**self.game.options, "crates": [dict(crate) or RANDOM for crate in seating]})
             files[seating] = GamesFile(folder / "games", game, self.seed, {self.agent: fingerprint})
-            jobs.append(Job(files[seating], Lineup(game), self.agent, self.agent, deals))
+        return files
+
+    def play(self, lineup: Lineup, folder: Path, runner: Runner) -> dict[Seating, GamesFile]:
+        """The games of each seating: those already in the folder, and the rest, played now."""
+        files = self.files(folder, lineup.fingerprint(self.agent))
+        jobs = [
+            Job(files[seating], lineup.for_game(files[seating].game), self.agent, self.agent, deals)
+            for seating, deals in self.deals_by_seating().items()
+        ]
         runner.complete(jobs, folder)
         return files
 
@@ -98,7 +105,7 @@ def plan_study(
         wanted = {names.require(name) for name in only}
     else:
         wanted = {card for crate in crates for card, _ in crate.contents}
-        wanted |= {card.id for card in game.cards[len(built_in_cards()) :]}
+        wanted |= {card.id for card in game.cards if card not in built_in_cards()}
     trials = [_trial(card, crates, game.cards, worth_games) for card in game.cards if card.id in wanted]
     return Study(game, agent, seed, crates, pairings, [t for t in trials if t.contest or not t.added])
 

@@ -4,8 +4,9 @@ import json
 import tomllib
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, one_of
 from spin_env.core.game import Game
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.ratings.plans import ANCHOR, Plan, pairings_of
@@ -24,7 +25,8 @@ class Ladder(Schema):
     name: str
     game: str
     seed: int
-    rungs: list[Rung]
+    rungs: list[Rung]  # those of the ladder that it extends come first
+    extends: str | None = None
 
     @property
     def agents(self) -> list[str]:
@@ -34,49 +36,80 @@ class Ladder(Schema):
     def pin_file(self) -> Path:
         return LADDERS.parent / "pinned" / f"{self.name}.json"
 
-    def pinned_elo(self) -> dict[str, float]:
-        """The rungs' ratings, from the stored round robin of exactly this ladder."""
+    def definition(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+    def stored_elo(self) -> dict[str, float] | None:
+        """The rungs' ratings, if they were pinned for exactly this ladder."""
         stored = json.loads(self.pin_file.read_bytes()) if self.pin_file.exists() else {}
-        if stored.get("ladder") != self.model_dump():
+        return dict(stored["elo"]) if stored.get("ladder") == self.definition() else None
+
+    def pinned_elo(self) -> dict[str, float]:
+        if (elo := self.stored_elo()) is None:
             raise SpinError(
-                f"the rungs of {self.name} have no pinned ratings; "
-                f"make them with: python -m spin_env.experiments.arena.pin --game {self.game}"
+                f"the rungs of {self.name} have no pinned ratings; make them with: "
+                f"python -m spin_env.experiments.arena.pin --game spin/{self.game} --ladder {self.name}"
             )
-        return dict(stored["elo"])
+        return elo
 
 
-def ladder_for(game: Game) -> Ladder:
-    entries = tomllib.loads(LADDERS.read_text(encoding="utf-8"))["ladder"]
-    ladders = [parse(Ladder, entry, LADDERS.name) for entry in entries]
-    ladders = [ladder for ladder in ladders if ladder.game == game.id.rpartition("/")[2]]
-    if not ladders:
+def all_ladders() -> dict[str, Ladder]:
+    """By name, oldest first."""
+    ladders: dict[str, Ladder] = {}
+    for entry in tomllib.loads(LADDERS.read_text(encoding="utf-8"))["ladder"]:
+        if "extends" in entry:
+            older = ladders[one_of("ladder to extend", entry["extends"], ladders)].definition()
+            entry |= {"game": older["game"], "seed": older["seed"], "rungs": older["rungs"] + entry["rungs"]}
+        ladders[entry["name"]] = parse(Ladder, entry, LADDERS.name)
+    return ladders
+
+
+def ladder_for(game: Game, name: str | None = None) -> Ladder:
+    """The ladder of that name, or else the game's newest."""
+    ladders = all_ladders()
+    own = [ladder for ladder in ladders.values() if ladder.game == game.id.rpartition("/")[2]]
+    if name is None and not own:
         raise SpinError(f"{game.id} has no ladder")
+    ladder = own[-1] if name is None else ladders[one_of("ladder", name, ladders)]
+    if ladder not in own:
+        raise SpinError(f"{ladder.name} is a ladder of the game {ladder.game}, not of {game.id}")
     standard = make_game(game.id)
     if (game.options, game.card_hash) != (standard.options, standard.card_hash):
         raise SpinError(
             "the gauntlet is played with the default cards and options, so that its ratings compare"
         )
-    return ladders[-1]
+    return ladder
 
 
-def gauntlet(lineup: Lineup, spec: str) -> Plan:
+def gauntlet(lineup: Lineup, entrant: str, ladder: Ladder) -> Plan:
     """The entrant always comes first in a pairing, so that its name has no bearing on its games."""
-    ladder = ladder_for(lineup.game)
     elo = ladder.pinned_elo()
-    entrants = [lineup.agent(agent).name for agent in (spec, *ladder.agents)]
     rungs = list(enumerate(ladder.rungs, 1))
     pairings = [pairing for i, rung in rungs for pairing in pairings_of(lineup.game, 0, i, rung.games)]
-    return Plan(
-        lineup, entrants, pairings, ladder.seed, {i: elo[rung.agent] for i, rung in rungs}, ladder.name
-    )
+    pinned = {i: elo[rung.agent] for i, rung in rungs}
+    return Plan(lineup, [entrant, *_entered(lineup, ladder)], pairings, ladder.seed, pinned, ladder.name)
 
 
 def rungs_round_robin(lineup: Lineup, ladder: Ladder) -> Plan:
-    """The rungs against each other on the ladder's deals, which is where their ratings come from."""
-    entrants = [lineup.agent(agent).name for agent in ladder.agents]
+    """Where the rungs' ratings come from. Those of an older ladder keep theirs, and meet only new rungs."""
+    kept = all_ladders()[ladder.extends].pinned_elo() if ladder.extends else {ANCHOR: 0.0}
     pairings = [
         pairing
         for (i, one), (j, other) in combinations(enumerate(ladder.rungs), 2)
+        if one.agent not in kept or other.agent not in kept
         for pairing in pairings_of(lineup.game, i, j, min(one.games, other.games))
     ]
-    return Plan(lineup, entrants, pairings, ladder.seed, {entrants.index(ANCHOR): 0.0})
+    pinned = {ladder.agents.index(agent): elo for agent, elo in kept.items()}
+    return Plan(lineup, _entered(lineup, ladder), pairings, ladder.seed, pinned)
+
+
+def _entered(lineup: Lineup, ladder: Ladder) -> list[str]:
+    """A rung named `champion` would become another agent, and keep its rating."""
+    for rung in ladder.agents:
+        if (name := lineup.agent(rung).name) != rung or lineup.fingerprint(name) != "":
+            raise SpinError(
+                f"{ladder.name}: a rung is a built-in agent with its version, which {rung} is not"
+            )
+        if ladder.agents.count(rung) > 1:
+            raise SpinError(f"{ladder.name} has the rung {rung} twice")
+    return ladder.agents

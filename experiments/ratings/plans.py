@@ -1,14 +1,11 @@
 """Who plays whom in a tournament, and on how many deals."""
 
-import hashlib
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from spin_env.agents.specs import parse_spec
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Records
@@ -32,14 +29,21 @@ class Pairing(NamedTuple):
 @dataclass(frozen=True)
 class Plan:
     lineup: Lineup
-    entrants: Sequence[str]  # full specs
+    entrants: Sequence[str]  # their names in the lineup
     pairings: Sequence[Pairing]
     seed: int
     pinned: Mapping[int, float]  # the Elo of entrants that set the scale
     ladder: str | None = None  # its name, in a gauntlet; entrant 0 is then the one being placed
 
-    def fingerprints(self) -> dict[str, str]:
-        return {name: fingerprint(name) for name in self.entrants}
+    def fingerprints(self) -> dict[str, str | None]:
+        """What tells each entrant from another of its name: its content, and its spec if that differs."""
+        agents = {name: self.lineup.agent(name) for name in self.entrants}
+        return {
+            name: agent.fingerprint
+            if agent.fingerprint is None or agent.name == name
+            else f"{agent.name} {agent.fingerprint}".rstrip()
+            for name, agent in agents.items()
+        }
 
     def play(self, folder: Path, runner: Runner) -> Iterator[Records]:
         """The games of each pairing: those already in the folder's results file, and the rest, played now."""
@@ -57,24 +61,14 @@ def pairings_of(game: Game, first: int, second: int, games: int) -> list[Pairing
     return [Pairing(first, second, deals), Pairing(second, first, deals)]
 
 
-def round_robin(lineup: Lineup, specs: Sequence[str], games: int, seed: int) -> Plan:
-    """Everyone against everyone, the anchor included. The order of `specs` makes no difference."""
-    names = [lineup.agent(spec).name for spec in specs]
+def round_robin(lineup: Lineup, names: Sequence[str], games: int, seed: int) -> Plan:
+    """Everyone against everyone, the anchor included. The order of `names` makes no difference."""
     for name in names:
         if names.count(name) > 1:
             raise SpinError(f"{name} is entered twice; to play it against itself, use a match")
-    entrants = sorted({*names, ANCHOR})
+    entrants = sorted({*names, lineup.agent(ANCHOR).name})
     if len(entrants) < 2:
         raise SpinError(f"a tournament needs an agent besides {ANCHOR}")
     pairs = combinations(range(len(entrants)), 2)
     pairings = [pairing for pair in pairs for pairing in pairings_of(lineup.game, *pair, games)]
     return Plan(lineup, entrants, pairings, seed, {entrants.index(ANCHOR): 0.0})
-
-
-def fingerprint(name: str) -> str:
-    """A hash of the file behind a spec, so that an edited agent inherits no old games."""
-    spec = parse_spec(name)
-    if spec.kind == "built_in":  # which never changes
-        return ""
-    file = spec.file() if spec.kind == "file" else sys.modules[spec.base.partition(":")[0]].__file__
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16] if file else ""

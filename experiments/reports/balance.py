@@ -77,12 +77,13 @@ def _forfeit_notes(findings: Findings) -> list[str]:
 def _matrix(findings: Findings) -> Section:
     rows = [*_rivals(findings), *map(_reversed, _rivals(findings))]
     scores = {(row["a"], row["b"]): (row["score"], row["score_ci"]) for row in rows}
-    names = list(findings["crates"])
     key = (
         "The row's score against the column, with a draw as half a win, and its 95% interval. "
         "Each crate takes both seats on every deal. Blue is ahead, and red behind."
     )
-    return Section("Crate against crate", [key, cross_table(names, names, scores), _rivals_table(findings)])
+    return Section(
+        "Crate against crate", [key, cross_table(list(findings["crates"]), scores), _rivals_table(findings)]
+    )
 
 
 def _rivals_table(findings: Findings) -> Table:
@@ -113,14 +114,14 @@ def _mirror_sections(findings: Findings) -> list[Section]:
         names,
         [row["first_seat_score"] for row in rows],
         [row["first_seat_score_ci"] for row in rows],
-        "The first seat's score, with 95% intervals",
+        "First seat's score, 95% interval",
         reference=0.5,
     )
     draws = plots.interval_plot(
         names,
         [100 * row["draw_rate"] for row in rows],
         [[100 * end for end in row["draw_rate_ci"]] for row in rows],
-        "Games drawn (%), with 95% intervals",
+        "Games drawn (%), 95% interval",
         reference=0,
     )
     mirror = "Both DJs bring the same crate, here and in the next three sections. Even seats score 0.5."

@@ -14,6 +14,12 @@ INK, MUTED, RULE, PALE = "#1d2030", "#656b80", "#e3e5ee", "#b9d8ea"
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
 
 
+def score_colors() -> Any:
+    """A matplotlib color map from red at 0 to blue at 1."""
+    matplotlib = require("matplotlib", "report")
+    return matplotlib.colors.ListedColormap(matplotlib.colormaps["RdBu"](range(25, 231)))
+
+
 @dataclass(frozen=True)
 class Cell:
     """A table cell with more than text."""
@@ -25,8 +31,7 @@ class Cell:
 
     @classmethod
     def of_score(cls, score: float, note: str) -> "Cell":
-        """Colored from red at 0 to blue at 1."""
-        red, green, blue, _ = require("matplotlib", "report").colormaps["RdBu"](0.1 + 0.8 * score, bytes=True)
+        red, green, blue, _ = score_colors()(score, bytes=True)
         return cls(f"{score:.3f}", note, f"#{red:02x}{green:02x}{blue:02x}", abs(score - 0.5) > 0.38)
 
 
@@ -41,13 +46,13 @@ class Table:
         return columns([self.header, *([*map(str, row)] for row in self.rows)])
 
 
-def cross_table(names: Sequence[str], rivals: Sequence[str], scores: Mapping[tuple[str, str], Any]) -> Table:
-    """Each name's score and its interval against each rival that it met."""
+def cross_table(names: Sequence[str], scores: Mapping[tuple[str, str], Any]) -> Table:
+    """Each name's score and its interval against each of the others."""
     cells = {pair: Cell.of_score(score, span(interval, ".2f")) for pair, (score, interval) in scores.items()}
     rows: list[list[str | Cell]] = [
-        [name, *(cells.get((name, rival), Cell("·")) for rival in rivals)] for name in names
+        [name, *(cells.get((name, rival), Cell("·")) for rival in names)] for name in names
     ]
-    return Table(["", *rivals], rows, grid=True)
+    return Table(["", *names], rows, grid=True)
 
 
 def settings_table(settings: Mapping[str, Any]) -> Table:
@@ -59,9 +64,10 @@ def settings_table(settings: Mapping[str, Any]) -> Table:
 
 @dataclass(frozen=True)
 class Plot:
-    """Made by `plots.to_plot`. `svg` goes into the page as it is."""
+    """One picture, drawn for a wide screen and for a phone. Both go into the page as they are."""
 
-    svg: str
+    wide: str
+    narrow: str
     description: str
 
 

@@ -36,6 +36,12 @@ class Mean:
     least: float = math.inf
     most: float = -math.inf
 
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> "Mean":
+        mean = cls()
+        mean.add(values)
+        return mean
+
     def add(self, values: NDArray[Any]) -> None:
         values = values.astype(np.float64)
         self.count += len(values)
@@ -54,7 +60,7 @@ class Mean:
         low, high = self.quantiles()
         return min(low, self.value), max(high, self.value)
 
-    def quantiles(self) -> tuple[float, float]:
+    def quantiles(self, tails: tuple[float, float] = TAILS) -> tuple[float, float]:
         """The middle 95% of the beta distribution with the Bayesian bootstrap's mean and variance.
 
         For values of 0 or 1 this is Jeffreys' interval. It narrows as far as pairing removes luck,
@@ -66,7 +72,7 @@ class Mean:
         squares = (self.squares - 2 * low * self.total + self.count * low**2) / span**2
         variance = ((squares + PRIOR_DEALS) / weight - mean**2) / (weight + 1)
         size = mean * (1 - mean) / variance - 1
-        bottom, top = low + span * betaincinv(mean * size, (1 - mean) * size, TAILS)
+        bottom, top = low + span * betaincinv(mean * size, (1 - mean) * size, tails)
         return float(bottom), float(top)
 
     def _range(self) -> tuple[float, float]:

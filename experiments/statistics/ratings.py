@@ -1,26 +1,31 @@
 """Bradley-Terry ratings on the Elo scale, with a Bayesian bootstrap over deals."""
 
+import copy
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import combinations
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 from scipy.special import expit
+from tqdm import tqdm
 
-from spin_env.experiments.statistics.intervals import ELO_PER_LOGIT, PRIOR_DEALS, TAILS, Numbers
+from spin_env.experiments.statistics.intervals import ELO_PER_LOGIT, PRIOR_DEALS, TAILS, Mean, Numbers, elo_of
 
 RESAMPLES = 2000
-_DEALS_AT_ONCE = 512  # bounds the memory that the weights take
+_DEALS_AT_ONCE = 512  # a resample's weights are drawn in blocks of this many, so it is part of every result
+_NUMBERS_AT_ONCE = 2**21  # in any one array, which bounds the memory that a fit takes
 _TOLERANCE = 1e-4  # in logits, on a Newton step; the error left is near its square
+_WIDE_TAILS = (0.005, 0.995)
 
 
 class Meeting(NamedTuple):
-    """Two agents, by number, and the first one's score on deals 0, 1, 2..."""
+    """Two agents, by number, and what the first one took from deals 0, 1, 2..."""
 
     first: int
     second: int
-    scores: Numbers
+    points: NDArray[Any]
 
 
 class Ratings(NamedTuple):
@@ -41,9 +46,15 @@ def _middle(resampled: Numbers, estimate: float) -> list[float]:
 
 
 def fit_ratings(
-    meetings: Sequence[Meeting], pinned: Mapping[int, float], seed: int, resamples: int = RESAMPLES
+    meetings: Sequence[Meeting],
+    pinned: Mapping[int, float],
+    seed: int,
+    resamples: int = RESAMPLES,
+    *,
+    out_of: int = 1,
+    progress: bool = False,
 ) -> Ratings:
-    """Rate the agents that `pinned` gives no Elo for.
+    """Rate the agents that `pinned` gives no Elo for. A deal is worth `out_of` points.
 
     Meetings share their deals, so a resample gives each deal one random weight in all of them. Each agent
     also has half a won and half a lost deal, spread over its meetings and resampled like the rest:
@@ -51,48 +62,124 @@ def fit_ratings(
     """
     appearances = Counter(agent for meeting in meetings for agent in meeting[:2])
     prior = PRIOR_DEALS / max(appearances.values())
-    sides = np.zeros((len(meetings), len(appearances)))
-    shares = np.zeros((max(len(meeting.scores) for meeting in meetings), 2, len(meetings)))
-    for column, (first, second, scores) in enumerate(meetings):
-        sides[column, [first, second]] = 1, -1
-        shares[: len(scores), :, column] = np.stack([scores, 1 - scores], axis=1)
-
+    deals, likelihood = _Deals(meetings, out_of), _Likelihood(meetings, len(appearances), pinned)
     start = np.array([pinned.get(agent, 0.0) for agent in range(len(appearances))]) / ELO_PER_LOGIT
-    free = [agent for agent in range(len(appearances)) if agent not in pinned]
-    best = _most_likely(prior + shares.sum(axis=0)[None], sides, start, free)[0]
-
-    generator = np.random.default_rng(seed)
-    totals = generator.standard_gamma(prior, (resamples, *shares.shape[1:]))
-    for block in np.split(shares, range(_DEALS_AT_ONCE, len(shares), _DEALS_AT_ONCE)):
-        totals += np.tensordot(generator.standard_exponential((resamples, len(block))), block, axes=1)
-    ratings = Ratings(best * ELO_PER_LOGIT, _most_likely(totals, sides, best, free) * ELO_PER_LOGIT)
+    best = likelihood.peaks(prior + deals.totals()[None], start)[0]
+    at_once = max(1, _NUMBERS_AT_ONCE // max(2 * len(meetings), len(appearances) ** 2))
+    batches = [slice(first, min(first + at_once, resamples)) for first in range(0, resamples, at_once)]
+    resampled = tqdm(
+        deals.resampled(prior, seed, batches),
+        "Rating",
+        len(batches),
+        leave=False,
+        disable=not progress,
+        delay=2,
+    )
+    fits = np.concatenate([likelihood.peaks(totals, best) for totals in resampled])
+    ratings = Ratings(best * ELO_PER_LOGIT, fits * ELO_PER_LOGIT)
     for agent, elo in pinned.items():  # exactly, whatever the rounding
         ratings.elo[agent] = ratings.resampled[:, agent] = elo
     return ratings
 
 
-def _most_likely(totals: Numbers, sides: Numbers, start: Numbers, free: list[int]) -> Numbers:
-    """Newton's method on all of `totals` (fits, won or lost, meetings) at once. scipy fits one at a time."""
-    won, played = totals[:, 0], totals.sum(axis=1)
-    logits = np.tile(start, (len(totals), 1))
-    design = sides[:, free]
-    products = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-    for _ in range(500):
-        expected = expit(logits @ sides.T)
-        slope = (won - played * expected) @ design
-        curvature = ((played * expected * (1 - expected)) @ products).reshape(-1, len(free), len(free))
-        step = np.linalg.solve(curvature + 1e-12 * np.eye(len(free)), slope[:, :, None])[:, :, 0]
-        longest = np.abs(step).max(axis=1, keepdims=True)
-        logits[:, free] += step / np.maximum(longest, 1)  # full steps overshoot where the curve is flat
-        if longest.max() < _TOLERANCE:
-            return logits
-    raise ArithmeticError("the ratings did not converge")
+class _Deals:
+    """The shares of each deal that were won and lost. Totals of them are shaped (won or lost, meetings)."""
+
+    def __init__(self, meetings: Sequence[Meeting], out_of: int) -> None:
+        self.out_of = out_of
+        self.counts = np.array([len(meeting.points) for meeting in meetings])
+        kind = np.result_type(*{meeting.points.dtype for meeting in meetings})
+        self.points = np.zeros((self.counts.max(), len(meetings)), kind)
+        for column, meeting in enumerate(meetings):
+            self.points[: len(meeting.points), column] = meeting.points
+
+    def _shares(self, deals: range) -> Iterator[tuple[slice, Numbers]]:
+        """A few of `deals` at a time: their places in it, and their shares."""
+        step = max(1, _NUMBERS_AT_ONCE // (2 * len(self.counts)))
+        for first in range(0, len(deals), step):
+            some = np.array(deals[first : first + step])
+            won = self.points[some] / self.out_of
+            yield slice(first, first + step), np.stack([won, (some[:, None] < self.counts) - won], axis=1)
+
+    def totals(self) -> Numbers:
+        return np.asarray(sum(shares.sum(axis=0) for _, shares in self._shares(range(len(self.points)))))
+
+    def resampled(self, prior: float, seed: int, batches: Sequence[slice]) -> Iterator[Numbers]:
+        """Totals for each batch of resamples. How they are cut into batches has no bearing on any of them."""
+        shapes = [(batch.stop - batch.start, 2, len(self.counts)) for batch in batches]
+        priors, after_priors = np.random.default_rng(seed), np.random.default_rng(seed)
+        for shape in shapes:
+            after_priors.standard_gamma(prior, shape)
+        deals = range(len(self.points))
+        for batch, shape in zip(batches, shapes, strict=True):
+            totals, generator = priors.standard_gamma(prior, shape), copy.deepcopy(after_priors)
+            for block in (deals[first : first + _DEALS_AT_ONCE] for first in deals[::_DEALS_AT_ONCE]):
+                weights = generator.standard_exponential((batches[-1].stop, len(block)))[batch]
+                for places, shares in self._shares(block):
+                    totals += np.tensordot(weights[:, places], shares, axes=1)
+            yield totals
 
 
-def cycles(scores: Mapping[tuple[int, int], float]) -> list[tuple[int, int, int]]:
-    """Each triple in which the first beat the second, the second the third, and the third the first."""
-    agents = sorted({agent for pair in scores for agent in pair})
-    loops = (loop for a, b, c in combinations(agents, 3) for loop in ((a, b, c), (a, c, b)))
-    return [
-        (a, b, c) for a, b, c in loops if all(scores.get(pair, 0) > 0.5 for pair in ((a, b), (b, c), (c, a)))
-    ]
+class _Likelihood:
+    """Bradley and Terry's, as a function of the agents' logits."""
+
+    def __init__(self, meetings: Sequence[Meeting], agents: int, pinned: Mapping[int, float]) -> None:
+        self.free = free = np.array([agent for agent in range(agents) if agent not in pinned])
+        ends = np.array([meeting[:2] for meeting in meetings])
+        sides = _rows_of([1.0, -1.0], ends, agents)
+        crossed = (agents * ends[:, :, None] + ends[:, None, :]).reshape(len(ends), 4)
+        products = _rows_of([1.0, -1.0, -1.0, 1.0], crossed, agents**2)  # of each row of `sides` with itself
+        matrices = sides, sides[:, free], products[:, (agents * free[:, None] + free).ravel()]
+        small = len(ends) * agents**2 <= _NUMBERS_AT_ONCE  # where dense arrays are the faster
+        self.sides, self.design, self.products = (
+            matrix.toarray() if small else matrix for matrix in matrices
+        )
+
+    def peaks(self, totals: Numbers, start: Numbers) -> Numbers:
+        """Newton's method on all `totals` (fits, won or lost, meetings) at once. scipy fits them singly."""
+        won, played, free = totals[:, 0], totals.sum(axis=1), len(self.free)
+        logits = np.tile(start, (len(totals), 1))
+        for _ in range(500):
+            expected = expit(logits @ self.sides.T)
+            slope = (won - played * expected) @ self.design
+            curvature = ((played * expected * (1 - expected)) @ self.products).reshape(-1, free, free)
+            curvature += 1e-12 * np.eye(free)
+            step = np.linalg.solve(curvature, slope[:, :, None])[:, :, 0]
+            longest = np.abs(step).max(axis=1, keepdims=True)
+            logits[:, self.free] += step / np.maximum(
+                longest, 1
+            )  # full steps overshoot where the curve is flat
+            if longest.max() < _TOLERANCE:
+                return logits
+        raise ArithmeticError("the ratings did not converge")
+
+
+def _rows_of(values: Sequence[float], columns: NDArray[Any], width: int) -> Any:
+    """A sparse matrix in which each row holds `values`, at that row's `columns`."""
+    starts = np.arange(len(columns) + 1) * len(values)
+    return sparse.csr_array((np.tile(values, len(columns)), columns.ravel(), starts), (len(columns), width))
+
+
+def disagreement(scores: Sequence[Mean], rivals: Sequence[float]) -> tuple[int, int] | None:
+    """Whether no one rating explains an agent's scores against rivals of known Elo.
+
+    Each score implies a 99% interval for the rating. If two of them lie apart, this gives the numbers of
+    the rivals behind the lowest and the highest.
+    """
+    leads = np.array([[elo_of(score) for score in mean.quantiles(_WIDE_TAILS)] for mean in scores])
+    low, high = leads.T + rivals
+    return (int(high.argmin()), int(low.argmax())) if high.min() < low.max() else None
+
+
+def cycles(scores: Numbers) -> NDArray[np.int64]:
+    """Each triple in which the first beat the second, the second the third, and the third the first.
+
+    `scores` has each agent's score against each other, and NaN where two never met.
+    """
+    found = []
+    for first in range(len(scores)):
+        beats = scores[first:, first:] > 0.5
+        others = first + np.argwhere(beats[0, :, None] & beats & beats[:, 0])
+        others = others[np.lexsort((others.max(axis=1), others.min(axis=1)))]
+        found.append(np.insert(others, 0, first, axis=1))
+    return np.concatenate(found)

@@ -1,10 +1,12 @@
 import json
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from spin_env import agents
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.experiments.arena import resuming
@@ -12,8 +14,10 @@ from spin_env.experiments.cli import main
 from spin_env.experiments.fairness.games_file import GamesFile, cards_played
 from spin_env.experiments.fairness.study import plan_study
 from spin_env.experiments.reports import balance as report
+from spin_env.experiments.reports import tournament as tournament_report
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay
+from tests.experiments.arena.support import run_json
 from tests.games.duel.cards.saved_forms import SAMPLES, saved
 
 # The Anthem wins the game for whoever has it alone; the Brick can never be paid for.
@@ -37,6 +41,8 @@ def balance(tmp_path, monkeypatch, capsys):
             monkeypatch.setattr(report, "to_html", lambda findings: "")
         start = [
             "balance",
+            "--agent",
+            "heuristic",
             "--cards",
             "cards.csv",
             "--option",
@@ -84,7 +90,7 @@ def test_finds_the_worth_of_cards_whose_worth_is_known(balance, tmp_path):
     files = findings.pop("files")
     assert json.loads((tmp_path / files["findings"]).read_text()) == findings
     page = (tmp_path / files["report"]).read_text()
-    assert page.count("<svg") == 5 and "strong scores 1.00" in page
+    assert page.count("<figure") == 5 and "strong scores 1.00" in page
     assert "&lt;b&gt;Anthem&lt;/b&gt; $1$" in page and "<b>" not in page
     sample = json.loads((SAMPLES / "balance-v1.json").read_text())
     assert sample.keys() <= findings.keys()
@@ -166,6 +172,66 @@ def test_forfeits_are_counted_and_their_cause_is_shown(balance, tmp_path, monkey
     monkeypatch.syspath_prepend(tmp_path)
     out = balance("--agent", "py:broken_dj:make", "--crates", "weak.txt", "--worth-games", "0")
     assert "forfeited 24 games" in out and "ZeroDivisionError" in out
+
+
+def test_the_champion_plays_unless_the_first_release_began_the_study(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(report, "to_html", lambda findings: "")
+    crate = saved(tmp_path, "few.txt", "Trance Kick\n2 Clap")
+    words = ["balance", "--crates", crate, "--games", 4, "--worth-games", 0, "--out"]
+    assert run_json(capsys, *words, tmp_path / "new")["agent"] == agents.load("champion").name
+    (tmp_path / "games").mkdir()
+    shutil.copy(SAMPLES / "balance-games-v1.json", tmp_path / "games" / "392f698f.json")
+    played = count_sessions(monkeypatch)
+    findings = run_json(capsys, *words, tmp_path)
+    assert (findings["agent"], findings["pairings"][0]["mean_moves"], played) == ("heuristic-v0", 194, [])
+
+
+def test_a_checkpoint_replaced_during_a_study_changes_nothing(balance, monkeypatch):
+    networks, append = Path(agents.__file__).with_name("ladder"), GamesFile.append
+    shutil.copy(networks / "duel-rookie-v0.safetensors", "live.safetensors")
+    words = [
+        "--agent",
+        "./live.safetensors",
+        "--crates",
+        "printed",
+        "warehouse",
+        "--worth-games",
+        "0",
+        "--json",
+    ]
+    expected = balance(*words, "--out", "before")["pairings"]
+
+    def replace_and_append(file, played):
+        shutil.copy(networks / "duel-champion-v0.safetensors", "live.safetensors")
+        append(file, played)
+
+    monkeypatch.setattr(GamesFile, "append", replace_and_append)
+    assert balance(*words, "--out", "during")["pairings"] == expected
+    assert balance(*words, "--out", "during")["pairings"] != expected  # and the new one inherits no games
+
+
+def test_a_study_and_a_tournament_share_a_folder_and_lose_nothing(balance, monkeypatch, capsys):
+    monkeypatch.setattr(tournament_report, "to_html", lambda _: "<!doctype html><title>Tournament</title>")
+    words = ["tournament", "greedy", "--games", 2, "--out", "both"]
+    before = {path: Path(path).read_bytes() for path in run_json(capsys, *words)["files"].values()}
+    files = balance("--out", "both", "--crates", "weak.txt", "--worth-games", "0", "--json", page=True)[
+        "files"
+    ]
+    assert Path(files["report"]) == Path("both/balance-report.html")
+    assert {path: Path(path).read_bytes() for path in before} == before
+    Path(files["report"]).replace("both/report.html")
+    assert Path(run_json(capsys, *words)["files"]["report"]) == Path("both/tournament-report.html")
+    assert "<title>Balance" in Path("both/report.html").read_text()
+
+
+def test_an_agent_that_hangs_forfeits(balance, tmp_path):
+    saved(
+        tmp_path,
+        "sleepy_dj.py",
+        "import time\ndef make(game, seed):\n    return lambda view: time.sleep(99)\n",
+    )
+    words = ["--agent", "py:sleepy_dj:make", "--crates", "weak.txt", "--games", "2", "--worth-games", "0"]
+    assert balance(*words, "--move-seconds", "0.2", "--json")["forfeits"]["games"] == 2
 
 
 def kept_games(folder):

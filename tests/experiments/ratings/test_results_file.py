@@ -6,7 +6,6 @@ import pytest
 
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arena import workers
-from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.resuming import Runner
 from spin_env.experiments.ratings.plans import round_robin
 from spin_env.experiments.ratings.results_file import ResultsFile
@@ -18,8 +17,10 @@ SAMPLE = Path(__file__).parents[2] / "samples" / "results-v1.jsonl"
 
 
 def tournament(folder, agents=("heuristic", "greedy"), games=8, seed=0, game="duel", **options):
-    plan = round_robin(Lineup(make_game(game, **options)), agents, games, seed)
-    return Standings(plan, plan.play(folder, Runner(workers=1))).summary()
+    runner = Runner(workers=1)
+    with runner.lineup(make_game(game, **options)) as lineup:
+        plan = round_robin(lineup, [lineup.enter(agent) for agent in agents], games, seed)
+        return Standings(plan, plan.play(folder, runner)).summary()
 
 
 @pytest.fixture
@@ -115,7 +116,7 @@ def test_an_edited_agent_does_not_inherit_old_games(tmp_path, monkeypatch):
     source.write_text(source.read_text().replace("None", "0"))
     with pytest.raises(SpinError, match="py:edited_dj:make has changed"):
         tournament(tmp_path, ["py:edited_dj:make"])
-    del sys.modules["edited_dj"]
+    sys.modules.pop("edited_dj", None)
 
 
 def test_lines_in_any_order_and_with_gaps_resume_to_the_same_games(results):

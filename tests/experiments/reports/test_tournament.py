@@ -12,6 +12,7 @@ from spin_env.experiments.arena.resuming import Runner
 from spin_env.experiments.ratings.plans import round_robin
 from spin_env.experiments.ratings.standings import Standings
 from spin_env.experiments.reports import tournament as report
+from spin_env.experiments.reports.results import TournamentResult
 from spin_env.games import make_game
 
 NAMES = ['=1+1,"x"', "<script>$\\frac$</script>", "夜\x1b[2J"]
@@ -33,7 +34,7 @@ class Page(HTMLParser):
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    plan = round_robin(Lineup(make_game("duel")), ["heuristic", "greedy"], 20, seed=0)
+    plan = round_robin(Lineup(make_game("duel")), ["heuristic-v0", "greedy-v0"], 20, seed=0)
     return plan, list(plan.play(tmp_path_factory.mktemp("played"), Runner(workers=1)))
 
 
@@ -41,10 +42,10 @@ def test_names_stay_text_in_a_self_contained_page(played):
     plan, games = played
     page = Page(report.to_html(Standings(replace(plan, entrants=NAMES), games)))
     assert "script" not in page.tags
-    assert page.tags.count("svg") == 4
+    assert page.tags.count("svg") == 2 * 4  # wide and narrow
     assert all(link.startswith("#") for link in page.links)
     for name in (*NAMES[:2], "夜\\x1b[2J"):
-        assert page.texts.count(name) == 4 + 4  # in each plot, and as a row or a column of the tables
+        assert page.texts.count(name) >= 4 + 4  # in each wide plot, and as a row or a column of the tables
     headings = {
         "Ratings",
         "Cross-table",
@@ -62,8 +63,11 @@ def test_names_stay_text_in_the_csv_and_the_terminal(played):
     rows = list(csv.DictReader(io.StringIO(report.to_csv(standings).removeprefix("\ufeff"))))
     assert [row["agent"] for row in rows] == [NAMES[1], "'" + NAMES[0], "夜\\x1b[2J"]
     assert [float(row["elo"]) for row in rows] == pytest.approx(sorted(standings.ratings.elo)[::-1], abs=0.05)
-    assert float(rows[0][f"score vs {NAMES[0]}"]) == pytest.approx(1 - standings.pairings[0]["score"])
-    assert "\x1b" not in report.describe(standings)
+    assert float(rows[0][f"score vs {NAMES[0]}"]) == pytest.approx(
+        1 - standings.summary()["pairings"][0]["score"]
+    )
+    assert "script" not in Page(TournamentResult(standings, {})._repr_html_()).tags
+    assert "\x1b" not in str(TournamentResult(standings, {}))
 
 
 def test_results_by_seat_credit_each_side_with_its_own_seat(played):
@@ -86,5 +90,5 @@ def test_a_non_transitive_triple_is_pointed_out(played, swept, significant):
     assert standings.summary()["non_transitive"] == [
         {"agents": agents, "scores": [swept / 20] * 3, "significant": significant}
     ]
-    assert "Non-transitive: greedy-v0 beat heuristic-v0" in report.describe(standings)
-    assert ("may be chance" in report.describe(standings)) != significant
+    assert "Non-transitive: greedy-v0 beat heuristic-v0" in str(TournamentResult(standings, {}))
+    assert ("may be chance" in str(TournamentResult(standings, {}))) != significant

@@ -1,8 +1,19 @@
+import tracemalloc
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from spin_env.experiments.arena.calibration import World, match_coverage, rating_coverage, sprt_errors
+from spin_env.experiments.arena.calibration import (
+    LIKE_THE_DUELS_LADDER,
+    World,
+    alarm_rate,
+    match_coverage,
+    rating_coverage,
+    sprt_errors,
+)
+from spin_env.experiments.statistics import ratings as ratings_module
 from spin_env.experiments.statistics.intervals import ELO_PER_LOGIT, Mean, score_of
 from spin_env.experiments.statistics.ratings import Meeting, cycles, fit_ratings
 from spin_env.experiments.statistics.sprt import Hypotheses, SequentialTest, misfit
@@ -113,11 +124,46 @@ def test_pinned_ratings_stay_put_and_place_the_entrant():
     assert ratings.elo[1:].tolist() == [0, 613, 1400]
 
 
-def test_cycles_are_found_in_either_direction():
-    def scores(*wins):
-        return dict.fromkeys(wins, 0.6) | {pair[::-1]: 0.4 for pair in wins}
+@pytest.mark.parametrize("numbers_at_once", [2**21, 300])
+def test_ratings_are_those_of_the_first_release_however_little_memory_they_get(monkeypatch, numbers_at_once):
+    monkeypatch.setattr(ratings_module, "_NUMBERS_AT_ONCE", numbers_at_once)
+    meetings = [
+        Meeting(a, b, (np.arange(600 - 50 * b) ** 2 * (a + 2) // (b + 3) % 5).clip(0, 4 - (b - a > 1)))
+        for a, b in combinations(range(5), 2)
+    ]
+    ratings = fit_ratings(meetings, {0: 0.0}, 3, 200, out_of=4)
+    released = [117.533033, 104.928222, 132.580494, 45.497395, 68.279208]
+    assert [ratings.elo[4], *ratings.interval(4), *ratings.lead_interval(3, 1)] == pytest.approx(released)
 
-    assert cycles(scores((0, 1), (1, 2), (2, 0), (3, 0), (3, 1), (3, 2))) == [(0, 1, 2)]
-    assert cycles(scores((1, 0), (2, 1), (0, 2))) == [(0, 2, 1)]
-    assert cycles(scores((0, 1), (1, 2), (0, 2))) == []
-    assert cycles(scores((0, 1), (1, 2)) | {(0, 2): 0.5, (2, 0): 0.5}) == []
+
+@pytest.mark.slow
+def test_three_hundred_agents_are_fitted_in_little_memory():
+    generator, truth = np.random.default_rng(0), np.linspace(0, 900, 300)
+    meetings = [
+        Meeting(a, b, generator.binomial(4, score_of(truth[a] - truth[b]), 200).astype(np.uint8))
+        for a, b in combinations(range(300), 2)
+    ]
+    tracemalloc.start()
+    ratings = fit_ratings(meetings, {0: 0.0}, 0, resamples=60, out_of=4)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 150e6
+    assert ratings.elo == pytest.approx(truth, abs=6)
+
+
+def test_rungs_seldom_disagree_by_chance_and_always_over_a_blind_spot():
+    assert alarm_rate(*LIKE_THE_DUELS_LADDER, 700, trials=150) <= 0.04
+    assert alarm_rate(*LIKE_THE_DUELS_LADDER, 700, blind_spot=100, trials=20) == 1
+
+
+def test_cycles_are_found_in_either_direction():
+    def found(*wins, tied=()):
+        scores = np.full((4, 4), np.nan)
+        for a, b in (*wins, *tied):
+            scores[a, b], scores[b, a] = (0.5, 0.5) if (a, b) in tied else (0.6, 0.4)
+        return cycles(scores).tolist()
+
+    assert found((0, 1), (1, 2), (2, 0), (3, 0), (3, 1), (3, 2)) == [[0, 1, 2]]
+    assert found((2, 1), (3, 2), (1, 3)) == [[1, 3, 2]]
+    assert found((0, 1), (1, 2), (0, 2)) == []
+    assert found((0, 1), (1, 2), tied=[(0, 2)]) == found((0, 1), (1, 2)) == []
