@@ -83,3 +83,39 @@ def test_comments_and_headers_are_told_apart(tmp_path, capsys, content, status, 
     (tmp_path / "mine.txt").write_text(content)
     assert main(["cards", str(tmp_path / "mine.txt")]) == status
     assert said in "".join(capsys.readouterr())
+
+
+def test_what_was_left_out_is_said_once_and_apart_from_the_json(tmp_path, capsys):
+    crate = saved(tmp_path, "mine.txt", "4 E-Ride\n//Sideboard\n2 Clap")
+    assert main(["cards", str(crate), "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["crate"] == {"e-ride": 4}
+    assert err == f"spin-env: note: {crate}, line 3: left out the sideboard: '2 Clap'\n"
+
+
+def test_edits_of_built_in_cards_are_listed(cards):
+    edits = SAMPLES / "cards-edits-v1.toml"
+    assert cards(edits).endswith(
+        "Built-in cards changed: Clap and Rewind.\nBuilt-in cards removed: Hot Cue.\n"
+    )
+    summary = cards(edits, "--json")
+    assert ([card["id"] for card in summary["cards"]], summary["removed"]) == (
+        ["clap", "rewind", "shaker"],
+        ["hot-cue"],
+    )
+
+
+@pytest.mark.parametrize("way", [[], ["--in-place"]])
+def test_an_invented_set_is_written_to_files_that_read_back(cards, tmp_path, way):
+    invented = cards("--invent", 7, "--out", tmp_path, "--json", *way)
+    assert cards(tmp_path / "cards.toml", "--json") == invented and len(invented["cards"]) == 48
+    assert (
+        Duel(cards=tmp_path / "cards.toml", crates=tmp_path / "cyan.txt").card_hash == invented["card_hash"]
+    )
+
+
+def test_inventing_overwrites_nothing(tmp_path, capsys):
+    mine = saved(tmp_path, "scarlet.txt", "2 Clap")
+    assert main(["cards", "--invent", "7", "--out", str(tmp_path)]) == 2
+    assert "scarlet.txt exists and differs" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == "2 Clap"

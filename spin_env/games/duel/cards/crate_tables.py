@@ -50,7 +50,8 @@ class CrateTable:
         return next(filter(None, flagged + named), "")
 
     def _refuse_near_miss(self, heading: str) -> None:
-        if card_id(heading) not in _ROLES and field_name(heading) not in KEYS and not is_remark(heading):
+        ours = card_id(heading) in (*_ROLES, *_SECTION_HEADINGS) or field_name(heading) in KEYS
+        if not ours and not is_remark(heading):
             meant = nearest(heading, ("name", "title", *COUNT_HEADINGS, "sideboard"))
             if meant and "sideboard" not in card_id(heading).replace("-", ""):
                 raise SpinError(f"{self.where}: unknown column {heading[:80]!r}; did you mean {meant!r}?")

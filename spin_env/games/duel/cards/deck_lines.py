@@ -27,7 +27,7 @@ _FORMS = [
 ]
 _COMMENT = re.compile("#|//")
 _NOT_A_CODE = r"(?![xXvV]?\d{1,2}[xX]?[)\]])"  # (x2) is a count, and [v2] another card
-_NUMBER = r"(?![xX]\d|\d+[xX]\b)[A-Za-z]{0,4}\d[\w/\N{BLACK STAR}-]{0,12}"
+_NUMBER = r"(?![xX]\d|\d+[xX]\b)[A-Za-z]{0,4}-?\d[\w/\N{BLACK STAR}-]{0,12}"
 _MARKS = re.compile(
     "|".join(
         (

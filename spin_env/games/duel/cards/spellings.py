@@ -78,7 +78,7 @@ def meant_field(heading: str) -> str | None:
     words = _words_of(heading)
     held = [name for name in map(field_name, words) if name in FIELDS and name not in _LABELS]
     renamed = [_OTHER_WORDS[word] for word in words if word in _OTHER_WORDS]
-    close = nearest(field_name(heading), (*KEYS, *_FIELD_ALIASES))
+    close = nearest(field_name(heading).replace("ies", "y"), (*KEYS, *_FIELD_ALIASES))
     return field_name(close) if close else next(iter(held + renamed), None)
 
 
