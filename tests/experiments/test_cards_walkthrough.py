@@ -55,6 +55,10 @@ def test_the_other_examples_are_true(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().err == blocks("text")[2]
     assert [card.grant for card in load_cards(saved(tmp_path, "a.csv", blocks("csv")[0]))] == [2, 0]
     assert sum(load_crate(saved(tmp_path, "a.txt", blocks("text")[3]), built_in_cards()).values()) == 8
+    assert [card.dice for card in load_cards(saved(tmp_path, "b.toml", blocks("toml")[1]))] == [4]
+    exec(blocks("python")[0], {})
+    for line in blocks("sh")[1].splitlines():
+        assert main(shlex.split(line)[1:] + ["--games", "2", "--workers", "1"] * ("match" in line)) == 0
     save_files((DOCS / "balance.md").read_text(encoding="utf-8"), tmp_path)
     assert "highpass-riser" in load_crate("risers.txt", built_in_cards())
 

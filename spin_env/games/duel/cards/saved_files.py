@@ -21,6 +21,7 @@ MAX_FAULTS_SHOWN = 10
 
 _SEPARATORS = ",;\t"
 _HEADER_WITHIN = 50  # rows that are not empty
+_CODE_FENCE = re.compile(r" *```\w* *")  # which comes along when a list is copied from a chat or a README
 _VERSION_LINE = re.compile(r'[\s"]*version\s*=\s*(.*?)[\s",;]*(#.*)?', re.IGNORECASE)
 
 
@@ -96,7 +97,8 @@ def from_bytes(content: bytes, name: str) -> SavedFile:
         raise SpinError(f"{name}: this is a workbook or an archive; save it as CSV or plain text")
     text = unicodedata.normalize("NFC", decode(content, name))
     text = re.sub("[\ufeff\u200b\u200e\u200f\x1a]", "", re.sub("[\xa0\u2009\u202f\u3000]", " ", text))
-    file = SavedFile(name, tuple(re.split(r"\r*\n|\r", text)))
+    lines = re.split(r"\r*\n|\r", text)
+    file = SavedFile(name, tuple("" if _CODE_FENCE.fullmatch(line) else line for line in lines))
     for number, line in enumerate(file.lines, 1):
         if len(line) > MAX_LINE_LENGTH:
             raise SpinError(f"{file.at(number)}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
@@ -178,8 +180,8 @@ def _may_be_header(line: str) -> bool:
 
 
 def whole_number_in(text: str) -> int | None:
-    """The number in `3`, `+3`, or a spreadsheet's `3.0` and `3,00`. `1,000` may be a thousand, so is none."""
-    found = re.fullmatch(r"([+-]?\d{1,9})(?:[.,]00?)?", text.strip())
+    """The number in `3`, `+3`, or a spreadsheet's `3.0`, `3,00` and `3E+00`. `1,000` is ambiguous."""
+    found = re.fullmatch(r"([+-]?\d{1,9})(?:[.,]00?)?(?:[eE]\+?00?)?", text.strip())
     return int(found[1]) if found else None
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from spin_env.core.errors import SpinError, nearest, unknown
@@ -143,6 +144,6 @@ def _split(cell: str, valid: Sequence[str]) -> list[str]:
 
 
 def _spelled(text: str, valid: Sequence[str]) -> str:
-    word = re.sub(r"[\s_]+", "-", text.strip().lower())
+    word = re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().removesuffix(".").lower())
     word = _WORD_ALIASES.get(word, word)
     return next((form for form in (word, word + "s", word.removesuffix("s")) if form in valid), word)

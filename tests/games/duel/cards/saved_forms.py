@@ -25,6 +25,7 @@ ANY_TEXT = {
     "no last line end": lambda text: text.rstrip().encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
     "comments": lambda text: ("# it's, \"mine\n" + text + "# it's, \"mine\n").encode(),
+    "a code fence": lambda text: f"```text\n{text}```\n".encode(),
     "gray": lambda text: text.replace("grey", "gray").replace("Grey", "Gray").encode(),
     "black, blue and red": lambda text: (
         text.replace("grey", "black")
@@ -55,6 +56,9 @@ ANY_TABLE = {
     "empty columns": lambda text: rewritten(text, lambda row: ["", *row, "", ""]).encode(),
     "columns reversed": lambda text: rewritten(text, lambda row: row[::-1]).encode(),
     "decimals": lambda text: rewritten(text, lambda row: [c + ".0" * c.isdigit() for c in row]).encode(),
+    "exponents": lambda text: rewritten(
+        text, lambda row: [c + ".00E+00" * c.isdigit() for c in row]
+    ).encode(),
     "the header again": lambda text: (text + text.splitlines()[0]).encode(),
 }
 

@@ -46,7 +46,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, sample, form)
 
 def test_headings_and_cells_may_be_spelled_loosely(tmp_path):
     text = "Name;Type;Colour;Dice;Gain Songs;gain;VP;VP per\n"
-    text += "One;Synth;Blue and Red;3,0;synth;black/brown;1;Bin songs + bass"
+    text += "One;Synth.;Blue and \uff32ed;3,0;synth;black/brown;1;Bin songs + bass"
     assert load_cards(saved(tmp_path, "cards.txt", text)) == (
         Card("One", "synth", colors=("cyan", "scarlet"), dice=3, gain=("grey", "brown"), gain_songs="synths",
              vp=1, vp_per=("bin-song", "bass")),
