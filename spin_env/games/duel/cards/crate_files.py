@@ -25,6 +25,7 @@ from spin_env.games.duel.cards.saved_files import Faults, SavedFile, quoted
 from spin_env.games.duel.cards.vocabulary import card_id
 
 _MAX_SIDEBOARD = 15  # in the lists that mark it by an empty line alone
+_MAX_LEFT_OUT = 1000
 _ABOUT = re.compile(r"(?i)((deck )?name|deck|title|author|format|class|description|layout \w+) ?[:=]")
 _XML = re.compile(r"\s*<(\?xml|!doctype|cockatrice_deck|deck[\s>])", re.IGNORECASE)
 
@@ -73,6 +74,8 @@ class _Crate:
         if sum(self.counts.values()) > MAX_CRATE:
             self.faults.add(f"{place}: this takes the crate past the limit of {MAX_CRATE} cards")
             self.faults.raise_any()
+        if sum(map(len, self.asides.values())) > _MAX_LEFT_OUT:
+            raise SpinError(f"{place}: more than the limit of {_MAX_LEFT_OUT:,} entries beside the crate")
 
     def add(self, copies: Copies) -> None:
         self.counts[copies.card] = self.counts.get(copies.card, 0) + copies.number
@@ -120,6 +123,7 @@ class _DeckList:
     def __init__(self, crate: _Crate) -> None:
         self.crate, self.file, self.names = crate, crate.file, crate.names
         self.lines = ["", *map(tidy_line, self.file.lines), ""]  # so that each has one above and below
+        self.filled = [number for number, line in enumerate(self.lines) if line.strip(",;")]
         self.sections = Sections()
         self.marks: dict[int, list[str]] = {}
         self.skipped: list[int] = []
@@ -128,8 +132,9 @@ class _DeckList:
 
     def read(self) -> None:
         unmarked_sideboard = self._unmarked_sideboard()
-        for number, line in enumerate(self.lines):
-            if not line.strip(",;") or self.file.is_version_line(number):
+        for number in self.filled:
+            line = self.lines[number]
+            if self.file.is_version_line(number):
                 continue
             if number == unmarked_sideboard:
                 self.sections.enter("sideboard")
@@ -178,18 +183,19 @@ class _DeckList:
 
     def _is_title(self, number: int, text: str) -> bool:
         """A first line that stands apart, has no count and is like no card."""
+        if number != self.filled[0] or len(self.filled) == 1:
+            return False
         below = self.lines[number + 1]
         apart = not card_id(below) or (Sections().enter(below) and not self.names.find(below))
         has_count = re.search(r"(?i)^\W*x?\d|(x ?|[(,;:] ?)\d{1,2}\)?$", text)
-        first = not any(self.lines[:number]) and any(self.lines[number + 1 :])
-        return first and apart and not has_count and not nearest(text, self.names.titles)
+        return apart and not has_count and not nearest(text, self.names.titles)
 
     def _unmarked_sideboard(self) -> int | None:
         """Magic Online and Cockatrice put only an empty line before a sideboard. People do so to group cards.
 
         So the last block is left out only where the crate could not hold it. Otherwise a note says so.
         """
-        starts = [n for n, line in enumerate(self.lines) if line and not self.lines[n - 1]]
+        starts = [number for number in self.filled if not self.lines[number - 1]]
         if len(starts) != 2:
             return None
         first, second = self._size(self.lines[: starts[1]]), self._size(self.lines[starts[1] :])

@@ -20,7 +20,7 @@ _SECTION_HEADINGS = ("board", "section", "zone", "category", "categories", "deck
 
 class CrateTable:
     def __init__(self, table: Table, names: CardNames) -> None:
-        self.table, file = table, table.file
+        file = table.file
         self.where = file.at(table.header.line)
         headings = [heading for heading in table.header.cells if heading]
         for heading in headings:
@@ -31,6 +31,7 @@ class CrateTable:
                 raise SpinError(
                     f"{file.at(row.line)}: a card stands above the header (line {table.header.line})"
                 )
+        self.rows = {row.line: table.cells_by_column(row) for row in table.rows}
         self.sections = [heading for heading in headings if card_id(heading) in _SECTION_HEADINGS]
         self.flags = {heading: aside for heading in headings if (aside := self._flagged_aside(heading))}
         read = (self.name, self.count, *self.sections, *self.flags)
@@ -39,15 +40,16 @@ class CrateTable:
 
     def entries(self) -> Iterator[tuple[int, str, str, str]]:
         """Each row's line, name and count, and what it is set aside as."""
-        for row in self.table.rows:
-            cells = self.table.cells_by_column(row)
+        for line, cells in self.rows.items():
             if self.name in cells or self.count in cells:
-                yield row.line, cells.get(self.name, ""), cells.get(self.count, ""), self._aside(cells)
+                yield line, cells.get(self.name, ""), cells.get(self.count, ""), self._aside(cells)
 
     def _aside(self, cells: Mapping[str, str]) -> str:
-        flagged = [aside for heading, aside in self.flags.items() if to_flag(cells.get(heading)) is True]
-        named = [aside_named(part) for heading in self.sections for part in cells.get(heading, "").split(",")]
-        return next(filter(None, flagged + named), "")
+        asides = [
+            self.flags[name] for name, cell in cells.items() if name in self.flags and to_flag(cell) is True
+        ]
+        parts = (part for name, cell in cells.items() if name in self.sections for part in cell.split(","))
+        return next(filter(None, (*asides, *map(aside_named, parts))), "")
 
     def _refuse_near_miss(self, heading: str) -> None:
         ours = card_id(heading) in (*_ROLES, *_SECTION_HEADINGS) or field_name(heading) in KEYS
@@ -74,8 +76,7 @@ class CrateTable:
         if not aside_named(word) or word != card_id(heading):
             return aside_named(word)
         most = max(
-            (count_in(self.table.cells_by_column(r).get(heading, "")) or 0 for r in self.table.rows),
-            default=0,
+            (count_in(cells[heading]) or 0 for cells in self.rows.values() if heading in cells), default=0
         )
         if most == 1 and card_id(self.count) in COUNT_HEADINGS:
             raise SpinError(

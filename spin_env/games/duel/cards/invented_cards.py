@@ -43,7 +43,7 @@ class Chance:
         return tuple(self.shuffled(names)[: self.one(*counts)])
 
     def number(self, *usual: int, most: int) -> int:
-        return self.one(*(range(1, most + 1) if self.often(_ODD_NUMBER) else usual))
+        return 1 + int(self.share() * most) if self.often(_ODD_NUMBER) else self.one(*usual)
 
 
 def invent_card(chance: Chance, title: str, kind: str, band: str, life: bool, ability: bool) -> Card:
@@ -63,8 +63,8 @@ def invent_card(chance: Chance, title: str, kind: str, band: str, life: bool, ab
 
 def invent_opener(chance: Chance, title: str, band: str) -> Card:
     """A cheap sample whose seconds pay for anything, which is what a crate needs to get going."""
-    sound = _sound(chance, "sample", band) | {"bands": (band,), "volume": chance.one(1, 2, 2)}
-    costs = {"dice": chance.one(2, 3, 3, 4), "parallel": chance.one(2, 3, 3, 4)}
+    sound: Fields = _sound(chance, "sample", band) | {"bands": (band,), "volume": chance.one(1, 2, 2)}
+    costs: Fields = {"dice": chance.one(2, 3, 3, 4), "parallel": chance.one(2, 3, 3, 4)}
     return Card(title, "sample", source="invented", grant=chance.one(2, 3, 3, 4), **sound, **costs)
 
 

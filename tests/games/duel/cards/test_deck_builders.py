@@ -127,6 +127,7 @@ def test_a_title_wins_over_a_mark_or_a_heading(title):
         ("name,count,sideboard\nClap,2,1", "does a 1 under 'sideboard' mark the row or count another copy?"),
         ("name,set\nClap,SPN", "none here is the count"),
         ('<deck><card number="2" name="Clop"/></deck>', "a.txt, card 1: unknown card 'Clop'"),
+        ("Clap\nSideboard\n" + "a\n" * 9000, "line 1003: more than the limit of 1,000 entries"),
         ("<deck><card>", "not valid XML"),
         ('<?xml version="1.0"?><!DOCTYPE d [<!ENTITY a "b">]><deck/>', "DOCTYPE"),
         ("\n" * (MAX_FILE_BYTES + 1), "larger than the limit"),
