@@ -61,7 +61,19 @@ class Batch:
         self.groups = [slice(0, self.size)]  # the slots of each variant
         states = self.device.zeros(self.size, self.game.state_dtype)
         self.stack = Stack(self.game, states, history=history, device=self.device)
-        self._result = self._new_result()
+        each, each_seat = (self.size,), (self.size, self.game.seats)
+        self._seen_forms = [
+            ((self.size, self.game.observation_size), np.dtype(np.float32)),
+            ((self.size, self.game.action_count), np.dtype(np.int8)),
+            (each, np.dtype(np.int64)),
+        ]
+        self._result_forms = [
+            (each_seat, np.float32),
+            (each, np.bool_),
+            (each_seat, np.int64),
+            (each, np.int8),
+        ]
+        self._result = Result(*(self.device.empty(*form) for form in self._result_forms))
         self.reset(seed)
 
     def __len__(self) -> int:
@@ -104,14 +116,12 @@ class Batch:
     def observe(self, out: tuple[Array, Array, Array] | None = None) -> tuple[Floats, Masks, Ints]:
         """The observation and mask of the seat to move in each game, and that seat."""
         device, stack = self.device, self.stack
-        shapes = (self.size, self.game.observation_size), (self.size, self.game.action_count), (self.size,)
-        forms = list(zip(shapes, ("float32", "int8", "int64"), strict=True))
         if out is None:
-            observations, masks, seats = (device.empty(*form) for form in forms)
+            observations, masks, seats = [device.empty(*form) for form in self._seen_forms]
         elif not isinstance(out, tuple | list) or len(out) != 3:
             raise SpinError("out must be the three arrays that observe() returns")
         else:
-            for index, (shape, kind) in enumerate(forms):
+            for index, (shape, kind) in enumerate(self._seen_forms):
                 if not device.fits(out[index], shape, kind):
                     wanted = f"{kind} tensor on {device.name}" if device.is_gpu else f"{kind} array"
                     raise SpinError(f"out[{index}] must be a writable, contiguous {wanted} of shape {shape}")
@@ -137,13 +147,13 @@ class Batch:
         actions = as_actions(actions, self.device)
         check_count(actions, self.stack.rows)
         if not self._forfeits:
-            illegal = self.device.empty(self.size, np.bool_)
-            self.device.launch(find_illegal, self.size, self.stack.legal, actions, illegal)
-            if illegal.any():
-                row = int(self.device.get(illegal).argmax())
-                raise self.stack.illegal(row, int(actions[row]))
-        result = self._advance(actions, self._new_result(), are_legal=not self._forfeits)
-        return result if self.device.is_gpu else Result(*result[:3], self.endings.take(result.ending))
+            found = self.device.zeros(1, np.int64)
+            self.device.launch(find_illegal, self.size, self.stack.legal, actions, found)
+            if found[0]:
+                raise self.stack.first_illegal(self.device.get(actions), np.arange(self.size))
+        rewards, done, scores, endings = parts = [self.device.empty(*form) for form in self._result_forms]
+        self._advance(actions, parts, are_legal=not self._forfeits)
+        return Result(rewards, done, scores, endings if self.device.is_gpu else self.endings.take(endings))
 
     def advance(self, actions: Array) -> Result:
         """`step` for a training loop: it never waits for the device, so a CUDA graph can hold it.
@@ -154,23 +164,14 @@ class Batch:
             raise SpinError(
                 f"advance takes {self.size} actions in a contiguous int64 array on {self.device.name}"
             )
-        return self._advance(actions, self._result, are_legal=False)
+        self._advance(actions, self._result, are_legal=False)
+        return self._result
 
-    def _advance(self, actions: Array, result: Result, are_legal: bool) -> Result:
+    def _advance(self, actions: Array, result: Sequence[Array], are_legal: bool) -> None:
         stack, forfeited = self.stack, RUNNING if are_legal else len(self.game.endings)
         stack.history.make_room()
         kept = stack.legal, stack.history.entries, stack.device_ids, self._deals.upcoming
         self.device.launch(stack.loops.advance, self.size, *stack.tables, *kept, actions, forfeited, *result)
-        return result
-
-    def _new_result(self) -> Result:
-        empty, each_seat = self.device.empty, (self.size, self.game.seats)
-        return Result(
-            empty(each_seat, np.float32),
-            empty(self.size, np.bool_),
-            empty(each_seat, np.int64),
-            empty(self.size, np.int8),
-        )
 
     def mix_deals(self, variants: Sequence[tuple[Game, float]]) -> None:
         """For trainers: start afresh, with a share of the slots for each variant, in that order.

@@ -15,9 +15,12 @@ from numpy.typing import NDArray
 from spin_env.core.deals import take_deal
 from spin_env.core.game import RUNNING, forfeit
 from spin_env.core.history import Entries, note_move
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import copy_state, fetch_ahead
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.records import Floats, Ints, Masks, Moves, Records
 from spin_env.core.stream import below
+
+_BUSY_BYTES = 896  # of a state: the rest is room that most games never use
 
 
 class Loops(NamedTuple):
@@ -40,7 +43,7 @@ def loops_for(game: ModuleType) -> Loops:
 
     @kernel
     def begin(states: Records, row: int, rules: Any, seed: int, history: Entries, ids: Ints) -> None:
-        states[row] = game.BLANK[0]
+        copy_state(states, row, game.BLANK[0])
         game.start(states[row], rules, seed)
         if history.shape[1]:
             history[row, 0] = 0
@@ -103,6 +106,7 @@ def loops_for(game: ModuleType) -> Loops:
         An illegal action ends its game as `forfeited`. That is `RUNNING` if all are known to be legal.
         """
         for i in range(first, stop):
+            _fetch_next(states, i)
             s, own_rules = states[i], rules[variants[i]]
             if forfeited == RUNNING or is_listed(legal[i], actions[i]):
                 take(s, own_rules, actions[i], history, i)
@@ -129,6 +133,7 @@ def loops_for(game: ModuleType) -> Loops:
         out: Floats,
     ) -> None:
         for i in range(first, stop):
+            _fetch_next(states, i)
             if not zeroed:
                 _zero(out[i])
             game.observe(states[i], rules[variants[i]], seats[i], out[i])
@@ -139,9 +144,10 @@ def loops_for(game: ModuleType) -> Loops:
         zeroed: int, observations: Floats, masks: Masks, seats: Ints,
     ) -> None:  # fmt: skip
         """The observation, mask and seat of each game's mover."""
-        read_movers(first, stop, states, seats)
+        for i in range(first, stop):
+            seats[i] = states[i].to_move
+            observe(i, i + 1, states, rules, variants, seats, zeroed, observations)
         write_masks(first, stop, legal, zeroed, masks)
-        observe(first, stop, states, rules, variants, seats, zeroed, observations)
 
     @kernel
     def redraw(first: int, stop: int, states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
@@ -149,6 +155,12 @@ def loops_for(game: ModuleType) -> Loops:
             game.resample(states[i], rules[0], seats[i], seeds[i])
 
     return Loops(deal, list_legal, step, advance, observe, look, redraw)
+
+
+@kernel
+def _fetch_next(states: Records, row: int) -> None:
+    start = (row + 1) * states.itemsize
+    fetch_ahead(states, start, start + min(states.itemsize, _BUSY_BYTES))
 
 
 @kernel
@@ -166,9 +178,11 @@ def is_listed(legal: Moves, action: int) -> bool:
 
 
 @kernel
-def find_illegal(first: int, stop: int, legal: Moves, actions: Ints, out: NDArray[np.bool_]) -> None:
+def find_illegal(first: int, stop: int, legal: Moves, actions: Ints, found: Ints) -> None:
+    """Set `found[0]` if any action is illegal. All threads may write there, since they write the same."""
     for i in range(first, stop):
-        out[i] = not is_listed(legal[i], actions[i])
+        if not is_listed(legal[i], actions[i]):
+            found[0] = 1
 
 
 @kernel
@@ -180,11 +194,13 @@ def read_movers(first: int, stop: int, states: Records, out: Ints) -> None:
 @kernel
 def write_masks(first: int, stop: int, legal: Moves, zeroed: int, out: Masks) -> None:
     for i in range(first, stop):
-        mask = out[i]
+        ahead = (i + 8) * legal.strides[0]  # where one list's count meets the next one's actions
+        fetch_ahead(legal, ahead - 2, ahead + 126)
+        mask, listed = out[i], legal[i]
         if not zeroed:
             _zero(mask)
-        for j in range(legal[i, -1]):
-            mask[legal[i, j]] = 1
+        for j in range(listed[-1]):
+            mask[listed[j]] = 1
 
 
 @kernel

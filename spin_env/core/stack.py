@@ -212,12 +212,13 @@ class Stack:
         self.history.make_room()
         ended = self.loops.step(*self.tables, self.legal, self.history.entries, rows, actions)
         if ended < 0:
-            first = int(np.argmin(self.is_legal(actions, rows)))
-            raise self.illegal(int(rows[first]), int(actions[first]))
+            raise self.first_illegal(actions, rows)
         return ended
 
-    def illegal(self, row: int, action: int) -> IllegalAction:
-        return IllegalAction((f"game {row}: " if len(self) > 1 else "") + self.refusal(row, action))
+    def first_illegal(self, actions: Ints, rows: Ints) -> IllegalAction:
+        first = int(np.argmin(self.is_legal(actions, rows)))
+        where = f"game {rows[first]}: " if len(self) > 1 else ""
+        return IllegalAction(where + self.refusal(int(rows[first]), int(actions[first])))
 
     def step_or_forfeit(self, actions: Ints, rows: Ints) -> None:
         """Like `step`, but an illegal action loses its game."""
@@ -228,7 +229,7 @@ class Stack:
             self.forfeit(row)
 
     def is_legal(self, actions: Ints, rows: Ints) -> NDArray[np.bool_]:
-        legal = self.legal[rows]
+        legal = self.device.get(self.legal)[rows]
         listed = np.arange(legal.shape[1]) < legal[:, -1:]
         return np.asarray(((legal == actions[:, None]) & listed).any(axis=1))
 

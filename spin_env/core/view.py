@@ -16,7 +16,9 @@ from spin_env.core.records import Array, Floats, Ints, Masks, Records
 from spin_env.core.stack import Stack
 from spin_env.core.stream import checked_seed
 
-_FOR_EACH_GAME = ("states", "seats", "ids", "histories", "observations", "masks")
+_FOR_EACH_GAME = ("states", "seats", "histories", "observations", "masks")
+_SHARED = ("game", "live_ids")
+_SHARED_ON_A_GPU = (*_SHARED, "rules", "device_ids")
 
 
 class Views:
@@ -48,7 +50,8 @@ class Views:
         return len(self.states)
 
     def __getitem__(self, row: int) -> "View":
-        return View(self.select(np.array([range(len(self))[operator.index(row)]])).on_cpu())
+        row = range(len(self))[operator.index(row)]
+        return View(self._changed(lambda array: array[row : row + 1], self.device).on_cpu())
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -67,11 +70,16 @@ class Views:
         return self._changed(self.device.get, CPU)
 
     def _changed(self, change: Callable[[Array], Array], device: Device) -> "Views":
-        self.ids  # noqa: B018  # they must exist by now, to be shared
         own, twin = vars(self), object.__new__(Views)
-        shared = ("game", "live_ids", *(("rules", "device_ids") if device.is_gpu else ()))
-        vars(twin).update({name: own[name] for name in shared if name in own}, device=device)
-        vars(twin).update({name: change(own[name]) for name in _FOR_EACH_GAME if name in own})
+        kept = vars(twin)
+        kept["ids"] = change(self.ids)  # first, since new ids come with new `live_ids`
+        for name in _FOR_EACH_GAME:
+            if name in own:
+                kept[name] = change(own[name])
+        for name in _SHARED_ON_A_GPU if device.is_gpu else _SHARED:
+            if name in own:
+                kept[name] = own[name]
+        twin.device = device
         return twin
 
     @cached_property

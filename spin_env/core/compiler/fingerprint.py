@@ -41,6 +41,8 @@ def _describe(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[st
         if function not in seen and (options or function.__module__.startswith("spin_env.")):
             seen.add(function)
             yield from _describe_function(function, seen)
+            for own_pass in getattr(value, "own_passes", ()):
+                yield from _describe(own_pass, names, seen)
     else:  # at worst this shows an address, which costs a recompile
         yield repr(value)
 

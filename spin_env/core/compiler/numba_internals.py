@@ -10,19 +10,65 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import caching, cgutils, compiler, event, serialize, sigutils, types
+from llvmlite.ir import FunctionType, VoidType
+from numba.core import (
+    caching,
+    cgutils,
+    compiler,
+    compiler_machinery,
+    event,
+    ir,
+    serialize,
+    sigutils,
+    typed_passes,
+    types,
+)
 from numba.extending import intrinsic
 
 from spin_env.core.compiler import cache
 from spin_env.core.compiler.fingerprint import fingerprint
 
 
-def compile_lazily(function: Callable[..., Any]) -> Any:
+def compile_lazily(function: Callable[..., Any], unsigned: bool = False) -> Any:
     """A dispatcher for `function`. It cannot allocate, which spares all reference counting."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False)(function)
+    options = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
+    compiled = numba.njit(pipeline_class=_UnsignedCompiler if unsigned else compiler.Compiler, **options)(
+        function
+    )
+    compiled.own_passes = (_unsign_indexes,) if unsigned else ()  # for its fingerprint
     widen_integer_arguments(compiled)
     compiled._cache = _DiskCache(compiled)
     return compiled
+
+
+def _unsign_indexes(signatures: Any) -> None:
+    """Retype the variable in each `array[i]`, so that no code is made to count from the end."""
+    for access, signature in list(signatures.items()):
+        if isinstance(access, ir.SetItem) or getattr(access, "op", "") == "getitem":
+            array, index, *rest = signature.args
+            if isinstance(array, types.Array) and isinstance(index, types.Integer):
+                del signatures[access]
+                signatures[access] = signature.replace(args=(array, types.uintp, *rest))
+
+
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedPass(compiler_machinery.FunctionPass):  # type: ignore[misc]
+    _name = "spin_env_unsigned_indexes"
+
+    def __init__(self) -> None:  # abstract in Numba's class
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        _unsign_indexes(state.calltypes)
+        return True
+
+
+class _UnsignedCompiler(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_UnsignedPass, typed_passes.NoPythonSupportedFeatureValidation)
+        passes.finalize()
+        return [passes]
 
 
 def widen_integer_arguments(compiled: Any) -> None:
@@ -89,6 +135,40 @@ def stack_array_maker(name: str) -> Any:
         return (array_type(length), build) if isinstance(length, types.IntegerLiteral) else None
 
     return intrinsic(prefer_literal=True)(stack_array)
+
+
+def prefetcher() -> Any:
+    """A function for kernels that asks the CPU for the memory some bytes past the start of an array."""
+    if numba.config.DISABLE_JIT:
+        return lambda array, offset: None
+
+    def prefetch(_typing: Any, array: Any, offset: Any) -> Any:
+        def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            start = context.make_array(array)(context, builder, arguments[0]).data
+            address = builder.gep(builder.bitcast(start, cgutils.voidptr_t), [arguments[1]])
+            hints = [cgutils.int32_t(hint) for hint in (0, 2, 1)]  # to read, into the second level, as data
+            kind = FunctionType(VoidType(), [address.type, *(hint.type for hint in hints)])
+            call = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+            builder.call(call, [address, *hints])
+            return context.get_dummy_value()
+
+        return types.none(array, types.intp), build
+
+    return intrinsic(prefetch)
+
+
+def _copy_words(_typing: Any, target: Any, source: Any) -> Any:
+    def build(context: Any, builder: Any, _signature: Any, records: Any) -> Any:
+        into, of = (builder.bitcast(record, cgutils.intp_t.as_pointer()) for record in records)
+        with cgutils.for_range(builder, cgutils.intp_t(source.size // 8)) as loop:
+            builder.store(builder.load(builder.gep(of, [loop.index])), builder.gep(into, [loop.index]))
+        return context.get_dummy_value()
+
+    return types.none(target, source), build
+
+
+# For kernels: copy a state eight bytes at a time. Each has a stream, so its size is a multiple of that.
+copy_words: Callable[[Any, Any], None] = intrinsic(_copy_words)
 
 
 @contextlib.contextmanager

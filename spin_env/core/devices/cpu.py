@@ -15,6 +15,7 @@ from spin_env.core.records import Array, Ints, Records, as_bytes, copy_states, d
 from spin_env.core.stream import Stream
 
 SMALLEST_SHARE = 256  # games: fewer are done before another thread has woken
+_PLAIN = (np.ndarray, int)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,9 @@ class Cpu(Device):
     name = "cpu"
 
     def launch(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
-        plain = [item.numpy() if hasattr(item, "numpy") else item for item in arguments]
+        plain = [
+            item if type(item) in _PLAIN or not hasattr(item, "numpy") else item.numpy() for item in arguments
+        ]
         if self.threads == 1 or count < 2 * SMALLEST_SHARE:
             kernel(0, count, *plain)
             return

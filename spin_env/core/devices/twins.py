@@ -9,8 +9,8 @@ import numba
 from numba import cuda
 from numba.extending import is_jitted
 
-from spin_env.core.compiler.numba_internals import widen_integer_arguments
-from spin_env.core.kernel import scratch, scratch_moves
+from spin_env.core.compiler.numba_internals import copy_words, widen_integer_arguments
+from spin_env.core.kernel import copy_state, fetch_ahead, scratch, scratch_moves
 
 
 @functools.cache
@@ -41,11 +41,11 @@ def _twin(kernel: Any) -> Any:
 
 def _for_gpu(value: Any) -> Any:
     """What a twin sees in place of something that its kernel names."""
-    if is_jitted(value):
+    if is_jitted(value) and value not in _OWN_WAYS:
         return _twin(value)
     if isinstance(value, ModuleType):
         return _twin_module(value) if any(map(is_jitted, vars(value).values())) else value
-    return next((theirs for ours, theirs in _COUNTERPARTS if value is ours), value)
+    return next((theirs for ours, theirs in _OWN_WAYS.items() if value is ours), value)
 
 
 @functools.cache
@@ -62,4 +62,19 @@ def _local_array_maker(element: Any) -> Any:
     return cuda.jit(device=True, inline="always")(make)  # so that the array lives in the caller's frame
 
 
-_COUNTERPARTS = [(scratch, _local_array_maker(numba.int64)), (scratch_moves, _local_array_maker(numba.int16))]
+def _fetch_nothing(array: Any, start: int, stop: int) -> None:
+    pass
+
+
+def _copy_by_words(into: Any, row: int, state: Any) -> None:
+    copy_words(into[row], state)
+
+
+# The few things that a GPU does in its own way.
+_OWN_WAYS: dict[Any, Any] = {
+    scratch: _local_array_maker(numba.int64),
+    scratch_moves: _local_array_maker(numba.int16),
+    fetch_ahead: cuda.jit(device=True)(_fetch_nothing),
+}
+if not numba.config.ENABLE_CUDASIM:  # the simulator runs Python, and no intrinsic
+    _OWN_WAYS[copy_state] = cuda.jit(device=True)(_copy_by_words)

@@ -88,6 +88,7 @@ def _compile_card(card: Card, row: CardRow) -> None:
             setattr(row, name, value if isinstance(value, int) else _bit_set(value, COLORS))
     row.kind = KINDS.index(card.kind)
     row.in_mixer = card.kind == "loop" or (card.kind == "effect" and card.zone == "mixer")
+    row.scores = bool(card.vp or card.coins)
     row.bands = _bit_set(card.bands, BANDS)
     row.grant_color = COLORS.index(card.grant_color) if card.grant_color else UNTIED
     row.ability = ABILITIES.index(card.ability) + 1 if card.ability else NO_ABILITY

@@ -10,7 +10,7 @@ import pytest
 from numba.experimental import jitclass
 
 from spin_env.core.compiler import numba_internals
-from spin_env.core.kernel import kernel, scratch, scratch_moves
+from spin_env.core.kernel import fetch_ahead, kernel, scratch, scratch_moves, unsigned_kernel
 
 ROOT = Path(__file__).parents[3]
 Pair = namedtuple("Pair", "left right")
@@ -89,6 +89,28 @@ def test_scratch_arrays_have_their_length_and_width():
         return len(wide), len(narrow), wide[2] + narrow[4], narrow.itemsize
 
     assert kernel(use)() == (3, 5, 2**40 + 7, 2)
+
+
+def test_an_unsigned_kernel_counts_from_the_end_only_with_a_constant():
+    def swap(array, index):
+        array[index], array[-1] = array[-1], array[index]
+        return array[0]
+
+    assert kernel(swap)(np.arange(3), -3) == unsigned_kernel(swap)(np.arange(3), 0) == 2
+    with pytest.raises(IndexError):  # so it was not given the other's code from the cache, either
+        unsigned_kernel(swap)(np.arange(3), -3)
+
+
+def test_fetching_ahead_is_a_hint_that_may_name_any_address():
+    fresh = kernel(fetch_ahead.py_func)
+    fresh(np.zeros(1), 2**50, 2**50 + 256)
+    assert "llvm.prefetch" in fresh.inspect_llvm(fresh.signatures[0])
+
+
+def test_copying_by_words_copies_one_whole_record():
+    words = np.arange(9)
+    kernel(lambda rows: numba_internals.copy_words(rows[1], rows[0]))(words.view("i8,i8,i8"))
+    assert words.tolist() == [0, 1, 2, 0, 1, 2, 6, 7, 8]
 
 
 def test_only_our_first_compile_is_announced_and_a_users_jitclass_works(monkeypatch, capsys):

@@ -1,6 +1,6 @@
 """What actions cost, what a DJ can afford, and how they pay."""
 
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.games.duel.engine.actions import (
     ACTIVATE,
     BORROW,
@@ -115,14 +115,15 @@ def pay_dice(s: State, seconds: int) -> None:
     """Take the opponent's low dice as needed (first, after `borrow`), then drain the lowest own die first."""
     dj, lender = s.djs[s.to_move], s.djs[1 - s.to_move]
     cover = 0 if s.borrowing else dice_total(dj)
-    for face in range(LOW_DIE, 0, -1):
-        for die in range(3):
-            if seconds > cover and lender.dice[die] == face:
-                seconds -= min(face, seconds)
-                lender.dice[die] = DIE_FACES
-    for face in range(1, DIE_FACES + 1):
-        for die in range(3):
-            if dj.dice[die] == face:
-                spent = min(face, seconds)
-                dj.dice[die] -= spent
-                seconds -= spent
+    if seconds > cover:
+        for face in range(LOW_DIE, 0, -1):
+            for die in range(3):
+                if seconds > cover and lender.dice[die] == face:
+                    seconds -= min(face, seconds)
+                    lender.dice[die] = DIE_FACES
+    faces = (dj.dice[0], dj.dice[1], dj.dice[2])
+    for die in range(3):
+        owed = seconds
+        for other in range(3):  # those that are drained first: the lower, and on a tie the lower-numbered
+            owed -= faces[other] * (3 * faces[other] + other < 3 * faces[die] + die)
+        dj.dice[die] -= min(faces[die], max(owed, 0))

@@ -1,7 +1,10 @@
-"""Which actions are legal."""
+"""Which actions are legal.
+
+Tests that go either way at random are joined by `&`, since `and` would be a branch that often mispredicts.
+"""
 
 from spin_env.core.game import RUNNING
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.records import Moves
 from spin_env.games.duel.engine import actions as at
 from spin_env.games.duel.engine.costs import (
@@ -57,7 +60,7 @@ def legal(s: State, rules: Rules, out: Moves) -> int:
     count = _common_actions(s, rules, dice, out)
     count = _queue_actions(s, rules, dice, out, count)
     count = _hand_actions(s, rules, dice, out, count)
-    return _abilities(s, rules, dice, out, count)
+    return _abilities(s, rules, dice, out, count) if s.mix.sides[s.to_move].has_ability else count
 
 
 @kernel
@@ -77,25 +80,33 @@ def _offer_once(out: Moves, count: int, action: int) -> int:
 @kernel
 def _common_actions(s: State, rules: Rules, dice: int, out: Moves) -> int:
     dj = s.djs[s.to_move]
-    crate, count = dj.crate.count, 0
-    for setting in range(DIE_FACES * s.mix.sides[s.to_move].dice_owned):
-        count = _offer(out, count, at.TEMPO_AT + setting, True)
-    can_borrow = not s.borrowing and low_total(s.djs[1 - s.to_move]) > 0 and dice >= 2
+    crate, parallel, count = (
+        dj.crate.count,
+        dj.parallel[UNTIED],
+        DIE_FACES * s.mix.sides[s.to_move].dice_owned,
+    )
+    for setting in range(3 * DIE_FACES):
+        out[setting] = at.TEMPO_AT + setting
+    can_borrow = (not s.borrowing) & (low_total(s.djs[1 - s.to_move]) > 0) & (dice >= 2)
     count = _offer(out, count, at.BORROW_AT, can_borrow)
     for cards in range(1, at.MAX_DRAW + 1):
-        count = _offer(out, count, at.DRAW_AT + cards - 1, dice >= cards + 1 and crate >= cards)
-    count = _offer(out, count, at.SHUFFLE_AT, dice >= SHUFFLE_COST and crate > 0)
-    count = _offer(out, count, at.SORT_AT, dice >= SEARCH_COST and crate > 0)
-    count = _offer(out, count, at.DIG_AT, dice >= SEARCH_COST and holds_song(dj.crate, rules))
-    can_swap = dj.queue.count > 0 and holds_song(dj.hand, rules)
-    count = _offer(out, count, at.SWAP_AT, dice >= HANDLING_COST and can_swap)
+        count = _offer(out, count, at.DRAW_AT + cards - 1, (dice >= cards + 1) & (crate >= cards))
+    count = _offer(out, count, at.SHUFFLE_AT, (dice >= SHUFFLE_COST) & (crate > 0))
+    count = _offer(out, count, at.SORT_AT, (dice >= SEARCH_COST) & (crate > 0))
+    count = _offer(out, count, at.DIG_AT, (dice >= SEARCH_COST) & holds_song(dj.crate, rules))
+    can_swap = (dj.queue.count > 0) & holds_song(dj.hand, rules)
+    count = _offer(out, count, at.SWAP_AT, (dice >= HANDLING_COST) & can_swap)
     for end in range(2):
-        count = _offer(out, count, at.FLY_AT + 2 * end, dice >= HANDLING_COST and crate > 0)
-        count = _offer(
-            out, count, at.FLY_AT + 2 * end + 1, dj.parallel[UNTIED] >= HANDLING_COST and crate > 0
-        )
-        count = _offer(out, count, at.FADE_AT + end, 0 < fade_cost(s, rules, end) <= dice)
+        count = _offer(out, count, at.FLY_AT + 2 * end, (dice >= HANDLING_COST) & (crate > 0))
+        count = _offer(out, count, at.FLY_AT + 2 * end + 1, (parallel >= HANDLING_COST) & (crate > 0))
+        count = _offer(out, count, at.FADE_AT + end, _pays(dice, fade_cost(s, rules, end)))
     return count
+
+
+@kernel
+def _pays(seconds: int, price: int) -> bool:
+    """A price of 0 is a way of paying that is closed."""
+    return (price > 0) & (price <= seconds)
 
 
 @kernel
@@ -108,8 +119,8 @@ def _queue_actions(s: State, rules: Rules, dice: int, out: Moves, count: int) ->
         count = _offer(out, count, song.actions + at.DEQUEUE_AT, dice >= HANDLING_COST)
         count = _offer(out, count, song.actions + at.DEQUEUE_AT + 1, dj.parallel[UNTIED] >= HANDLING_COST)
         colors = colors_when_played(s, rules, song)
-        with_dice = 0 < song_cost(s, rules, song, colors) <= dice
-        with_parallel = 0 < song.parallel <= parallel_for(dj, colors)
+        with_dice = _pays(dice, song_cost(s, rules, song, colors))
+        with_parallel = _pays(parallel_for(dj, colors), song.parallel)
         for end in range(2):
             if (with_dice or with_parallel) and attachment(s, rules, colors, end) != NO_LINK:
                 count = _offer(out, count, song.actions + at.PLAY_AT + 2 * end, with_dice)
@@ -125,12 +136,12 @@ def _hand_actions(s: State, rules: Rules, dice: int, out: Moves, count: int) -> 
         if place > 0 and dj.hand.cards[place] == dj.hand.cards[place - 1]:
             continue
         card = rules.cards[dj.hand.cards[place]]
-        if card.is_song:
-            count = _offer(out, count, card.actions + at.ENQUEUE_AT, room and dice >= HANDLING_COST)
-            count = _offer(out, count, card.actions + at.ENQUEUE_AT + 1, room and parallel >= HANDLING_COST)
-        elif not is_barred(s, card):
-            count = _offer(out, count, card.actions + at.PLAY_AT, 0 < card.dice <= dice)
-            count = _offer(out, count, card.actions + at.PLAY_AT + 1, 0 < card.parallel <= parallel)
+        # A song goes to the queue, and any other card into play.
+        play = card.actions + at.PLAY_AT, not is_barred(s, card), int(card.dice), int(card.parallel)
+        enqueue = card.actions + at.ENQUEUE_AT, room, HANDLING_COST, HANDLING_COST
+        action, can_go, in_dice, in_parallel = enqueue if card.is_song else play
+        count = _offer(out, count, action, can_go & _pays(dice, in_dice))
+        count = _offer(out, count, action + 1, can_go & _pays(parallel, in_parallel))
     return count
 
 

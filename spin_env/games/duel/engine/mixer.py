@@ -1,7 +1,7 @@
 """What the cards in play add up to: the spectrum, colors, and where songs attach."""
 
-from spin_env.core.kernel import kernel
-from spin_env.games.duel.engine.rulebook import LOOP, CardRow, Rules
+from spin_env.core.kernel import unsigned_kernel as kernel
+from spin_env.games.duel.engine.rulebook import LOOP, NO_ABILITY, CardRow, Rules
 from spin_env.games.duel.engine.state import (
     BAND_LIMIT,
     COLOR_COUNT,
@@ -33,7 +33,10 @@ def remix(s: State, rules: Rules) -> None:
             mix.bands[band] += card.bands >> band & 1
         mix.volume += card.volume
         mix.capped |= card.caps_volume
+        mix.ticking |= entry.clock > 0
         side.discounted |= card.discount > 0
+        side.scoring |= card.scores
+        side.has_ability |= card.ability != NO_ABILITY
         if card.extra_die:
             side.dice_owned = 3
         if card.is_song:
@@ -65,13 +68,13 @@ def _silence(mix: Mix) -> None:
     for band in range(4):
         mix.bands[band] = 0
     mix.volume = mix.loop_colors = mix.colors = 0
-    mix.capped = False
+    mix.capped = mix.ticking = False
     for seat in range(2):
         side = mix.sides[seat]
         side.dice_owned = 2
         side.songs = 0
         side.ends[HEAD] = side.ends[TAIL] = NONE
-        side.tinted = side.discounted = False
+        side.tinted = side.discounted = side.scoring = side.has_ability = False
         for kind in range(2):
             side.gains[kind] = side.losses[kind] = 0
             for color in range(COLOR_COUNT):

@@ -1,7 +1,7 @@
 """The start and end of a turn, and of the night."""
 
 from spin_env.core.game import RUNNING
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.stream import below
 from spin_env.games.duel.engine.mixer import culprit, grant_of, is_spoiled
 from spin_env.games.duel.engine.rulebook import Rules
@@ -24,9 +24,8 @@ def start_turn(s: State, rules: Rules, seat: int) -> None:
     for kind in range(UNTIED + 1):
         s.djs[0].parallel[kind] = s.djs[1].parallel[kind] = 0
     for index in range(s.played):
-        card = rules.cards[s.in_play[index].card]
-        if card.grant and s.in_play[index].owner == seat:
-            s.djs[seat].parallel[card.grant_color] += grant_of(s, card, seat)
+        card, is_own = rules.cards[s.in_play[index].card], s.in_play[index].owner == seat
+        s.djs[seat].parallel[card.grant_color] += grant_of(s, card, seat) * is_own
     s.to_move = seat
     s.phase = MAIN
     s.borrowing = s.paid_with_dice = False

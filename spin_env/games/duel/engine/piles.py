@@ -1,8 +1,10 @@
 """Moving cards in and out of piles."""
 
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.games.duel.engine.rulebook import Rules
 from spin_env.games.duel.engine.state import DJ, NONE, Pile
+
+_GLANCE = 6
 
 
 @kernel
@@ -44,10 +46,12 @@ def remove(pile: Pile, card: int) -> int:
 
 @kernel
 def holds_song(pile: Pile, rules: Rules) -> bool:
-    for place in range(pile.count):
-        if rules.cards[pile.cards[place]].is_song:
-            return True
-    return False
+    found = False
+    for place in range(_GLANCE):  # nearly always enough, and a loop of fixed length never mispredicts
+        found |= (place < pile.count) & rules.cards[pile.cards[place]].is_song
+    for place in range(_GLANCE, 0 if found else pile.count):
+        found |= rules.cards[pile.cards[place]].is_song
+    return found
 
 
 @kernel

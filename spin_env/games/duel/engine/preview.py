@@ -1,6 +1,7 @@
 """What an action would do, as far as the mover can know beforehand."""
 
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import copy_state
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.records import Records
 from spin_env.games.duel.engine.actions import FLY
 from spin_env.games.duel.engine.night import judge_turn
@@ -16,7 +17,7 @@ def preview(s: State, rules: Rules, action: int, after: Records) -> None:
     No die is rolled and the next turn does not start. A `fly` of an unknown card is only paid for.
     Cards drawn are the true ones, so read how many there are, never which.
     """
-    after[0] = s
+    copy_state(after, 0, s)
     then, move = after[0], rules.moves[action]
     if s.phase == MAIN:
         link = pay(then, rules, move)

@@ -1,11 +1,24 @@
 """What one seat cannot know, and redrawing it."""
 
-from spin_env.core.kernel import kernel, scratch
+from spin_env.core.kernel import scratch
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.stream import Stream, derive, shuffle
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS
 from spin_env.games.duel.engine.piles import draw, holds_song, insert_sorted, push
 from spin_env.games.duel.engine.rulebook import Rules
-from spin_env.games.duel.engine.state import DIG, DJ, SORT, SORT_DEPTH, SWAP_IN, SWAP_OUT, Pile, State
+from spin_env.games.duel.engine.state import (
+    DIG,
+    DJ,
+    MAX_CRATE,
+    SORT,
+    SORT_DEPTH,
+    SWAP_IN,
+    SWAP_OUT,
+    Pile,
+    State,
+)
+
+_ROOM = MAX_CRATE + 1
 
 
 @kernel
@@ -54,14 +67,17 @@ def _redeal(stream: Stream, dj: DJ, rules: Rules) -> None:
 @kernel
 def _reshuffle(stream: Stream, crate: Pile, count: int, rules: Rules) -> None:
     """Shuffle the bottom `count` cards. They are sorted first, so the old order leaves no trace."""
-    copies = scratch(MAX_CARDS)
+    copies, ordered = scratch(MAX_CARDS), scratch(_ROOM)
     for card in range(rules.card_count):
         copies[card] = 0
     for place in range(count):
         copies[crate.cards[place]] += 1
     place = 0
     for card in range(rules.card_count):
-        for _ in range(copies[card]):
-            crate.cards[place] = card
-            place += 1
+        ordered[place] = card  # written even if it has no copy: a branch here would often mispredict
+        for extra in range(1, copies[card]):
+            ordered[place + extra] = card
+        place += copies[card]
+    for place in range(count):
+        crate.cards[place] = ordered[place]
     shuffle(stream, crate.cards, 0, count)

@@ -36,6 +36,7 @@ class CardRow(Record):
     kind: Int16
     is_song: Flag
     in_mixer: Flag
+    scores: Flag  # whether it has VP or coins
     bands: Int16
     volume: Int16
     colors: Int16

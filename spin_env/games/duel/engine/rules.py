@@ -1,6 +1,6 @@
 """Taking an action: pay, let time pass, resolve, and make the follow-up choices."""
 
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.stream import shuffle
 from spin_env.games.duel.engine import actions as verbs
 from spin_env.games.duel.engine.costs import cost, dice_total, pay_dice, pay_parallel
@@ -70,6 +70,13 @@ def pay(s: State, rules: Rules, move: Move) -> int:
     s.paid_with_dice = not move.parallel
 
     s.night_clock += seconds
+    if s.mix.ticking:
+        _run_clocks(s, rules, seconds)
+    return link
+
+
+@kernel
+def _run_clocks(s: State, rules: Rules, seconds: int) -> None:
     before, index = s.played, 0
     while index < s.played:
         entry = s.in_play[index]
@@ -80,7 +87,6 @@ def pay(s: State, rules: Rules, move: Move) -> int:
             index += 1
     if s.played != before:
         remix(s, rules)
-    return link
 
 
 @kernel

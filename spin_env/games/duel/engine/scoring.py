@@ -1,6 +1,6 @@
 """VP and coins."""
 
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.games.duel.engine.rulebook import (
     BIN_SONG,
     MIX_SONG,
@@ -17,10 +17,12 @@ from spin_env.games.duel.engine.state import FULL_VOLUME, InPlay, Pile, State
 def score(s: State, rules: Rules, seat: int) -> tuple[int, int]:
     """A DJ's VP and coins."""
     vp = coins = 0
-    for index in range(s.played):
-        if s.in_play[index].owner == seat:
-            more_vp, more_coins = card_points(s, rules, s.in_play[index])
-            vp, coins = vp + more_vp, coins + more_coins
+    if s.mix.sides[seat].scoring and not s.mix.imbalanced:
+        for index in range(s.played):
+            entry = s.in_play[index]
+            if (entry.owner == seat) & rules.cards[entry.card].scores:
+                more_vp, more_coins = card_points(s, rules, entry)
+                vp, coins = vp + more_vp, coins + more_coins
     return vp, coins
 
 

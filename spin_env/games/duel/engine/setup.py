@@ -1,6 +1,7 @@
 """From the crates' lists to the first turn."""
 
-from spin_env.core.kernel import kernel, scratch
+from spin_env.core.kernel import scratch
+from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.stream import below, derive, next_seed
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS
 from spin_env.games.duel.engine.actions import PICK

@@ -69,8 +69,11 @@ class Side(Record):
     gains: Annotated[list[int], Int8, 2]
     tints: Annotated[list[list[int]], Int8, 2, COLOR_COUNT]  # what a song gains for having each color
     losses: Annotated[list[int], Int8, 2]
+    # Whether any card has such a thing, so that most turns need not look.
     tinted: Flag
     discounted: Flag
+    scoring: Flag
+    has_ability: Flag
 
 
 class Mix(Record):
@@ -81,6 +84,7 @@ class Mix(Record):
     level: Int16  # as the rules count it
     satb: Int16
     capped: Flag
+    ticking: Flag  # whether any card has an inner clock
     imbalanced: Flag
     distorted: Flag
     loop_colors: Int8
