@@ -140,7 +140,8 @@ def _prices(canvas: Canvas, card: Card) -> None:
             left += canvas.text((left, 322), "or", 10, _FAINT) + 5
         solid = way == "dice"
         canvas.rectangle((left, 309, 26, 26), _TEXT if solid else WHITE, _TEXT, 1.5, 5 if solid else 13)
-        canvas.text((left + 13, 322), str(seconds), 15, WHITE if solid else _TEXT, True, "mm")
+        size = 14 if seconds < 10 else 11
+        canvas.text((left + 13, 322), f"{seconds}s", size, WHITE if solid else _TEXT, True, "mm")
         left += 34 + canvas.text((left + 29, 322), way, 11, _TEXT)
     if card.life:
         number = canvas.text((_LEFT + _WIDTH - 2, 322), str(card.life), 16, _TEXT, True, "rm")

@@ -60,7 +60,7 @@ def test_every_rule_is_printed_whole(card, monkeypatch):
     words = " ".join(" ".join(printed).split())
     facts = [card.title, rules_text(card), card.kind.upper(), *card.excludes]
     facts += [
-        f"{seconds} {way}" for seconds, way in ((card.dice, "dice"), (card.parallel, "parallel")) if seconds
+        f"{seconds}s {way}" for seconds, way in ((card.dice, "dice"), (card.parallel, "parallel")) if seconds
     ]
     facts += [f"{card.life} life"] * bool(card.life) + [f"vol {card.volume}"] * bool(card.volume)
     assert [fact for fact in facts if fact not in words] == []
