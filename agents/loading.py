@@ -19,7 +19,9 @@ from spin_env.games import make_game
 _AGENT_LABEL = 2**44  # so that an agent and a deal given the same seed share no random numbers
 
 
-def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | None = 0) -> Agent:
+def load(
+    spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | None = 0, *, network: Any = None
+) -> Agent:
     """The agent for a spec: a built-in name, a checkpoint's path, or `py:package.module:factory`."""
     made, seed, parsed = make_game(game), checked_seed(seed), parse_spec(spec)
     if parsed.kind == "factory":
@@ -33,7 +35,9 @@ def load(spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | No
     path = parsed.file()
     if path.suffix.lower() != ".zip":
         name = parsed.named(parsed.base)
-        return read_unchanged(path, lambda: load_network(path, name, made, seed, **parsed.settings))
+        return read_unchanged(
+            path, lambda: load_network(path, name, made, seed, **{"network": network} | parsed.settings)
+        )
     if parsed.settings:
         raise SpinError(f"{parsed.base} is an SB3 model, which cannot search, so it takes no sims")
     return read_unchanged(path, lambda: load_sb3(path, parsed.base, made, seed))

@@ -3,18 +3,22 @@
 import argparse
 from pathlib import Path
 
+from spin_env.experiments.api.train import run_training
 from spin_env.experiments.cli import run_script
-from spin_env.experiments.training_arguments import add_run_arguments, launch_from
+from spin_env.experiments.training.request import ALGORITHMS
+from spin_env.experiments.training_arguments import add_run_arguments, resumable, run_keywords, speaks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder")
     parser.add_argument(
         "--algo",
-        choices=("league", "sb3"),
+        choices=ALGORITHMS,
         help="our self-play PPO (the default), or sb3-contrib's MaskablePPO",
     )
-    parser.add_argument("--start-from", metavar="AGENT", help="begin with this network's weights and size")
+    parser.add_argument(
+        "--start-from", metavar="AGENT", help="begin with this network's weights; larger sizes grow it"
+    )
     parser.add_argument(
         "--opponent",
         action="append",
@@ -26,14 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    finished = launch_from(
-        args, args.out, algo=args.algo, start_from=args.start_from, opponents=args.opponent
-    )
-    if finished is not None:
-        game, _, progress = finished
-        spec = args.out if len(args.out.parts) > 1 else f"./{args.out}"
+    with resumable(args.out):
+        finished = run_training(
+            algo=args.algo, start_from=args.start_from, opponents=args.opponent, **run_keywords(args)
+        )
+    if speaks():
+        progress = finished.progress
+        spec = str(args.out) if len(args.out.parts) > 1 else f"./{args.out}"
+        spec += f":network={args.network}" if args.network else ""
         print(f"Trained on {progress.decisions:,} decisions in {progress.seconds / 60:.1f} minutes.")
-        print(f"Try it: spin-env match {spec} heuristic --game {game.name}")
+        print(f"Try it: spin-env match {spec} heuristic --game {finished.run.game.name}")
 
 
 if __name__ == "__main__":

@@ -1,46 +1,103 @@
 """The flags that `train` and `exploit` share."""
 
 import argparse
+import contextlib
 import os
 import shlex
+import signal
 import sys
+import threading
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from spin_env.core.game import Game
-from spin_env.experiments.arguments import add_game_arguments, game_options, positive, whole
-from spin_env.experiments.training.launch import launch
-from spin_env.experiments.training.plan import DEFAULT_MINUTES, Plan, Progress, Request
-from spin_env.experiments.training.settings import Settings, read_settings
+from spin_env.core.cores import MAX_WORKERS
+from spin_env.experiments.arguments import (
+    add_game_arguments,
+    add_move_seconds_argument,
+    game_options,
+    positive,
+    whole,
+)
+from spin_env.experiments.training.request import DEFAULT_MINUTES
+from spin_env.experiments.training.settings import FOR_A_GPU, Settings
+
+_PASSED_ON = (
+    "game",
+    "seed",
+    "minutes",
+    "steps",
+    "resume",
+    "overwrite",
+    "device",
+    "workers",
+    "network",
+    "config",
+)
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     budget, existing = parser.add_mutually_exclusive_group(), parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", type=positive, help=f"train this long (default: {DEFAULT_MINUTES:g})")
+    budget.add_argument(
+        "--minutes", type=positive, help=f"train this long in all (default: {DEFAULT_MINUTES:g})"
+    )
     budget.add_argument(
         "--steps", type=whole(1), help="or this many decisions; with a seed, this fixes the run"
     )
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
-    parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N (default: cpu)")
+    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto)")
+    parser.add_argument(
+        "--workers",
+        type=whole(1, MAX_WORKERS),
+        metavar="N",
+        help="processes to train in (default: all cores)",
+    )
+    parser.add_argument("--network", metavar="py:MODULE:MAKE", help="train your own torch module")
+    add_move_seconds_argument(parser)
     add_game_arguments(parser, seed=None)
+    parser.set_defaults(game=None)
     group = parser.add_argument_group("league settings")
     group.add_argument("--config", type=Path, metavar="FILE", help="settings as TOML; flags override it")
     for name, field in Settings.model_fields.items():
-        text = f"{field.description} (default: {field.default})"
-        group.add_argument(f"--{name.replace('_', '-')}", type=type(field.default), metavar="N", help=text)
+        on_a_gpu = f"; on a GPU {FOR_A_GPU[name]}" if name in FOR_A_GPU else ""
+        kinds: dict[type, dict[str, Any]] = {
+            bool: {"action": argparse.BooleanOptionalAction},
+            str: {"choices": get_args(field.annotation)},
+        }
+        kind = kinds.get(type(field.default), {"type": type(field.default), "metavar": "N"})
+        text = f"{field.description} (default: {field.default}{on_a_gpu})"
+        group.add_argument(f"--{name.replace('_', '-')}", help=text, **kind)
 
 
-def launch_from(args: argparse.Namespace, out: Path, **more: Any) -> tuple[Game, Plan, Progress] | None:
-    settings = read_settings(args.config) if args.config else {}
-    settings |= {key: value for key in Settings.model_fields if (value := getattr(args, key)) is not None}
+def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """What those flags say, for `run_training`."""
     processes = int(os.environ.get("WORLD_SIZE", "1"))
     program = f"torchrun --nproc-per-node {processes} -m spin_env" if processes > 1 else "spin-env"
-    more |= {key: getattr(args, key) for key in ("seed", "minutes", "steps", "device", "resume", "overwrite")}
-    command = f"{program} {shlex.join(args.words)}"
-    try:
-        return launch(Request(out, command, args.game, game_options(args), settings, **more))
-    except KeyboardInterrupt:
-        if args.out and os.environ.get("RANK", "0") == "0":
-            print(f"The run in {out} can be continued with --resume.", file=sys.stderr)
-        raise
+    return {
+        "command": f"{program} {shlex.join(args.words)}",
+        "options": game_options(args),
+        **{key: getattr(args, key) for key in (*_PASSED_ON, "out", "move_seconds")},
+        **{key: value for key in Settings.model_fields if (value := getattr(args, key)) is not None},
+    }
+
+
+def speaks() -> bool:
+    """Under `torchrun`, only the first process does."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+@contextlib.contextmanager
+def resumable(out: Path | None) -> Iterator[None]:
+    """Stop on SIGTERM as on Ctrl-C, which is with a checkpoint, and say how to go on."""
+    with contextlib.ExitStack() as restore:
+        for number in (
+            (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+        ):
+            restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        try:
+            yield
+        except KeyboardInterrupt:
+            if out and speaks():
+                print(f"The run in {out} can be continued with --resume.", file=sys.stderr)
+            raise

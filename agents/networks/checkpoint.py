@@ -12,7 +12,6 @@ from safetensors.numpy import save
 from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.networks.perceptron import Sizes, weight_shapes
 from spin_env.agents.tactics import tactics_for
-from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Floats
@@ -21,9 +20,13 @@ from spin_env.files.formats import check_format
 from spin_env.files.writing import write_atomically
 
 FORMAT = "spin-env network"
-FORMAT_VERSION = 1
-INPUTS = "v0"  # what every network of this format version reads
+FORMAT_VERSION = 2
 PLAY_TEMPERATURE = 0.3
+PLAIN_INPUTS = "plain"  # the observation and the mask, which the game's id fixes
+
+# Each architecture, and the inputs that it can read: versions of the game's tactics, or plain ones.
+ARCHITECTURES = {"perceptron": ("v0",), "residual": ("v0",), "user": (PLAIN_INPUTS,)}
+_IN_VERSION_1 = {"architecture": "perceptron", "inputs": "v0"}
 
 
 @dataclass
@@ -31,12 +34,27 @@ class Checkpoint:
     weights: dict[str, Floats]
     temperature: float = PLAY_TEMPERATURE
     history: dict[str, Any] = field(default_factory=dict)  # the command that made it, and how long it ran
-    inputs: str = INPUTS  # the version of the game's tactics that it reads
+    inputs: str = "v0"
 
     @property
-    def sizes(self) -> Sizes:
-        biases = (self.weights.get(f"{name}_bias", ()) for name in ("first", "second", "embedding"))
-        return Sizes(*map(np.size, biases))
+    def architecture(self) -> str:
+        return (
+            "user" if self.inputs == PLAIN_INPUTS else "residual" if "ups" in self.weights else "perceptron"
+        )
+
+    def sizes(self, game: Game) -> Sizes:
+        """Those of one of our own networks."""
+        first, hidden, embedding, ups, heads = (
+            np.size(self.weights.get(f"{name}_bias", ()))
+            for name in ("first", "second", "embedding", "ups", "heads")
+        )
+        return Sizes(first, hidden, embedding, ups // max(hidden, 1), heads > game.seats)
+
+
+def shapes_for(game: Game, sizes: Sizes, inputs: str) -> dict[str, tuple[int, ...]]:
+    return weight_shapes(
+        encoding_for(game, inputs), tactics_for(game, inputs).ACTION_FEATURES, game.seats, sizes
+    )
 
 
 def write_tensors(path: Path, tensors: dict[str, Any], kind: str, version: int, note: dict[str, Any]) -> None:
@@ -61,45 +79,52 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], d
 
 def save_checkpoint(path: Path, checkpoint: Checkpoint, game: Game, precision: type = np.float32) -> None:
     note = {
+        "architecture": checkpoint.architecture,
+        "inputs": checkpoint.inputs,
         "game": game.id,
         "card_hash": game.card_hash,
-        "cards": encoding_for(game, checkpoint.inputs).cards,
+        "cards": encoding_for(game).cards,
         "temperature": checkpoint.temperature,
         "history": checkpoint.history,
     }
-    tensors: dict[str, Any] = {name: array.astype(precision) for name, array in checkpoint.weights.items()}
-    write_tensors(path, tensors, FORMAT, FORMAT_VERSION, note)
+    write_tensors(path, _at_precision(checkpoint.weights, precision), FORMAT, FORMAT_VERSION, note)
 
 
 def load_checkpoint(path: Path, game: Game) -> Checkpoint:
-    """A checkpoint that fits `game`. The game may have cards that the network never saw, but lack none."""
+    """A checkpoint that fits `game`. Our networks read cards by their features, so any cards will do."""
     tensors, note = read_tensors(path, FORMAT, FORMAT_VERSION)
+    note |= _IN_VERSION_1 if note["version"] == 1 else {}
     if note.get("game") != game.id:
         raise SpinError(f"{path} was made for {note.get('game')}, not {game.id}")
-    encoding = encoding_for(game, INPUTS)
     try:
-        _check_cards(path, dict(note["cards"]), encoding)
-        weights = {name: np.ascontiguousarray(array, np.float32) for name, array in tensors.items()}
-        checkpoint = Checkpoint(weights, float(note["temperature"]), dict(note["history"]))
-    except SpinError:
-        raise
+        architecture, inputs, cards = str(note["architecture"]), str(note["inputs"]), list(note["cards"])
+        weights = _at_precision(tensors, np.float32)
+        checkpoint = Checkpoint(weights, float(note["temperature"]), dict(note["history"]), inputs)
     except (KeyError, TypeError, ValueError) as error:
         raise SpinError(f"{path} is damaged: its description is incomplete ({error!r})") from error
-    effects = tactics_for(game, INPUTS).ACTION_FEATURES
-    shapes = {name: array.shape for name, array in weights.items()}
-    fits = shapes == weight_shapes(encoding, effects, game.seats, checkpoint.sizes)
-    if not fits or min(checkpoint.sizes[:2]) < effects + game.seats:
+    if inputs not in ARCHITECTURES.get(architecture, ()):
+        raise SpinError(
+            f"{path} holds a {architecture!r:.40} network on {inputs!r:.40} inputs; it needs a newer spin-env"
+        )
+    if architecture == "user":
+        if cards != list(encoding_for(game).cards):
+            raise SpinError(f"{path} knows cards by their places, so it needs the cards that it trained with")
+    elif architecture != checkpoint.architecture or not _has_its_shapes(checkpoint, game):
         raise SpinError(f"{path} is damaged: its weights do not have the shapes of a network for {game.id}")
     if not (checkpoint.temperature > 0 and all(np.isfinite(array).all() for array in weights.values())):
         raise SpinError(f"{path} is damaged: it holds numbers that are out of range")
     return checkpoint
 
 
-def _check_cards(path: Path, trained_on: dict[str, str], encoding: Encoding) -> None:
-    differing = [card for card, rules in trained_on.items() if encoding.cards.get(card) != rules]
-    if differing:
-        raise SpinError(
-            f"{path} was made for another card set: {', '.join(differing[:5])} "
-            f"{'is' if len(differing) == 1 else 'are'} missing or changed here; "
-            "use the same cards as in training"
-        )
+def _has_its_shapes(checkpoint: Checkpoint, game: Game) -> bool:
+    found = {name: (array.shape, array.dtype) for name, array in checkpoint.weights.items()}
+    shapes = shapes_for(game, checkpoint.sizes(game), checkpoint.inputs)
+    return found == {name: (shape, np.dtype(np.float32)) for name, shape in shapes.items()}
+
+
+def _at_precision(tensors: dict[str, Any], precision: type) -> dict[str, Any]:
+    """A user's network may keep counters too, which stay as they are."""
+    return {
+        name: np.array(array, precision if array.dtype.kind == "f" else None, order="C")
+        for name, array in tensors.items()
+    }

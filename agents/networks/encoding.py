@@ -13,7 +13,10 @@ from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 
+CARD_SETS_KEPT = 16  # training on invented cards meets thousands
 
+
+@functools.lru_cache(CARD_SETS_KEPT)
 def encoding_for(game: Game, inputs: str = NEWEST) -> Encoding:
     """`inputs` is a version of the game's tactics. Where that describes no cards, all is plain."""
     describe_cards = getattr(tactics_for(game, inputs), "encoding", None)

@@ -1,21 +1,30 @@
 """A trained network as an agent, bare or with search."""
 
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
-from spin_env.agents.networks.encoding import Choices, encoding_for, list_choices
+from spin_env.agents.networks.encoding import CARD_SETS_KEPT, Choices, encoding_for, list_choices
 from spin_env.agents.networks.perceptron import Folded, activation_room, fold, forward, forward_all
 from spin_env.agents.sampling import sample_all, softmax
 from spin_env.agents.search.guided import guided_visits
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.agents.tactics import tactics_for
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
 from spin_env.core.view import View, Views
+
+if TYPE_CHECKING:
+    from spin_env.agents.networks.policy import Player
+
+
+class NeedsNetwork(SpinError):
+    """A user's checkpoint was named without the function that makes its module."""
 
 
 class NetworkAgent(Agent):
@@ -26,14 +35,24 @@ class NetworkAgent(Agent):
         self.checkpoint = checkpoint
         self._folded: dict[str, Folded] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_in_torch"} | {"_folded": {}}
+
     def network_for(self, game: Game) -> Folded:
-        """The weights for the cards of the game in hand, which may have more than it was loaded with."""
-        if game.card_hash not in self._folded:
+        """The weights for the cards of the game in hand, which may differ from those it was loaded with."""
+        if (folded := self._folded.get(game.card_hash)) is None:
             if game.id != self.game.id:
                 raise SpinError(f"{self.name} was loaded for {self.game.id}, not {game.id}")
-            encoding = encoding_for(game, self.checkpoint.inputs)
-            self._folded[game.card_hash] = fold(self.checkpoint.weights, encoding, encoding.features)
-        return self._folded[game.card_hash]
+            folded = fold(self.checkpoint.weights, encoding_for(game, self.checkpoint.inputs))
+            self._folded = dict([*self._folded.items(), (game.card_hash, folded)][-CARD_SETS_KEPT:])
+        return folded
+
+    @cached_property
+    def _in_torch(self) -> "Player":
+        from spin_env.agents.networks.module import Network
+        from spin_env.agents.networks.policy import Player
+
+        return Player(Network(self.checkpoint, self.game), self.checkpoint.temperature)
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
@@ -45,10 +64,15 @@ class NetworkAgent(Agent):
         forward_all(net, views.observations, *choices, activation_room(net), logits, values)
         return choices, logits, values
 
-    def act_batch(self, views: Views, seeds: Ints) -> Ints:
+    @property
+    def runs_on_gpu(self) -> bool:  # type: ignore[override]
+        return type(self) is NetworkAgent  # a subclass changes the logits or searches, in numpy
+
+    def choose(self, views: Views, seeds: Ints) -> Ints:
+        if views.device.is_gpu:
+            return self._in_torch.choose(views, seeds)  # type: ignore[no-any-return]
         choices, logits, _ = self.evaluate(views)
         picks = np.empty(len(views), np.int64)
-        seeds = np.broadcast_to(seeds, len(views)).astype(np.int64)
         sample_all(logits, choices.counts, self.checkpoint.temperature, seeds, picks)
         return choices.actions[picks].astype(np.int64)
 
@@ -58,6 +82,11 @@ class NetworkAgent(Agent):
         weights = np.zeros(view.views.game.action_count, np.float32)
         weights[choices.actions] = logits
         return weights
+
+    def values(self, views: Views) -> Floats:
+        """What it expects each seat to earn from here on, (games, seats)."""
+        from_mover = (np.arange(views.game.seats) - views.seats[:, None]) % views.game.seats
+        return np.take_along_axis(self.evaluate(views)[2], from_mover, axis=1) * views.game.reward_unit
 
     def win_chance(self, view: View) -> float:
         return float(np.clip((self.evaluate(view.views)[2][0, 0] + 1) / 2, 0, 1))
@@ -75,8 +104,33 @@ class GuidedAgent(SearchingAgent, NetworkAgent):
         return guided_visits(forward, net, activation_room(net), tactics, views, seeds, self.sims)
 
 
-def load_network(path: Path, name: str, game: Game, seed: int, sims: int | None = None) -> NetworkAgent:
+def load_network(
+    path: Path,
+    name: str,
+    game: Game,
+    seed: int,
+    sims: int | None = None,
+    network: Any = None,
+    temperature: float | None = None,
+) -> Agent:
+    """A user's checkpoint needs its `network`: the function that makes the module, or its `py:` spec."""
     checkpoint = load_checkpoint(path, game)
+    if temperature is not None:
+        checkpoint.temperature = temperature
+    if checkpoint.architecture == "user":
+        if network is None:
+            raise NeedsNetwork(
+                f"{path} holds the weights of your own network, and no code. Load it with network=make, "
+                f"or as {name.partition(':temperature')[0]}:network=py:MODULE:make"
+            )
+        if sims is not None:
+            raise SpinError(f"{name} is your own network, which cannot search, so it takes no sims")
+        require("torch", "train")
+        from spin_env.agents.networks.user_network import UserNetworkAgent
+
+        return UserNetworkAgent(name, game, seed, checkpoint, network)
+    if network is not None:
+        raise SpinError(f"{name} is one of our own networks, so it takes no network")
     if sims is None:
         return NetworkAgent(name, game, seed, checkpoint)
     return GuidedAgent(name, game, seed, checkpoint, sims)

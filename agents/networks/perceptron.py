@@ -1,13 +1,15 @@
-"""The policy and value network: its weights, and a compiled forward pass that needs no torch.
+"""Our policy and value networks: their weights, and a compiled forward pass that needs no torch.
 
-    observation -> first layer -> second layer -> residual layer -> hidden
-    logit of an action = hidden . (its row of `actions`) + gate(hidden) . (its effects)
+    observation -> first layer -> second layer -> residual layer -> blocks, if any -> hidden
+    a block:  hidden += down(relu(up(hidden, normalised)))
+    logit of an action = hidden . (its row of `actions`) + gates(hidden) . (its effects)
     value of each seat, the mover first = hidden . `value`
 
 No weight belongs to a card. An encoder turns a card's features into an embedding, from which `fold` makes
 that card's rows of the first layer and of `actions`. That is done once, so play costs what a plain MLP would.
 """
 
+import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -17,16 +19,24 @@ from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves
 
+NORM_FLOOR = 1e-5  # added to the variance in a block's normalisation
+BLOCK_WEIGHTS = ("ups", "ups_bias", "downs", "downs_bias")
+
 
 class Sizes(NamedTuple):
-    first: int
-    hidden: int
-    embedding: int
+    """Named as the trainer's settings are."""
+
+    first_layer: int
+    hidden_layer: int
+    embedding: int  # 0 in a game without cards
+    blocks: int = 0
+    action_features: bool = True  # whether it reads what each action would do
 
 
 def weight_shapes(encoding: Encoding, effects: int, seats: int, sizes: Sizes) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs), but for those with a row for each action."""
-    first, hidden, embedding = sizes
+    first, hidden, embedding, blocks, _ = sizes
+    heads = effects * sizes.action_features + seats  # the gates, then the values
     shapes: dict[str, tuple[int, ...]] = {
         "first": (encoding.plain_inputs, first),
         "first_bias": (first,),
@@ -35,8 +45,8 @@ def weight_shapes(encoding: Encoding, effects: int, seats: int, sizes: Sizes) ->
         "residual": (hidden, hidden),
         "residual_bias": (hidden,),
         "actions": (encoding.plain_actions, hidden),
-        "heads": (hidden, effects + seats),  # the gate, then the values
-        "heads_bias": (effects + seats,),
+        "heads": (hidden, heads),
+        "heads_bias": (heads,),
     }
     if encoding.cards:
         shapes |= {
@@ -47,7 +57,11 @@ def weight_shapes(encoding: Encoding, effects: int, seats: int, sizes: Sizes) ->
             "card_inputs": (embedding, encoding.planes * first),
             "card_actions": (embedding, encoding.forms * hidden),
         }
-    return shapes
+    return shapes | (_block_shapes(blocks, hidden) if blocks else {})
+
+
+def _block_shapes(blocks: int, hidden: int) -> dict[str, tuple[int, ...]]:
+    return dict(zip(BLOCK_WEIGHTS, [(blocks, hidden, hidden), (blocks, hidden)] * 2, strict=True))
 
 
 class Folded(NamedTuple):
@@ -62,26 +76,40 @@ class Folded(NamedTuple):
     actions: Any
     heads: Any
     heads_bias: Any
+    ups: Any
+    ups_bias: Any
+    downs: Any
+    downs_bias: Any
 
 
-def fold(weights: Mapping[str, Any], encoding: Encoding, features: Any, arrays: Any = np) -> Folded:
-    """`arrays` is numpy or torch, and `features` is `encoding.features` as one of its arrays."""
-    folded = Folded(*(weights[name] for name in Folded._fields))
+def fold(weights: Mapping[str, Floats], encoding: Encoding) -> Folded:
+    no_blocks = {name: np.zeros(shape, np.float32) for name, shape in _block_shapes(0, 0).items()}
+    folded = Folded(*({**no_blocks, **weights}[name] for name in Folded._fields))
     if not encoding.cards:
         return folded
+    first, actions = fold_cards(weights, encoding.features, encoding.card_inputs, encoding.card_actions, np)
+    return folded._replace(first=first, actions=actions)
+
+
+def fold_cards(
+    weights: Mapping[str, Any], features: Any, inputs: Any, actions: Any, arrays: Any
+) -> list[Any]:
+    """The whole of `first` and of `actions`, from the parts of an `Encoding`. `arrays` is numpy or torch."""
     encoded = (features @ weights["encoder"] + weights["encoder_bias"]).clip(min=0)
     cards = encoded @ weights["embedding"] + weights["embedding_bias"]
-    inputs = (cards @ weights["card_inputs"]).reshape(-1, folded.first.shape[1])[encoding.card_inputs]
-    actions = (cards @ weights["card_actions"]).reshape(-1, folded.actions.shape[1])[encoding.card_actions]
-    return folded._replace(
-        first=arrays.concatenate([folded.first, inputs]),
-        actions=arrays.concatenate([folded.actions, actions]),
-    )
+    take = functools.partial(np.take, axis=0) if arrays is np else lambda rows, at: rows.index_select(0, at)
+    return [
+        arrays.concatenate([plain, take((cards @ projection).reshape(-1, plain.shape[1]), places)])
+        for plain, projection, places in (
+            (weights["first"], weights["card_inputs"], inputs),
+            (weights["actions"], weights["card_actions"], actions),
+        )
+    ]
 
 
 def activation_room(net: Folded) -> Floats:
     """Scratch space for `forward`."""
-    return np.zeros((3, max(len(net.first_bias), len(net.second_bias))), np.float32)
+    return np.zeros((3, max(len(net.first_bias), len(net.second_bias), len(net.heads_bias))), np.float32)
 
 
 @kernel
@@ -96,8 +124,10 @@ def forward(
     _layer(hidden, net.residual, net.residual_bias, residual, True)
     for unit in range(len(hidden)):
         hidden[unit] += residual[unit]
+    for block in range(len(net.ups)):
+        _add_block(net, block, hidden, room[0, : len(hidden)], residual)
     _layer(hidden, net.heads, net.heads_bias, heads, False)
-    gates = effects.shape[1]
+    gates = len(heads) - len(values)
     for index in range(len(actions)):
         row, logit = net.actions[actions[index]], np.float32(0)
         for unit in range(len(hidden)):
@@ -107,6 +137,22 @@ def forward(
         logits[index] = logit
     for seat in range(len(values)):
         values[seat] = heads[gates + seat]
+
+
+@kernel
+def _add_block(net: Folded, block: int, hidden: Floats, outer: Floats, inner: Floats) -> None:
+    mean, variance = 0.0, 0.0
+    for unit in range(len(hidden)):
+        mean += hidden[unit] / len(hidden)
+    for unit in range(len(hidden)):
+        variance += (hidden[unit] - mean) ** 2 / len(hidden)
+    scale = (variance + NORM_FLOOR) ** -0.5
+    for unit in range(len(hidden)):
+        outer[unit] = (hidden[unit] - mean) * scale
+    _layer(outer, net.ups[block], net.ups_bias[block], inner, True)
+    _layer(inner, net.downs[block], net.downs_bias[block], outer, False)
+    for unit in range(len(hidden)):
+        hidden[unit] += outer[unit]
 
 
 @kernel

@@ -2,16 +2,21 @@
 
 import io
 import sys
-from pathlib import Path
+import time
+from typing import Any
 
 from matplotlib.figure import Figure
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
 from tqdm import tqdm
 
-from spin_env.core.game import Game
+from spin_env.agents import Agent
+from spin_env.core.errors import SpinError
 from spin_env.core.stream import derive_many
 from spin_env.experiments.arena.matches import play_match
-from spin_env.experiments.training.plan import Plan, Progress
+from spin_env.experiments.training.plan import Progress
+from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_folder import CURVE, LOGS
 from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import write_atomically
@@ -20,51 +25,67 @@ _EVALUATION_LABEL = 2**45  # so that no match with an everyday seed meets these 
 
 
 class Monitor:
-    def __init__(self, folder: Path, plan: Plan, game: Game, progress: Progress, settings: Settings) -> None:
-        self._folder, self._plan, self._game, self._progress = folder, plan, game, progress
-        self._points, self._games = settings.evaluations, settings.evaluation_games // game.seats * game.seats
-        self._opponent = plan.target or "heuristic-v0"
-        self._points_passed = int(progress.share_of(plan) * self._points)
-        self._writer = SummaryWriter(str(folder / LOGS), purge_step=progress.decisions + 1)
+    def __init__(self, run: Run, progress: Progress, settings: Settings, shown: bool) -> None:
+        self._folder, self._plan, self._game, self._progress = run.folder, run.plan, run.game, progress
+        self._points, self._games = (
+            settings.evaluations,
+            settings.evaluation_games // run.game.seats * run.game.seats,
+        )
+        self._opponent = run.yardstick
+        self._points_passed = int(progress.share_of(run.plan) * self._points)
+        self._events = run.folder / LOGS / f"events.out.tfevents.{time.time():.6f}"
+        self._log(file_version="brain.Event:2")
+        # TensorBoard then drops what a killed run logged after its last checkpoint.
+        self._log(step=progress.decisions + 1, session_log=SessionLog(status=SessionLog.START))
         self._bar = tqdm(
             total=1000,
-            initial=int(1000 * progress.share_of(plan)),
+            initial=int(1000 * progress.share_of(run.plan)),
             desc="training",
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
             mininterval=0.5 if sys.stderr.isatty() else 15,
             miniters=0,
+            disable=not shown,
         )
 
     def show(self, figures: dict[str, float]) -> None:
         progress = self._progress
-        rate = progress.decisions / max(progress.seconds, 1e-9)
-        for name, value in {**figures, "speed/decisions_per_second": rate}.items():
-            self._writer.add_scalar(name, value, progress.decisions)
-        text = f"{progress.decisions:,} decisions, {rate:,.0f}/s"
+        values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
+        self._log(step=progress.decisions, summary=Summary(value=values))
+        text = f"{progress.decisions:,} decisions, {figures['speed/decisions_per_second']:,.0f}/s"
         if progress.curve:
-            text += f", {progress.curve[-1]['score']:.2f} against {self._opponent}"
+            text += f", {progress.curve[-1]['score']:.2f} against {self._opponent.name}"
         self._bar.set_postfix_str(text, refresh=False)
         self._bar.update(int(1000 * progress.share_of(self._plan)) - self._bar.n)
 
     def evaluation_is_due(self) -> bool:
         return int(self._progress.share_of(self._plan) * self._points) > self._points_passed
 
-    def evaluate(self, agent: Path) -> None:
+    def evaluate(self, agent: Agent) -> float:
         """Add a point to the learning curve."""
         progress, seed = self._progress, int(derive_many(self._plan.seed, _EVALUATION_LABEL)[0])
         self._points_passed = int(progress.share_of(self._plan) * self._points)
-        result = play_match(self._game, str(agent.absolute()), self._opponent, self._games, seed, workers=1)
+        seconds = getattr(self._opponent, "move_seconds", None)
+        result = play_match(
+            self._game, agent, self._opponent, self._games, seed, workers=1, move_seconds=seconds
+        )
         low, high = result.score_ci
         progress.curve.append(
             {"decisions": progress.decisions, "score": result.score, "low": low, "high": high}
         )
-        self._writer.add_scalar("evaluation/score", result.score, progress.decisions)
-        self._writer.flush()
         self._draw_curve()
+        return result.score
 
     def close(self) -> None:
         self._bar.close()
-        self._writer.close()
+
+    def _log(self, **fields: Any) -> None:
+        """Written here and now: the usual writer's thread would meet a full disk with a traceback."""
+        try:
+            self._events.parent.mkdir(exist_ok=True)
+            with self._events.open("ab") as file:
+                RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
+        except OSError as error:
+            raise SpinError(f"cannot write {self._events}: {error.strerror}") from error
 
     def _draw_curve(self) -> None:
         decisions, score, low, high = (
@@ -77,7 +98,7 @@ class Monitor:
         axes.plot(millions, score, marker="o", label="score (a draw is half)")
         axes.axhline(0.5, color="grey", linestyle=":")
         axes.set(xlabel="decisions learned from (millions)", xlim=(0, None), ylim=(0, 1))
-        axes.set_title(f"{self._game.id}: score against {self._opponent}", parse_math=False)
+        axes.set_title(f"{self._game.id}: score against {self._opponent.name}", parse_math=False)
         axes.legend(loc="best")
         image = io.BytesIO()
         figure.savefig(image, format="png", dpi=110)

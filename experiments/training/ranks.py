@@ -1,72 +1,78 @@
-"""The processes of one run: one, or as many as `torchrun` started."""
+"""The processes of one run. Each plays its own games, and all take the same averaged step."""
 
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import torch
-import torch.distributed as distributed
+from torch import Tensor, distributed
 
 from spin_env.core.errors import SpinError
 
 Value = TypeVar("Value")
 
 
-def choose_device(name: str) -> torch.device:
-    """Under `torchrun`, a bare "cuda" is each process's own GPU."""
-    if name == "cpu":
-        return torch.device(name)
-    kind, _, index = name.partition(":")
-    if kind != "cuda" or not (index or "0").isdecimal():
-        raise SpinError(f"device is cpu, cuda or cuda:N, not {name!r}")
-    number = int(index or os.environ.get("LOCAL_RANK", "0"))
-    if number >= torch.cuda.device_count():
-        raise SpinError(f"device {name}: torch finds {torch.cuda.device_count()} GPUs here; use the cpu")
-    torch.cuda.set_device(number)
-    return torch.device("cuda", number)
+class WorkerLost(SpinError):
+    """Another process of the run has ended. What this one has learned is still sound."""
 
 
 class Ranks:
-    """Each plays its own games, and all take the same averaged gradient step. The first keeps the files."""
+    """A run with one process. Where there are more, the first keeps the files."""
 
-    def __init__(self, device: torch.device) -> None:
-        self.device = device
-        self.count = int(os.environ.get("WORLD_SIZE", "1"))
-        if self.count > 1:
-            distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-        self.rank = distributed.get_rank() if self.count > 1 else 0
-        self.leads = self.rank == 0
+    rank, count = 0, 1
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def gather(self, item: Value) -> list[Value]:
+        """Wait for every process to bring an item, and give all of them the list."""
+        return [item]
+
+    def average(self, numbers: Tensor) -> None:
+        """Replace a flat float32 tensor by its mean over the processes."""
+
+    def close(self) -> None:
+        pass
 
     def from_leader(self, work: Callable[[], Value]) -> Value:
         """Have the first process do `work`, and give all of them its result, or its complaint."""
-        if self.count == 1:
-            return work()
-        box: list[Any] = [None]
-        if self.leads:
-            try:
-                box[0] = work()
-            except SpinError as error:
-                box[0] = error
-        distributed.broadcast_object_list(box)
-        if isinstance(box[0], SpinError):
-            raise box[0]
-        return cast(Value, box[0])
+        try:
+            outcome: Any = work() if self.leads else None
+        except SpinError as error:
+            outcome = error
+        if isinstance(outcome := self.gather(outcome)[0], SpinError):
+            raise outcome
+        return cast(Value, outcome)
 
-    def add_up(self, numbers: list[float]) -> list[float]:
-        if self.count == 1:
-            return numbers
-        totals = torch.tensor(numbers, dtype=torch.float64, device=self.device)
-        distributed.all_reduce(totals)
-        return totals.tolist()
 
-    def average_gradients(self, weights: list[torch.Tensor]) -> None:
-        if self.count > 1:
-            gradients = [weight.grad for weight in weights if weight.grad is not None]
-            flat = torch.cat([gradient.reshape(-1) for gradient in gradients]).div_(self.count)
-            distributed.all_reduce(flat)
-            for gradient, part in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):  # type: ignore[no-untyped-call]
-                gradient.copy_(part.view_as(gradient))
+class TorchrunRanks(Ranks):
+    """Processes that `torchrun` started, on one machine or several."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._ours = not distributed.is_initialized()
+        if self._ours:
+            # On restarting its workers torchrun keeps its store, where the old ones left their addresses.
+            store, rank, count = next(distributed.rendezvous("env://"))
+            store = distributed.PrefixStore(f"spin-env/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}", store)
+            backend = "nccl" if device.type == "cuda" else "gloo"
+            distributed.init_process_group(backend, store=store, rank=rank, world_size=count)
+        self.rank, self.count = distributed.get_rank(), distributed.get_world_size()
+
+    def gather(self, item: Value) -> list[Value]:
+        items = [item] * self.count
+        self._together(distributed.all_gather_object, items, item)
+        return items
+
+    def average(self, numbers: Tensor) -> None:
+        self._together(distributed.all_reduce, numbers.div_(self.count))
 
     def close(self) -> None:
-        if self.count > 1:
+        if self._ours:
             distributed.destroy_process_group()
+
+    def _together(self, operation: Callable[..., Any], *arguments: Any) -> None:
+        try:
+            operation(*arguments)
+        except RuntimeError as error:
+            raise WorkerLost(f"another process of this run has ended ({error})") from error

@@ -1,11 +1,14 @@
 """A training run's folder: its files, and that no other run writes there."""
 
+import contextlib
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from spin_env.agents.specs import parse_spec
 from spin_env.core.errors import SpinError
 from spin_env.experiments.training.plan import FORMAT, FORMAT_VERSION, Plan
 from spin_env.files.formats import check_format
@@ -19,7 +22,16 @@ SB3_MODEL = "model.zip"
 CURVE = "curve.png"
 SNAPSHOTS = "snapshots"
 LOGS = "tensorboard"
+OPPONENTS = "opponents"
 _LOCK = ".lock"
+
+
+def file_of(name: str) -> Path | None:
+    """The file that an agent of this name came from, if it came from one that is still there."""
+    with contextlib.suppress(SpinError):
+        if (spec := parse_spec(name)).kind == "file":
+            return spec.file()
+    return None
 
 
 class RunFolder:
@@ -30,20 +42,19 @@ class RunFolder:
     def claim(self, plan: Plan, overwrite: bool) -> None:
         """Start a new run here. Only an earlier run's own files are ever removed, and only if asked."""
         present = self._contents()
-        if present and not self._is_a_run():
+        if present and not self.peek():
             raise SpinError(f"{self.path} is not empty, and is not a training run; choose another folder")
         if present and not overwrite:
             raise SpinError(
                 f"{self.path} already holds a run; resume or overwrite it, or choose another folder"
             )
         for spec in filter(None, (plan.start_from, plan.target, *plan.opponents)):
-            source = Path(spec.partition(":sims=")[0]).expanduser()
-            if source.exists() and source.resolve().is_relative_to(self.path.resolve()):
+            if (source := file_of(spec)) and source.resolve().is_relative_to(self.path.resolve()):
                 raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another folder")
         self._hold()
         for name in (AGENT, TRAINER, SB3_MODEL, CURVE):
             (self.path / name).unlink(missing_ok=True)
-        for name in (SNAPSHOTS, LOGS):
+        for name in (SNAPSHOTS, LOGS, OPPONENTS):
             shutil.rmtree(self.path / name, ignore_errors=True)
 
     def reopen(self) -> Plan:
@@ -58,19 +69,25 @@ class RunFolder:
         check_format(fields, file, FORMAT_VERSION)
         if (self.path / AGENT).exists() and not (self.path / TRAINER).exists():
             raise SpinError(f"{self.path} has lost its {TRAINER}; start from it in a new folder")
-        return parse(Plan, fields, str(file))
+        plan = parse(Plan, fields, str(file))
+        if plan.version == 1 and plan.settings:
+            added = {"optimizer": "adam", "weight_decay": 0.0, "blocks": 0, "action_features": True}
+            plan = plan.model_copy(update={"settings": added | plan.settings})
+        return plan.model_copy(update={"version": FORMAT_VERSION})
 
     def write_plan(self, plan: Plan) -> None:
         write_atomically(self.path / PLAN, plan.model_dump_json(indent=2) + "\n")
 
-    def release(self) -> None:
+    def close(self) -> None:
         self._lock.release()
 
-    def _is_a_run(self) -> bool:
-        try:
-            return bool(json.loads((self.path / PLAN).read_bytes())["format"] == FORMAT)
-        except (OSError, ValueError, TypeError, KeyError):
-            return False
+    def peek(self) -> dict[str, Any]:
+        """The plan as it is stored, or nothing if this is no run."""
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+            fields: dict[str, Any] = json.loads((self.path / PLAN).read_bytes())
+            if fields["format"] == FORMAT:
+                return fields
+        return {}
 
     def _contents(self) -> list[Path]:
         if self.path.exists() and not self.path.is_dir():
@@ -81,6 +98,15 @@ class RunFolder:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
+            for name in (
+                PLAN,
+                AGENT,
+                TRAINER,
+                SB3_MODEL,
+                CURVE,
+            ):  # drafts of a run that was killed as it wrote
+                for draft in self.path.glob(f".{name}.*.tmp"):
+                    draft.unlink()
         except Timeout:
             raise SpinError(f"another process is training in {self.path}") from None
         except OSError as error:

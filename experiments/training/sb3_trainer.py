@@ -5,24 +5,23 @@ import io
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
+from torch.distributions import Distribution
 
 from spin_env import agents
-from spin_env.adapters.sb3 import SoloVecEnv
-from spin_env.adapters.solo import Solo
+from spin_env.agents import Agent
 from spin_env.agents.sb3_agent import Sb3Agent, load_sb3
+from spin_env.core.devices import Device
 from spin_env.core.game import Game
-from spin_env.core.records import Ints
 from spin_env.core.stream import derive_many
-from spin_env.core.view import Views
 from spin_env.experiments.training.plan import Plan, Progress
-from spin_env.experiments.training.ranks import Ranks
+from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_folder import SB3_MODEL, SNAPSHOTS
 from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import write_atomically
+from spin_env.sb3 import vec_env
 
 ENVS, ROLLOUT = 256, 32
 SCRIPTED = ("random-v0", "heuristic-v0", "random-v0", "heuristic-v0")  # a share of the games each
@@ -42,39 +41,42 @@ PPO_SETTINGS: dict[str, Any] = {
 
 
 class _Pool:
-    """The opponent of a `Solo`: each slot of the batch keeps to one member of the pool."""
+    """The opponents of a vector environment: each slot keeps to one member of the pool."""
 
     def __init__(self, game: Game) -> None:
-        self.game = game
-        self.members = [agents.load(spec, game) for spec in SCRIPTED]
-        self.solo = Solo(game, ENVS, self.act, "random", "raise")
+        self.game, self.venv = game, vec_env(game, ENVS, SCRIPTED[0])
+        self._seat([agents.load(spec, game) for spec in SCRIPTED])
 
     def add_snapshot(self, policy: Any) -> None:
-        snapshots = [*self.members[len(SCRIPTED) :], Sb3Agent("snapshot", self.game, 0, policy)]
-        self.members[len(SCRIPTED) :] = snapshots[-SNAPSHOTS_KEPT:]
+        snapshots = [*self._members[len(SCRIPTED) :], Sb3Agent("snapshot", self.game, 0, policy)]
+        self._seat([*self._members[: len(SCRIPTED)], *snapshots[-SNAPSHOTS_KEPT:]])
 
-    def act(self, views: Views, seeds: Ints) -> Ints:
-        assigned, actions = self.solo.asked % len(self.members), np.empty(len(views), np.int64)
-        for index in np.unique(assigned):
-            rows = np.flatnonzero(assigned == index)
-            actions[rows] = self.members[index].act_batch(views.select(rows), seeds[rows])
-        return actions
+    def _seat(self, members: list[Agent]) -> None:
+        self._members = members
+        for place, member in enumerate(members):
+            self.venv.set_attr("opponent", member, indices=range(place, ENVS, len(members)))
 
 
 class Sb3Trainer:
     suffix = ".zip"
 
-    def __init__(self, folder: Path, plan: Plan, game: Game, ranks: Ranks) -> None:
-        torch.distributions.Distribution.set_default_validate_args(False)  # a third of the update's time
+    def __init__(self, run: Run, device: Device) -> None:
         self.settings = Settings(evaluations=EVALUATIONS, evaluation_games=EVALUATION_GAMES)
-        self._folder, self._pool = folder, _Pool(game)
-        self._model, self.progress = _load_or_begin(folder, plan, self._pool, ranks.device)
+        self._folder, self._pool = run.folder, _Pool(run.game)
+        self._model, self.progress = _load_or_begin(
+            run.folder, run.plan, self._pool, torch.device(device.name)
+        )
 
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
         model = self._model
         model.lr_schedule = lambda _: LEARNING_RATE * (1 - 0.9 * spent)
-        model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-        if self.progress.updates % SNAPSHOT_EVERY == 0:
+        checks = Distribution._validate_args
+        Distribution.set_default_validate_args(False)  # a third of the update's time
+        try:
+            model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        finally:
+            Distribution.set_default_validate_args(checks)
+        if (self.progress.updates + 1) % SNAPSHOT_EVERY == 0:
             self._pool.add_snapshot(_frozen(model))
         return ENVS * ROLLOUT, 0, {name: float(value) for name, value in model.logger.name_to_value.items()}
 
@@ -91,7 +93,7 @@ class Sb3Trainer:
 def _load_or_begin(
     folder: Path, plan: Plan, pool: _Pool, device: torch.device
 ) -> tuple[MaskablePPO, Progress]:
-    venv, path, progress = SoloVecEnv(pool.solo), folder / SB3_MODEL, Progress()
+    venv, path, progress = pool.venv, folder / SB3_MODEL, Progress()
     if path.exists():
         for file in [*sorted((folder / SNAPSHOTS).glob("*.zip")), path][-SNAPSHOTS_KEPT:]:
             pool.add_snapshot(load_sb3(file, str(file), pool.game, 0).policy)

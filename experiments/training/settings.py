@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -23,12 +23,16 @@ class Settings(Schema):
 
     first_layer: Width = 128
     """units in the network's first layer"""
-    hidden_layer: Width = 64
+    hidden_layer: Width = 128
     """units in each later layer"""
     embedding: Annotated[int, Field(ge=4, le=512)] = 32
     """numbers that the card encoder gives each card"""
+    blocks: Annotated[int, Field(ge=0, le=64)] = 0
+    """residual blocks after those layers, each two layers deep"""
+    action_features: bool = True
+    """whether the network is told what each action would do, which costs a trial step for each"""
 
-    envs: Annotated[int, Field(ge=8, le=65536)] = 512
+    envs: Annotated[int, Field(ge=8, le=65536)] = 1024
     """games played at once, in each process"""
     rollout: Annotated[int, Field(ge=8, le=4096)] = 32
     """steps of each game between updates"""
@@ -36,8 +40,12 @@ class Settings(Schema):
     """gradient steps in each pass over a rollout"""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     """passes over each rollout"""
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
-    """Adam's step size at the start; it falls in a line to a tenth of this"""
+    optimizer: Literal["soap", "adam"] = "soap"
+    """Adam in each matrix's own axes, or plain"""
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.2e-3
+    """the step size at the start; it falls in a line to a tenth of this"""
+    weight_decay: Share = 0.05
+    """how strongly matrices shrink, for each unit of step size"""
     entropy: Share = 0.1
     """weight of the entropy bonus at the start"""
     final_entropy: Share = 0.02
@@ -53,11 +61,13 @@ class Settings(Schema):
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.9
     """the saved agent is a moving average of the weights, which keeps this share at each update"""
 
-    self_play: Share = 0.6
+    self_play: Share = 0.8
     """share of games in which the current policy plays every seat"""
+    invented: Share = 0.0
+    """share of games that are played with invented card sets (the duel)"""
     snapshots: Annotated[int, Field(ge=0, le=100)] = 6
     """past versions kept as opponents"""
-    snapshot_every: Annotated[int, Field(ge=1)] = 25
+    snapshot_every: Annotated[int, Field(ge=1)] = 12
     """updates between snapshots"""
 
     checkpoint_seconds: Annotated[float, Field(gt=0)] = 30.0
@@ -74,6 +84,25 @@ class Settings(Schema):
                 f"envs times rollout may be at most {MAX_ROLLOUT_STEPS:,}, or it would not fit in memory"
             )
         return self
+
+
+# In place of the defaults: a GPU wants many games at once, and has time for a deep network.
+FOR_A_GPU: dict[str, Any] = {
+    "first_layer": 512,
+    "hidden_layer": 512,
+    "embedding": 64,
+    "blocks": 2,
+    "envs": 16384,
+    "minibatches": 32,
+    "optimizer": "adam",
+    "weight_decay": 0.0,
+    "learning_rate": 6e-4,
+    "entropy": 0.08,
+    "final_entropy": 0.015,
+    "value_weight": 2.0,
+}
+FOR_A_USERS_NETWORK: dict[str, Any] = {"optimizer": "adam", "minibatches": 32, "learning_rate": 1e-3}
+FOLLOW_THE_DEVICE = ("envs", "minibatches")  # when a run resumes on the other one, unless the user chose them
 
 
 def read_settings(path: Path) -> dict[str, Any]:

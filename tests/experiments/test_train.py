@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -17,27 +16,17 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from spin_env import agents
 from spin_env.experiments.cli import main
-from spin_env.experiments.training.learner import LearnerState
 from spin_env.games import GAME_IDS
+from tests.experiments.training import support
+from tests.experiments.training.support import state, weights
 
 ROOT = Path(__file__).parents[2]
-BRIEF = [
-    *("--envs=16", "--rollout=16", "--minibatches=2"),
-    *("--snapshot-every=2", "--evaluations=2", "--evaluation-games=6"),
-]
-TINY = ["--first-layer=32", "--hidden-layer=32", "--embedding=4", *BRIEF]
+BRIEF = support.flags(support.BRIEF | {"evaluations": 2})
+TINY = [*support.flags(support.SMALL), *BRIEF]
 
 
 def train(out, *flags):
     return main(["train", "--out", str(out), *flags])
-
-
-def state(run):
-    return LearnerState.load(run / "trainer.safetensors")
-
-
-def weights(run):
-    return {name: array.tobytes() for name, array in state(run).weights.items()}
 
 
 @pytest.mark.parametrize("name", GAME_IDS)
@@ -96,15 +85,18 @@ def test_no_run_or_other_folder_is_overwritten_unasked(tmp_path, capsys):
         ("--resume", "no run to resume"),
         ("--entropy=2", "entropy"),
         ("--learning-rate=nan", "learning_rate"),
-        ("--device=tpu", "cpu, cuda"),
-        ("--device=cuda:99", "use the cpu"),
+        ("--device=tpu", "unknown device"),
+        ("--device=cuda:99", "cuda"),
+        ("--game=til_dawn --invented=0.5", "no cards to invent"),
+        ("--algo=sb3 --workers=2", "for league"),
+        ("--envs=65536 --rollout=16 --workers=60", "GB of memory"),
         ("--algo=sb3 --envs=8", "for league"),
         ("--playouts=4", "duel cannot be trained with playouts"),
         ("--config=missing.toml", "cannot read"),
         ("--opponent=rooky", "did you mean 'rookie'"),
         ("--opponent=ismcts:sims=4", "fair test"),
         ("--algo=sb3 --opponent=rookie", "for league"),
-        ("--start-from=rookie --first-layer=64", "first_layer = 128"),
+        ("--start-from=rookie --first-layer=64", "first_layer = 128, which cannot shrink"),
     ],
 )
 def test_bad_flags(tmp_path, capsys, flags, cause):
@@ -137,11 +129,12 @@ def test_added_opponents_are_played_and_kept_on_resuming(tmp_path, capsys):
 def test_a_run_records_the_size_of_the_network_it_starts_from(tmp_path, name):
     assert train(tmp_path, f"--game={name}", "--start-from=champion", "--steps=1", *BRIEF) == 0
     stored = json.loads((tmp_path / "run.json").read_text())["settings"]
-    assert (stored["first_layer"], stored["hidden_layer"]) == (256, 128)
+    assert (stored["first_layer"], stored["hidden_layer"]) == (256, 128) and stored["weight_decay"] == 0
 
 
-def test_the_stored_run_resumes_but_not_as_another_run(tmp_path, capsys):
-    run = Path(shutil.copytree(ROOT / "tests" / "samples" / "run-v1", tmp_path / "run"))
+@pytest.mark.parametrize(("sample", "optimizer"), [("run-v1", "adam"), ("run-v2", "soap")])
+def test_a_stored_run_resumes_but_not_as_another_run(tmp_path, capsys, sample, optimizer):
+    run = Path(shutil.copytree(ROOT / "tests" / "samples" / sample, tmp_path / "run"))
     before = state(run)
     for flag in ("--seed=77", "--crates=printed", "--first-layer=64", "--algo=sb3", "--game=til_dawn"):
         assert train(run, "--resume", flag) == 2 and "cannot change" in capsys.readouterr().err
@@ -150,9 +143,12 @@ def test_the_stored_run_resumes_but_not_as_another_run(tmp_path, capsys):
     assert after.progress.updates == before.progress.updates + 1
     assert after.progress.curve[:-1] == before.progress.curve
     assert after.moments["step"]["first"] == before.moments["step"]["first"] + 2
+    plan = json.loads((run / "run.json").read_text())
+    assert (plan["version"], plan["settings"]["optimizer"]) == (2, optimizer)
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.slow
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_run_resumes(tmp_path, capsys, stop, status):
     command = [
         sys.executable,
@@ -161,6 +157,7 @@ def test_a_stopped_run_resumes(tmp_path, capsys, stop, status):
         "train",
         f"--out={tmp_path}",
         "--checkpoint-seconds=0.001",
+        "--workers=1",
         *TINY,
     ]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
@@ -178,10 +175,9 @@ def test_a_stopped_run_resumes(tmp_path, capsys, stop, status):
     assert state(tmp_path).progress.updates == done.updates + 1
 
 
+@pytest.mark.slow
 def test_two_processes_share_one_run(tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = support.free_port()
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     command += [f"--master-port={port}", "-m", "spin_env", "train", f"--out={tmp_path}", "--self-play=1"]
     loopback = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}

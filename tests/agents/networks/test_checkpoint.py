@@ -25,9 +25,11 @@ def rewritten(path, note=None, **tensors):
     return path
 
 
-def test_the_stored_sample_opens_and_saves_without_change(tmp_path):
+@pytest.mark.parametrize(("run", "architecture"), [("run-v1", "perceptron"), ("run-v2", "residual")])
+def test_a_stored_sample_opens_and_saves_without_change(tmp_path, run, architecture):
     game = make_game()
-    checkpoint = load_checkpoint(SAMPLE, game)
+    checkpoint = load_checkpoint(SAMPLE.parents[1] / run / SAMPLE.name, game)
+    assert (checkpoint.architecture, checkpoint.inputs) == (architecture, "v0")
     save_checkpoint(tmp_path / "copy.safetensors", checkpoint, game)
     again = load_checkpoint(tmp_path / "copy.safetensors", game)
     assert again.history == checkpoint.history and again.history["decisions"] > 0
@@ -44,10 +46,14 @@ def test_a_truncated_file(tmp_path, kept):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"note": {"version": 2}}, "needs a newer spin-env"),
+        ({"note": {"version": 3}}, "needs a newer spin-env"),
         ({"note": {"format": "other"}}, "not a spin-env network"),
         ({"note": {"game": "spin/til_dawn-v0"}}, "made for spin/til_dawn-v0, not spin/duel-v0"),
-        ({"note": {"cards": {"clap": "0"}}}, "another card set: clap"),
+        ({"note": {"version": 2, "architecture": "attention", "inputs": "v0"}}, "'attention' network"),
+        ({"note": {"version": 2, "architecture": "perceptron", "inputs": "v9"}}, "'v9' inputs"),
+        ({"note": {"version": 2, "architecture": "residual", "inputs": "v0"}}, "shapes"),
+        ({"note": {"version": 2}}, "incomplete"),
+        ({"second_bias": np.zeros(32, np.int32)}, "shapes"),
         ({"note": {"temperature": None}}, "incomplete"),
         ({"second": np.zeros((3, 3), np.float32)}, "shapes"),
         ({"second_bias": np.array(1, np.float32)}, "shapes"),
@@ -59,12 +65,11 @@ def test_a_file_that_does_not_fit(tmp_path, change, cause):
         agents.load(rewritten(tmp_path / "odd.safetensors", **change))
 
 
-def test_a_network_trained_with_a_card_needs_that_card(tmp_path):
-    game = make_game(cards=[BELL])
-    save_checkpoint(tmp_path / "bell.safetensors", load_checkpoint(SAMPLE, game), game)
-    for other in (make_game(), make_game(cards=[BELL | {"vp": 2}])):
-        with pytest.raises(spin_env.SpinError, match="night-bell is missing or changed"):
-            agents.load(tmp_path / "bell.safetensors", other)
+def test_a_network_plays_on_when_cards_are_changed_or_removed():
+    changes = [{"title": "Digitom", "built_in": "change", "vp": 3}, {"title": "Clap", "built_in": "remove"}]
+    game = make_game(cards=changes, crates="random")
+    assert game.action_count < make_game().action_count
+    assert play_match(game, "champion-v0", "random", 60, workers=1).score > 0.9
 
 
 def test_the_champion_plays_a_card_that_it_never_saw():
@@ -74,7 +79,7 @@ def test_the_champion_plays_a_card_that_it_never_saw():
 
 def test_the_shipped_networks_are_small_and_say_how_they_were_made():
     files = sorted(LADDER.glob("*.safetensors"))
-    assert len(files) == 4 and sum(file.stat().st_size for file in files) < 10_000_000
+    assert len(files) >= 4 and sum(file.stat().st_size for file in files) < 20_000_000
     for file in files:
         history = load_checkpoint(file, make_game(file.name.split("-")[0])).history
         assert " train " in history["commands"][0] and "/tmp" not in json.dumps(history)

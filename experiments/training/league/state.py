@@ -10,7 +10,7 @@ from spin_env.experiments.training.plan import Progress
 from spin_env.files.schema import parse
 
 FORMAT = "spin-env trainer state"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Weights = dict[str, Floats]
 
@@ -19,7 +19,8 @@ Weights = dict[str, Floats]
 class LearnerState:
     weights: Weights
     average: Weights
-    moments: dict[str, Weights] = field(default_factory=dict)  # Adam's state, by torch's names for its parts
+    inputs: str  # as a checkpoint names them
+    moments: dict[str, Weights] = field(default_factory=dict)  # the optimiser's, by the names of its parts
     snapshots: list[Weights] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # against each opponent in the league
     progress: Progress = field(default_factory=Progress)
@@ -31,7 +32,7 @@ class LearnerState:
         tensors = {
             f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()
         }
-        note = {"scores": self.scores, "progress": self.progress.model_dump()}
+        note = {"inputs": self.inputs, "scores": self.scores, "progress": self.progress.model_dump()}
         write_tensors(path, tensors, FORMAT, FORMAT_VERSION, note)
 
     @classmethod
@@ -46,6 +47,7 @@ class LearnerState:
         return cls(
             weights=groups["weights"],
             average=groups["average"],
+            inputs=note.get("inputs", "v0"),  # version 1 knew no other
             moments={
                 key.removeprefix("adam."): group for key, group in groups.items() if key.startswith("adam.")
             },

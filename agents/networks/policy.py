@@ -1,0 +1,118 @@
+"""What the trainer needs of a network in torch, ours or a user's. Every shape is fixed, as a GPU likes it."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from spin_env.core.devices import Device
+from spin_env.core.game import Game
+from spin_env.core.kernel import kernel
+from spin_env.core.records import Array, Floats, Ints
+from spin_env.core.stack import Stack
+from spin_env.core.stream import MAX_SEED, derive
+from spin_env.core.view import Views
+
+NO_ACTION = -1
+NEVER = -1e4  # the logit of NO_ACTION: finite, so that no product with a zero is NaN
+
+
+class Seen(NamedTuple):
+    """What the mover knows in each of some games."""
+
+    observations: Tensor  # (games, observation size)
+    actions: Tensor  # (games, choices): int16, each an action or NO_ACTION
+    effects: Tensor  # (games, choices, features): what each would do
+
+    def at(self, rows: Any) -> "Seen":
+        return Seen(*(part[rows] for part in self))
+
+
+class Policy(nn.Module, ABC):
+    """`policy(seen, folded)` gives a logit for each of `seen.actions`, and a value for each seat."""
+
+    inputs: str  # as a checkpoint names them
+    choices: int
+    features = 0
+
+    @abstractmethod
+    def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
+        """Fill `seen` from games in progress, on their device."""
+
+    def cards(self, game: Game, device: Device) -> list[Tensor]:
+        """A card set, as `fold` takes it."""
+        return []
+
+    def fold(self, cards: list[Tensor]) -> list[Tensor]:
+        """The work that depends on the weights and the card set alone, and so serves many games."""
+        return []
+
+    def blank(self, game: Game, rows: int, device: Device) -> Seen:
+        return Seen(
+            torch.zeros(rows, game.observation_size, device=device.name),
+            torch.zeros(rows, self.choices, dtype=torch.int16, device=device.name),
+            torch.zeros(rows, self.choices, self.features, device=device.name),
+        )
+
+    @property
+    def stored(self) -> nn.Module:
+        """The module whose state a checkpoint holds."""
+        return self
+
+    def weights(self) -> dict[str, Floats]:
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.stored.state_dict().items()}
+
+    def with_weights(self, weights: Mapping[str, Floats]) -> Self:
+        """A copy that has other weights."""
+        twin = copy.deepcopy(self)
+        twin.stored.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return twin
+
+
+def half_precision(device: Device) -> torch.autocast:
+    """bfloat16 on the GPUs that have it. It has float32's range, so the loss needs no scaling."""
+    has_it = device.name != "cpu" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda", torch.bfloat16, enabled=has_it, cache_enabled=False)
+
+
+def draw(logits: Tensor, luck: Tensor) -> Tensor:
+    """One column of each row, (rows, 1), by the softmax of the logits and a number from 0 to 1."""
+    reached = logits.softmax(1).cumsum(1)
+    return (reached <= luck[:, None] * (1 - 1e-6) * reached[:, -1:]).sum(1, keepdim=True)
+
+
+class Player:
+    """A policy that answers views, on whichever device they are."""
+
+    def __init__(self, policy: Policy, temperature: float) -> None:
+        self.policy, self.temperature = policy.eval(), temperature
+        self._card_set: tuple[str, str] | None = None
+        self._folded: list[Tensor] = []
+
+    @torch.no_grad()
+    def evaluate(self, views: Views) -> tuple[Tensor, Tensor, Tensor]:
+        """The choices in each game, their logits, and each game's values with the mover's first."""
+        policy, device = self.policy, views.device
+        if self._card_set != (views.game.card_hash, device.name):
+            self._folded = policy.to(device.name).fold(policy.cards(views.game, device))
+            self._card_set = views.game.card_hash, device.name
+        seen = policy.blank(views.game, len(views), device)
+        policy.look(views.stack, views.seats, seen)
+        return seen.actions, *policy(seen, self._folded)
+
+    def choose(self, views: Views, seeds: Array) -> Array:
+        actions, logits, _ = self.evaluate(views)
+        device, luck = views.device, torch.empty(len(views), device=views.device.name)
+        device.launch(_draw_luck, len(views), seeds, luck)
+        return device.put(actions.gather(1, draw(logits / self.temperature, luck))[:, 0].long())
+
+
+@kernel
+def _draw_luck(first: int, stop: int, seeds: Ints, luck: Floats) -> None:
+    """As `sample_all` does, so that a network makes the same moves with torch as without."""
+    for i in range(first, stop):
+        luck[i] = np.float32(derive(seeds[i], 0) / MAX_SEED)

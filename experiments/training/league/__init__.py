@@ -1,0 +1,1 @@
+"""Self-play PPO against the current policy, past snapshots and fixed agents."""

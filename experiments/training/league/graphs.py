@@ -1,0 +1,26 @@
+"""Replaying a function's GPU work as one CUDA graph, which spares the launch of each small operation."""
+
+import functools
+from collections.abc import Callable
+
+import torch
+
+_WARM_UP_CALLS = 3  # libraries choose their algorithms and allocate on the first calls
+
+
+def graphed(work: Callable[[], None]) -> Callable[[], None]:
+    """`work` reads and writes the same tensors each time, never waits for the GPU, and may be repeated."""
+
+    @functools.cache
+    def capture() -> torch.cuda.CUDAGraph:
+        aside, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()  # type: ignore[no-untyped-call]
+        aside.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(aside):
+            for _ in range(_WARM_UP_CALLS):
+                work()
+        torch.cuda.current_stream().wait_stream(aside)
+        with torch.cuda.graph(graph, capture_error_mode="thread_local"):  # NCCL's own thread polls the GPU
+            work()
+        return graph
+
+    return lambda: capture().replay()

@@ -1,0 +1,118 @@
+"""The opponents that the learner meets besides itself."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from spin_env.agents import Agent
+from spin_env.agents.networks.checkpoint import PLAY_TEMPERATURE
+from spin_env.agents.networks.policy import Policy, Seen, draw
+from spin_env.agents.users.limits import too_slow
+from spin_env.agents.users.referee import NO_MOVE, ask
+from spin_env.agents.users.user_agent import UserAgent
+from spin_env.core.errors import SpinError
+from spin_env.core.records import Array, Floats, Ints
+from spin_env.core.stack import Stack
+
+MAX_TIME_OUTS = 5  # after which a user's agent is asked no more, since a rollout has thousands of its moves
+_ASKED_AT_ONCE = 8  # games, so that an agent that hangs in all of them is soon found out
+_MEMORY = 0.99  # of the learner's score against an opponent, for each game
+_SHORTEST_MEMORY = 0.5  # for each rollout, since on a GPU one has thousands of games
+_FLOOR = 0.01  # so that no opponent is forgotten
+
+
+@dataclass
+class Opponent:
+    name: str
+    player: Agent | Policy
+    score: float = 0.5  # the learner's, lately
+    forfeits: int = 0
+    time_outs: int = 0
+
+    @property
+    def runs_on_gpu(self) -> bool:
+        return isinstance(self.player, Policy) or self.player.runs_on_gpu
+
+    @property
+    def is_dropped(self) -> bool:
+        return self.time_outs >= MAX_TIME_OUTS
+
+    def snapshot_moves(self, seen: Seen, folded: list[Tensor], luck: Tensor) -> Tensor:
+        assert isinstance(self.player, Policy)
+        return seen.actions.gather(1, draw(self.player(seen, folded)[0] / PLAY_TEMPERATURE, luck))[
+            :, 0
+        ].long()
+
+    def agent_moves(self, stack: Stack, rows: Tensor, seeds: Tensor) -> Array:
+        """NO_MOVE where a user's agent forfeits."""
+        agent, device = self.player, stack.device
+        assert isinstance(agent, Agent)
+        if not isinstance(agent, UserAgent):
+            return agent.act_batch(stack.views(device.put(rows)), device.put(seeds))
+        moves, most = np.full(len(rows), NO_MOVE), len(rows) if agent.is_batched else _ASKED_AT_ONCE
+        for part in (slice(start, start + most) for start in range(0, len(rows), most)):
+            if not self.is_dropped:
+                moves[part], causes = ask(agent, stack, device.get(rows[part]), device.get(seeds[part]))
+                self._note_forfeits(agent, list(causes.values()))
+        return moves
+
+    def _note_forfeits(self, agent: UserAgent, causes: list[str]) -> None:
+        if causes and not self.forfeits:
+            print(
+                f"spin-env: {self.name} forfeited a game ({causes[0]}); nothing is learned from such endings",
+                file=sys.stderr,
+            )
+        self.forfeits += len(causes)
+        if agent.move_seconds and (late := causes.count(too_slow(agent.move_seconds))):
+            self.time_outs += 1 if agent.is_batched else late
+            if self.is_dropped:
+                print(
+                    f"spin-env: {self.name} keeps running out of time, and is asked no more", file=sys.stderr
+                )
+
+
+class League:
+    """Fixed opponents first, then snapshots. Those that the learner still loses to are met most."""
+
+    def __init__(self, fixed: Sequence[Agent], snapshot_limit: int) -> None:
+        self.opponents = [Opponent(agent.name, agent) for agent in fixed]
+        self.remembers = any(agent.foreign for agent in fixed)  # whether anyone may read a history
+        self._fixed = len(fixed)
+        self._snapshot_limit = snapshot_limit
+
+    @property
+    def snapshots(self) -> list[Policy]:
+        return [opponent.player for opponent in self.opponents if isinstance(opponent.player, Policy)]
+
+    def add_snapshot(self, network: Policy) -> None:
+        """Once the league is full, the snapshot that is beaten most easily gives up its place."""
+        opponent, places = Opponent("snapshot", network), range(self._fixed, len(self.opponents))
+        if len(places) < self._snapshot_limit:
+            self.opponents.append(opponent)
+        elif places:
+            self.opponents[max(places, key=lambda place: self.opponents[place].score)] = opponent
+
+    def draw(self, rng: np.random.Generator, count: int) -> Ints:
+        """An opponent's index for each of `count` new games."""
+        weights = np.array([(1 - opponent.score) ** 2 + _FLOOR for opponent in self.opponents])
+        weights[[opponent.is_dropped for opponent in self.opponents]] = 0
+        if not weights[: self._fixed].any():
+            raise SpinError(f"{self.opponents[0].name} keeps running out of time; give it longer for a move")
+        # Fixed opponents get as many games as snapshots do: self-play alone soon narrows to one style.
+        for group in (weights[: self._fixed], weights[self._fixed :]):
+            group /= group.sum()
+        drawn = np.searchsorted(np.cumsum(weights / weights.sum())[:-1], rng.random(count))
+        # Each snapshot at play costs a call at every step, so these games all meet the same one.
+        snapshots = drawn >= self._fixed
+        drawn[snapshots] = drawn[snapshots][:1]
+        return drawn
+
+    def record(self, met: Ints, scores: Floats) -> None:
+        """Note the learner's score in each of some games, and whom it met there."""
+        for index in np.unique(met):
+            opponent, own = self.opponents[index], scores[met == index]
+            kept = max(_MEMORY ** len(own), _SHORTEST_MEMORY)
+            opponent.score = kept * opponent.score + (1 - kept) * float(own.mean())

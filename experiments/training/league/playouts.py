@@ -1,0 +1,55 @@
+"""Judging every choice by playouts that share their luck, for games in which luck swamps the result."""
+
+import functools
+from collections.abc import Callable
+from types import ModuleType
+
+from spin_env.agents.tactics import tactics_for
+from spin_env.core.kernel import kernel
+from spin_env.core.records import Array, Floats, Ints, Moves, Records
+from spin_env.core.stack import Stack
+from spin_env.core.stream import derive
+
+
+def judge_choices(stack: Stack, actions: Array, playouts: int, seeds: Array, gains: Array) -> None:
+    """Write how much better each of `Seen.actions` did than its game's mean, on resampled states."""
+    game, device = stack.game, stack.device
+    room = device.empty((len(stack), 4), game.state_dtype)
+    judge = judge_loop(game.kernels, tactics_for(game))
+    device.launch(judge, len(stack), *stack.tables, room, actions, playouts, seeds, gains)
+
+
+@functools.cache
+def judge_loop(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
+    @kernel
+    def judge(
+        first: int,
+        stop: int,
+        states: Records,
+        rulebook: Records,
+        variants: Ints,
+        rooms: Records,
+        actions: Moves,
+        playouts: int,
+        seeds: Ints,
+        gains: Floats,
+    ) -> None:
+        room, width = rooms[first], actions.shape[1]
+        for i in range(first, stop):
+            rules, count, total = rulebook[variants[i]], 0, 0.0
+            for j in range(width):
+                gains[i, j] = 0
+                count += actions[i, j] >= 0
+            for playout in range(playouts if count > 1 else 0):
+                room[0] = states[i]
+                game.resample(room[0], rules, states[i].to_move, derive(seeds[i], playout))
+                for j in range(width):
+                    if actions[i, j] >= 0:
+                        room[1] = room[0]
+                        worth = tactics.trial(room[1], rules, actions[i, j] + 0, room[2:]) / playouts
+                        gains[i, j] += worth
+                        total += worth
+            for j in range(width):
+                gains[i, j] -= total / count if actions[i, j] >= 0 else 0
+
+    return judge

@@ -1,0 +1,98 @@
+"""One PPO update from a rollout. On a GPU, nothing in it waits for the host until its figures are read."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from spin_env.agents.networks.policy import Policy, Seen, half_precision
+from spin_env.core.devices import Device
+from spin_env.experiments.training.league.graphs import graphed
+from spin_env.experiments.training.league.optimizer import Optimizer
+from spin_env.experiments.training.league.rollout import Experience, Table
+from spin_env.experiments.training.ranks import Ranks
+from spin_env.experiments.training.settings import Settings
+
+MAX_GRADIENT_NORM = 1.0
+LOSSES = ("policy_loss", "value_loss", "entropy", "approx_kl")
+_RAREST = -30.0  # log probabilities stop here, where `exp` would take a slow path
+
+
+class Ppo:
+    """Every minibatch has the same number of rows from each table, so that one CUDA graph serves all."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        optimizer: Optimizer,
+        tables: Sequence[Table],
+        settings: Settings,
+        device: Device,
+        seed: int,
+        capture: bool,
+    ) -> None:
+        self._policy, self._optimizer, self._tables = policy, optimizer, tables
+        self._settings, self._device = settings, device
+        self._luck = torch.Generator(device.name).manual_seed(seed)
+        seats = tables[0].experience.returns.shape[1]
+        decisions = (settings.self_play + (1 - settings.self_play) / seats) * (settings.rollout - 1)
+        self._minibatches = [
+            Experience(*(part.new_zeros(size, *part.shape[1:]) for part in table.experience))
+            for table in tables
+            for size in [max(2, math.ceil(decisions * table.size / settings.minibatches))]
+        ]
+        self._entropy_weight = torch.zeros((), device=device.name)
+        self._losses = torch.zeros(len(LOSSES), device=device.name)
+        self._find_gradients = graphed(self._backpropagate) if capture else self._backpropagate
+
+    def update(self, rate: float, entropy_weight: float, ranks: Ranks) -> dict[str, float]:
+        """Return the mean of each of `LOSSES`. Every process takes the same number of steps."""
+        settings, gradients = self._settings, self._optimizer.gradients
+        self._optimizer.prepare(rate)
+        self._entropy_weight.fill_(entropy_weight)
+        totals = torch.zeros_like(self._losses)
+        for _ in range(settings.epochs):
+            orders = [*map(self._shuffled, self._tables, self._minibatches)]
+            for turn in range(settings.minibatches):
+                for table, order, minibatch in zip(self._tables, orders, self._minibatches, strict=True):
+                    for whole, part in zip(table.experience, minibatch, strict=True):
+                        torch.index_select(whole, 0, order[turn], out=part)
+                self._find_gradients()
+                ranks.average(gradients)
+                gradients.mul_((MAX_GRADIENT_NORM / (gradients.norm() + 1e-6)).clamp(max=1))
+                self._optimizer.step()
+                totals += self._losses
+        return dict(zip(LOSSES, (totals / (settings.epochs * settings.minibatches)).tolist(), strict=True))
+
+    def _shuffled(self, table: Table, minibatch: Experience) -> Tensor:
+        """The rows for each minibatch. They are about as many as the usable rows, which are taken first."""
+        usable, count = table.experience.usable, self._settings.minibatches
+        order = (torch.rand(len(usable), generator=self._luck, device=usable.device) - usable).argsort()
+        places = torch.arange(len(minibatch.usable) * count, device=usable.device) % len(order)
+        return order[places].view(-1, count).T.contiguous()
+
+    def _backpropagate(self) -> None:
+        with half_precision(self._device):
+            sums = [
+                self._sum_losses(table, rows)
+                for table, rows in zip(self._tables, self._minibatches, strict=True)
+            ]
+        counted = torch.stack([rows.usable.sum() for rows in self._minibatches]).sum().clamp(min=1)
+        policy, value, entropy, _ = losses = torch.stack(sums).sum(0) / counted
+        self._optimizer.gradients.zero_()
+        (policy + self._settings.value_weight * value - self._entropy_weight * entropy).backward()
+        self._losses.copy_(losses.detach())
+
+    def _sum_losses(self, table: Table, rows: Experience) -> Tensor:
+        logits, values = self._policy(Seen(*rows[:3]), self._policy.fold(table.cards))
+        logs = logits.log_softmax(1).clamp(min=_RAREST)
+        probabilities, clip = logs.exp(), self._settings.clip
+        log_ratio = (logs.gather(1, rows.picks) - rows.log_probabilities)[:, 0]
+        ratio = log_ratio.exp()
+        if self._settings.playouts:  # every choice was tried, so the expected gain needs no ratio or clipping
+            gain = (probabilities * rows.gains).sum(1)
+        else:
+            gain = torch.minimum(ratio * rows.advantages, ratio.clamp(1 - clip, 1 + clip) * rows.advantages)
+        error, entropy = (values - rows.returns).square().mean(1), -(probabilities * logs).sum(1)
+        return (torch.stack([-gain, error, entropy, ratio - 1 - log_ratio]) * rows.usable).sum(1)

@@ -1,0 +1,163 @@
+"""The league trainer's loop: play, learn, average, and now and then add a snapshot to the league."""
+
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from spin_env import agents
+from spin_env.agents.networks.checkpoint import Checkpoint, save_checkpoint
+from spin_env.agents.networks.module import Network
+from spin_env.agents.networks.network_agent import NetworkAgent
+from spin_env.agents.networks.policy import Policy
+from spin_env.agents.networks.user_network import NOT_FINITE, UserNetwork
+from spin_env.core.devices import Device
+from spin_env.core.errors import SpinError
+from spin_env.core.stream import MAX_SEED
+from spin_env.experiments.training.league import invented
+from spin_env.experiments.training.league.opponents import League
+from spin_env.experiments.training.league.optimizer import Optimizer
+from spin_env.experiments.training.league.ppo import Ppo
+from spin_env.experiments.training.league.rollout import Table, Variants
+from spin_env.experiments.training.league.state import LearnerState
+from spin_env.experiments.training.ranks import Ranks
+from spin_env.experiments.training.run import Run
+from spin_env.experiments.training.run_folder import AGENT, TRAINER
+from spin_env.experiments.training.settings import Settings
+
+FINAL_RATE = 0.1
+WARM_UP_UPDATES = 4
+
+
+class LeagueTrainer:
+    """One process's part of a run."""
+
+    suffix = ".safetensors"
+
+    def __init__(self, run: Run, device: Device, ranks: Ranks) -> None:
+        state, game = run.state, run.game
+        assert state is not None
+        self.run, self.device, self.ranks, self.progress = run, device, ranks, state.progress
+        self.settings = settings = Settings(**run.plan.settings)
+        self.rng = np.random.default_rng([run.plan.seed, self.progress.updates, ranks.rank])
+
+        start = Checkpoint(state.weights, inputs=state.inputs)
+        self.policy: Policy = (
+            UserNetwork(run.network, game).loaded(start, str(run.folder))
+            if run.network
+            else Network(start, game)
+        ).to(device.name)
+        self.average = self.policy.with_weights(state.average).eval()
+        self.league = League(run.opponents, settings.snapshots)
+        for weights in state.snapshots:
+            self.league.add_snapshot(self.policy.with_weights(weights).eval())
+        for opponent, score in zip(self.league.opponents, state.scores, strict=False):
+            opponent.score = score
+            if device.is_gpu and ranks.leads and not opponent.runs_on_gpu:
+                print(f"spin-env: {opponent.name} plays on the CPU, which slows the run", file=sys.stderr)
+
+        each = max(1, round(settings.envs * settings.invented / invented.TABLES)) if settings.invented else 0
+        usual = settings.envs - each * invented.TABLES
+        self.invented = [
+            self._table(invented.invented_mix(game, self.rng), each) for _ in range(each and invented.TABLES)
+        ]
+        mix = game.training_mix() if run.plan.mixed else [(game, 1.0)]
+        self.tables = [*self.invented, *([self._table(mix, usual)] if usual > 0 else [])]
+
+        learned = {
+            name: weight for name, weight in self.policy.stored.named_parameters() if weight.requires_grad
+        }
+        self.optimizer = Optimizer(
+            learned, settings.optimizer == "soap", settings.weight_decay, state.moments
+        )
+        capture = device.name != "cpu" and not run.network  # a user's module may do what a graph cannot hold
+        seed = int(self.rng.integers(MAX_SEED))
+        self.ppo = Ppo(self.policy, self.optimizer, self.tables, settings, device, seed, capture)
+        self._compile_kernels(mix, start)
+
+    def _compile_kernels(self, mix: Variants, start: Checkpoint) -> None:
+        """Play a few moves against each of our own agents, at tables that are then thrown away."""
+        game, brief = self.run.game, self.settings.model_copy(update={"rollout": 2, "self_play": 0.0})
+        # Evaluations play our network without torch.
+        evaluated = agents.load("random-v0", game) if self.run.network else NetworkAgent("", game, 0, start)
+        for agent in (evaluated, *self.run.opponents):
+            if not agent.foreign:
+                Table(mix, 8, self.policy, League([agent], 0), brief, self.device, self.rng).play(
+                    self.policy.eval()
+                )
+
+    def _table(self, variants: Variants, size: int) -> Table:
+        return Table(variants, size, self.policy, self.league, self.settings, self.device, self.rng)
+
+    def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
+        settings, update = self.settings, self.progress.updates + 1
+        self._redraw_cards(update)
+        decisions, games, finite = zip(
+            *(table.play(self.policy.eval()) for table in self.tables), strict=True
+        )
+        self._insist(all(finite))
+
+        rate = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent) * min(1, update / WARM_UP_UPDATES)
+        entropy = settings.entropy + (settings.final_entropy - settings.entropy) * spent
+        self.policy.train()
+        losses = self.ppo.update(rate, entropy, self.ranks)
+        self._insist(math.isfinite(sum(losses.values()) + float(self.optimizer.gradients.sum())))
+
+        self._follow_weights(
+            kept=min(settings.averaging, 1 - 10 / (update + 9))
+        )  # a young run forgets quickly
+        if update % settings.snapshot_every == 0:
+            self.league.add_snapshot(self.average.with_weights(self.average.weights()))
+
+        figures = {f"train/{name}": value for name, value in losses.items()}
+        for place, opponent in enumerate(self.league.opponents):
+            figures[f"league/{place} {Path(opponent.name).name}"] = opponent.score
+        return sum(decisions), sum(games), figures
+
+    def _redraw_cards(self, update: int) -> None:
+        """The invented tables take turns, so that their games are never all at the same stage."""
+        life = math.ceil(invented.LIFE / self.settings.rollout)
+        for place, table in enumerate(self.invented):
+            if (update + place * life // len(self.invented)) % life == 0:
+                rival = int(self.league.draw(self.rng, 1)[0])
+                table.deal(invented.invented_mix(self.run.game, self.rng), self.policy, only=rival)
+
+    @torch.no_grad()
+    def _follow_weights(self, kept: float) -> None:
+        ours, averages = (module.stored.state_dict().values() for module in (self.policy, self.average))
+        # Machines may round differently, and a module's running statistics differ between processes.
+        floats = [weight for weight in ours if weight.is_floating_point()]
+        agreed = torch.cat([weight.flatten() for weight in floats])
+        self.ranks.average(agreed)
+        for weight, part in zip(floats, agreed.split([weight.numel() for weight in floats]), strict=True):  # type: ignore[no-untyped-call]
+            weight.copy_(part.view_as(weight))
+        for weight, average in zip(ours, averages, strict=True):
+            average.copy_(weight.lerp(average, kept) if weight.is_floating_point() else weight)
+
+    def _insist(self, finite: bool) -> None:
+        if not finite:
+            raise SpinError(f"{NOT_FINITE}; a lower learning rate may help. The last checkpoint is kept")
+
+    def checkpoint(self) -> None:
+        LearnerState(
+            self.policy.weights(),
+            self.average.weights(),
+            self.policy.inputs,
+            self.optimizer.moments(),
+            [snapshot.weights() for snapshot in self.league.snapshots],
+            [opponent.score for opponent in self.league.opponents],
+            self.progress,
+        ).save(self.run.folder / TRAINER)
+        self.save_agent(self.run.folder / AGENT)
+
+    def save_agent(self, path: Path) -> None:
+        earlier = self.run.plan.inherited
+        history = {
+            "commands": [*earlier.get("commands", ()), *self.run.plan.commands],
+            "decisions": earlier.get("decisions", 0) + self.progress.decisions,
+            "minutes": round(earlier.get("minutes", 0) + self.progress.seconds / 60, 1),
+        }
+        checkpoint = Checkpoint(self.average.weights(), history=history, inputs=self.policy.inputs)
+        save_checkpoint(path, checkpoint, self.run.game)
