@@ -2,7 +2,6 @@
 
 import pickle
 import re
-import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.content import fingerprint_of
-from spin_env.core.errors import SpinError, require
+from spin_env.core.errors import SpinError, note, require
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
 from spin_env.core.view import View, Views
@@ -142,10 +141,9 @@ def _normalizer(model: Any, path: Path, game: Game) -> tuple[Any, str]:
     if not fits:
         raise SpinError(f"{file} holds the VecNormalize of another game or card set than {path}")
     if file in shared and not np.array_equal(normalizer.normalize_obs(normalizer.old_obs), last):
-        warnings.warn(
+        note(
             f"{path} plays with the statistics in {file}, which were not saved at the same step as it; "
-            f"if they are another model's, save its own as {own[0]}",
-            stacklevel=1,
+            f"if they are another model's, save its own as {own[0]}"
         )
     return normalizer, fingerprint_of(content) if normalizer.norm_obs else ""
 

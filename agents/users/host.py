@@ -1,22 +1,25 @@
 """Inside an agent's own process: load the user's code, and answer until the run hangs up."""
 
 import contextlib
-import io
+import mmap
 import os
 import pickle
 import sys
+import time
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from spin_env.agents.users.content import fingerprint_of
-from spin_env.agents.users.limits import cause_of, seed_global_generators
-from spin_env.agents.users.players import Players
-from spin_env.agents.users.sources import Source, SourceKeeper
+from spin_env.agents.users.limits import Stopwatch, cause_of, seed_global_generators
+from spin_env.agents.users.players import Outcome, Players
+from spin_env.agents.users.sources import FileWatch, Source, SourceKeeper, Stamps
 from spin_env.agents.users.user_agent import find_factory, split_spec
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
-from spin_env.core.records import Ints
+from spin_env.core.records import Ints, as_bytes
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 
@@ -25,6 +28,8 @@ class Setup(NamedTuple):
     name: str
     factory: str | bytes  # a `py:` spec, or a pickle
     sources: dict[str, Source]
+    stamps: Stamps
+    progress: str  # the path of the file behind a `Progress`
     folder: str
     import_path: list[str]
     environment: dict[str, str]
@@ -33,6 +38,7 @@ class Setup(NamedTuple):
 class Ready(NamedTuple):
     is_batched: bool
     sources: dict[str, Source]
+    stamps: Stamps
     fingerprint: str | None
 
 
@@ -42,24 +48,40 @@ def warm_up(game: Game) -> None:
     _ = views.observations, views.masks, views[0].history, views[0].resample(0)
 
 
+class Progress:
+    """How many views the host has answered, and since when it has been at the next.
+
+    It is in memory that both processes map, so that the run knows where a host hung or died, at no cost.
+    """
+
+    BYTES = 16
+
+    def __init__(self, path: str) -> None:
+        with Path(path).open("r+b") as file:
+            self._numbers = memoryview(mmap.mmap(file.fileno(), self.BYTES)).cast("d")
+
+    def write(self, answered: int) -> None:
+        self._numbers[1] = time.monotonic()  # first, so that no new count is read with an old time
+        self._numbers[0] = answered
+
+    def read(self) -> tuple[int, float]:
+        return int(self._numbers[0]), self._numbers[1]
+
+
 def pack_question(views: Views, seeds: Ints, over: list[int], known: Game) -> bytes:
-    """Leaves out the game if the host knows it, and the states' type: both are slow to unpickle."""
-    left_out = {id(known): "game", id(views.states.dtype): "dtype"}
-
-    class Packer(pickle.Pickler):
-        def persistent_id(self, part: Any) -> str | None:
-            return left_out.get(id(part))
-
-    packed = io.BytesIO()
-    Packer(packed).dump((views, seeds, over))
-    return packed.getvalue()
+    """Leaves out the states' type, and the game if the host knows it: both are slow to pickle."""
+    parts = views.__getstate__() | {"states": as_bytes(views.states)}
+    if views.game is known:
+        del parts["game"]
+    return pickle.dumps((parts, seeds, over))
 
 
-class _Unpacker(pickle.Unpickler):
-    game: Game
-
-    def persistent_load(self, part: str) -> Any:
-        return self.game if part == "game" else self.game.state_dtype
+def _unpack_question(question: bytes, known: Game) -> tuple[Views, Ints, list[int]]:
+    parts, seeds, over = pickle.loads(question)
+    views = object.__new__(Views)
+    vars(views).update({"game": known} | parts)
+    views.states = np.ndarray(len(seeds), views.game.state_dtype, parts["states"])
+    return views, seeds, over
 
 
 def serve(run: Connection) -> None:
@@ -67,21 +89,23 @@ def serve(run: Connection) -> None:
         game = run.recv()
         warm_up(game)
         run.send(None)
+        setup = run.recv()
+        progress, unlimited = Progress(setup.progress), Stopwatch(None)  # the run keeps the time
         try:
-            players, ready = _load(run.recv(), game)
+            players, ready = _load(setup, game)
         except SpinError as error:
             run.send(str(error))
             return
         run.send(ready)
         while True:
-            question = _Unpacker(io.BytesIO(run.recv_bytes()))
-            question.game = game
-            views, seeds, over = question.load()
+            views, seeds, over = _unpack_question(run.recv_bytes(), game)
             game = views.game
             players.forget(over)
-            # One answer for each call, so that the run knows in which game this process hung or died.
-            for outcomes in players.outcomes(views, seeds, None, passing=()):
-                run.send_bytes(pickle.dumps(outcomes))
+            answers: list[Outcome] = []
+            for outcomes in players.outcomes(views, seeds, unlimited, passing=()):
+                answers += outcomes
+                progress.write(len(answers))
+            run.send_bytes(pickle.dumps(answers))
 
 
 def _load(setup: Setup, game: Game) -> tuple[Players, Ready]:
@@ -90,6 +114,7 @@ def _load(setup: Setup, game: Game) -> tuple[Players, Ready]:
     os.environ.update(setup.environment)
     sys.path[:] = setup.import_path
     sys.meta_path.insert(0, SourceKeeper(setup.sources))
+    sys.addaudithook(watch := FileWatch(setup.name, setup.stamps))
     seed_global_generators(0)
     if isinstance(setup.factory, str):
         factory = find_factory(setup.factory)
@@ -101,7 +126,8 @@ def _load(setup: Setup, game: Game) -> tuple[Players, Ready]:
             raise SpinError(f"{setup.name}: its copy does not load: {cause_of(error)}") from error
     seed_global_generators(0)  # again, as the import may have brought torch
     players = Players(setup.name, game.name, 0, factory)
-    return players, Ready(players.for_all is not None, setup.sources, fingerprint)
+    watch.is_starting = False
+    return players, Ready(players.for_all is not None, setup.sources, setup.stamps, fingerprint)
 
 
 def _fingerprint(module: str, sources: dict[str, Source]) -> str | None:

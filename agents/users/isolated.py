@@ -5,20 +5,22 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.users.host import Setup, pack_question
+from spin_env.agents.users.host import Progress, Setup, pack_question
 from spin_env.agents.users.limits import too_slow
 from spin_env.agents.users.ongoing import OngoingGames
 from spin_env.agents.users.players import Outcome
 from spin_env.agents.users.processes import GRACE_SECONDS, SETTINGS, Forked, Spawned, start_host
-from spin_env.agents.users.sources import Source
-from spin_env.agents.users.user_agent import UserAgent
-from spin_env.core.errors import SpinError
+from spin_env.agents.users.sources import Stamps, already_imported
+from spin_env.agents.users.user_agent import UserAgent, split_spec
+from spin_env.core.errors import SpinError, note
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.view import Views
@@ -28,6 +30,10 @@ IMPORT_SECONDS = 30.0  # on top of a move's time, to import the code and call th
 
 class _HostFailed(Exception):
     """The process died or ran out of time, and is gone."""
+
+    def __init__(self, cause: str, answered: int) -> None:
+        super().__init__(cause)
+        self.answered = answered
 
 
 class IsolatedAgent(UserAgent):
@@ -41,15 +47,25 @@ class IsolatedAgent(UserAgent):
         super().__init__(name, game, 0)
         self.move_seconds = move_seconds
         self._factory = factory
-        self._sources: dict[str, Source] = {}
+        self._sources = already_imported(split_spec(factory)[0]) if isinstance(factory, str) else {}
+        self._stamps: Stamps = {}
+        self._has_hung = False
         vars(self).update(self._no_games())
         self._start()
 
     @staticmethod
     def _no_games() -> dict[str, Any]:
-        return {"_host": None, "_games": OngoingGames(), "_asked": [], "_lost": {}, "_over": []}
+        return {
+            "_host": None,
+            "_progress": None,
+            "_games": OngoingGames(),
+            "_asked": [],
+            "_lost": {},
+            "_over": [],
+        }
 
     _host: Spawned | Forked | None
+    _progress: Progress | None
     _games: OngoingGames
     _asked: list[tuple[Views, Ints]]  # all that was answered in the games in progress
     _lost: dict[int, str]  # the ids in whose move the process failed, and how
@@ -77,21 +93,18 @@ class IsolatedAgent(UserAgent):
         ids = views.ids.tolist()
         views = copy.copy(views)
         views.live_ids = views.ids  # keeping the stack's own would keep its games ongoing for ever
-        outcomes: dict[int, Outcome] = {}
+        answers: list[Outcome] = []
         try:
-            while rows := [
-                row for row, id_ in enumerate(ids) if id_ not in outcomes and id_ not in self._lost
-            ]:
+            while not answers and (rows := [row for row, id_ in enumerate(ids) if id_ not in self._lost]):
                 if self._host is None:
                     self._start_again([ids[row] for row in rows])
-                    continue
-                answers = self._ask(*_some(views, seeds, rows))
-                self._asked.append(_some(views, seeds, rows[: len(answers)]))
-                outcomes.update(zip((ids[row] for row in rows), answers, strict=False))
+                elif answers := self._ask(*(question := _some(views, seeds, rows))):
+                    self._asked.append(question)
         except BaseException:  # such as Ctrl-C, which leaves the host in the middle of its answers
             self._end(0)
             raise
-        return [self._lost[id_] if id_ in self._lost else outcomes[id_] for id_ in ids]
+        in_order = iter(answers)
+        return [self._lost[id_] if id_ in self._lost else next(in_order) for id_ in ids]
 
     def _forget(self, over: list[int]) -> None:
         if over:
@@ -107,35 +120,45 @@ class IsolatedAgent(UserAgent):
                 self._asked.append(_some(views, seeds, rows))
 
     def _ask(self, views: Views, seeds: Ints) -> list[Outcome]:
-        """The outcomes, as far as the process lasted."""
-        outcomes: list[Outcome] = []
+        """An outcome for each view, or none if the process failed."""
         question = pack_question(views, seeds, self._over, self._known_game)
         self._over, self._known_game = [], views.game
         try:
-            while len(outcomes) < len(views):
-                outcomes += self._exchange(question if not outcomes else None, self.move_seconds)
+            return list(self._exchange(question, self.move_seconds))
         except _HostFailed as failure:
-            culprits = views.ids if self.is_batched else views.ids[len(outcomes) :][:1]
+            culprits = views.ids if self.is_batched else views.ids[[min(failure.answered, len(views) - 1)]]
             self._lost |= dict.fromkeys(culprits.tolist(), str(failure))
-        return outcomes
+            if self.move_seconds and str(failure) == too_slow(self.move_seconds) and not self._has_hung:
+                self._has_hung = True  # said at once, since a run with such an agent may take hours
+                note(f"{self.name} gave {failure}, and forfeits that game")
+            return []
 
-    def _exchange(self, message: bytes | None, seconds: float | None) -> Any:
-        assert self._host is not None
-        connection = self._host.connection
+    def _exchange(self, message: bytes, seconds: float | None) -> Any:
+        """The host's answer, which it may take `seconds` over for each view."""
+        assert self._host is not None and self._progress is not None
+        connection, progress, left = self._host.connection, self._progress, seconds
+        progress.write(0)
         try:
-            if message is not None:
-                connection.send_bytes(message)
-            if connection.poll(seconds):
-                return connection.recv()
+            connection.send_bytes(message)
+            while not connection.poll(left):
+                answered, since = progress.read()
+                if seconds and (left := since + seconds - time.monotonic()) <= 0:
+                    self._end(0)
+                    raise _HostFailed(too_slow(seconds), answered)
+            return connection.recv()
         except (EOFError, OSError):
-            raise _HostFailed(_death(self._end(GRACE_SECONDS))) from None
-        self._end(0)
-        raise _HostFailed(too_slow(seconds))
+            raise _HostFailed(_death(self._end(GRACE_SECONDS)), progress.read()[0]) from None
 
     def _start(self) -> None:
+        with tempfile.TemporaryDirectory(prefix="spin-env-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "progress")
+            path.write_bytes(bytes(Progress.BYTES))
+            self._progress = Progress(str(path))
+            place = str(path), str(Path.cwd()), list(sys.path), os.environ | SETTINGS
+            self._set_up(Setup(self.name, self._factory, self._sources, self._stamps, *place))
+
+    def _set_up(self, setup: Setup) -> None:
         self._host, self._known_game = start_host(self.game), self.game
-        place = str(Path.cwd()), list(sys.path), os.environ | SETTINGS
-        setup = Setup(self.name, self._factory, self._sources, *place)
         seconds = self.move_seconds and self.move_seconds + IMPORT_SECONDS
         try:
             try:
@@ -150,7 +173,7 @@ class IsolatedAgent(UserAgent):
         except BaseException:
             self._end(0)
             raise
-        self.is_batched, self._sources, self.fingerprint = ready
+        self.is_batched, self._sources, self._stamps, self.fingerprint = ready
 
     def _start_again(self, waiting: list[int]) -> None:
         try:

@@ -7,7 +7,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Self
 
 import numpy as np
 
@@ -42,48 +43,56 @@ def cause_of(error: BaseException) -> str:
         return type(error).__name__
 
 
-@contextlib.contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
-    """Raise `OutOfTime` if the block takes longer: at once where a signal can, or else when it ends."""
-    if seconds is None:
-        yield
-        return
-    started = time.monotonic()
-    with _alarm(seconds) if _can_alarm() else contextlib.nullcontext():
-        yield
-    if time.monotonic() - started > seconds:
-        raise OutOfTime
+class Stopwatch:
+    """Limits the time of calls: at once where a signal can cut them short, or else when they return.
 
+    While it is entered it borrows the process's one timer, which it gives back with what that had left.
+    """
 
-def _can_alarm() -> bool:
-    return (
-        hasattr(signal, "setitimer")
-        and threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGALRM) is not None  # one set from C could not be put back
-    )
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds = seconds
+        self._running = False
+        self._rings = (
+            seconds is not None
+            and hasattr(signal, "setitimer")
+            and threading.current_thread() is threading.main_thread()
+            and signal.getsignal(signal.SIGALRM) is not None  # one set from C could not be put back
+        )
 
+    def __enter__(self) -> Self:
+        if self._rings:
+            self._lent_at, self._timer = time.monotonic(), signal.setitimer(signal.ITIMER_REAL, 0)
+            self._handler = signal.signal(signal.SIGALRM, self._ring)
+        return self
 
-@contextlib.contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    """Borrow the process's one timer, and give it back with what it had left."""
-    armed = True
+    def __exit__(self, *_: object) -> None:
+        if self._rings:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, self._handler)
+            left, interval = self._timer
+            if left:
+                left -= time.monotonic() - self._lent_at
+                signal.setitimer(signal.ITIMER_REAL, max(left, 1e-6), interval)
 
-    def ring(*_: object) -> None:
-        if armed:
+    def _ring(self, *_: object) -> None:
+        if self._running:
             raise OutOfTime
 
-    started = time.monotonic()
-    left, interval = signal.setitimer(signal.ITIMER_REAL, 0)
-    handler = signal.signal(signal.SIGALRM, ring)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, seconds, _INSIST_SECONDS)
-        yield
-    finally:
-        armed = False
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
-        if left:
-            signal.setitimer(signal.ITIMER_REAL, max(left - (time.monotonic() - started), 1e-6), interval)
+    def run(self, call: Callable[[], list[int]]) -> list[int]:
+        """What `call` returns, or `OutOfTime`."""
+        if self.seconds is None:
+            return call()
+        started = time.monotonic()
+        if self._rings:
+            signal.setitimer(signal.ITIMER_REAL, self.seconds, _INSIST_SECONDS)
+        try:
+            self._running = True
+            answer = call()
+        finally:
+            self._running = False
+        if time.monotonic() - started > self.seconds:
+            raise OutOfTime
+        return answer
 
 
 def seed_global_generators(seed: int) -> None:

@@ -15,9 +15,10 @@ class OngoingGames:
         self._after_sweep = 0
 
     def note(self, views: Views) -> list[int]:
-        """Take in the ids of `views`. Each time that their number has doubled, return those that are over."""
+        """Take in the ids of `views`. Return those that are over, if it is likely that many are."""
+        stack_is_gone = bool(self._homes) and next(iter(self._homes.values()))() is None
         self._homes |= dict.fromkeys(views.ids.tolist(), weakref.ref(views.live_ids))
-        return self.sweep() if len(self._homes) > 2 * self._after_sweep else []
+        return self.sweep() if stack_is_gone or len(self._homes) > 2 * self._after_sweep else []
 
     def sweep(self) -> list[int]:
         """The ids that have ended since the last sweep."""

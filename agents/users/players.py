@@ -1,13 +1,13 @@
 """What a user's factory has made: one player for each game and seat, or one batched policy for all."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from spin_env.agents.users.limits import OutOfTime, cause_of, seed_global_generators, time_limit, too_slow
+from spin_env.agents.users.limits import OutOfTime, Stopwatch, cause_of, seed_global_generators, too_slow
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.records import Ints
 from spin_env.core.stack import as_action, as_actions
@@ -82,19 +82,18 @@ class Players:
         return np.array([action for _, call in self._calls(views, seeds) for action in call()], np.int64)
 
     def outcomes(
-        self, views: Views, seeds: Ints, seconds: float | None, passing: tuple[type[BaseException], ...]
-    ) -> Iterator[list[Outcome]]:
+        self, views: Views, seeds: Ints, watch: Stopwatch, passing: tuple[type[BaseException], ...]
+    ) -> Iterator[Sequence[Outcome]]:
         """What came of each call, as it ends. Any error but those `passing` is a cause of forfeit."""
         seed_global_generators(one_way(int(seeds[0]), b"generators"))
         for count, call in self._calls(views, seeds):
-            outcomes: list[Outcome]
+            outcomes: Sequence[Outcome]
             try:
-                with time_limit(seconds):
-                    outcomes = [*call()]
+                outcomes = watch.run(call)
             except passing:
                 raise
             except OutOfTime:
-                outcomes = [too_slow(seconds)] * count
+                outcomes = [too_slow(watch.seconds)] * count
             except BaseException as error:
                 outcomes = [cause_of(error)] * count
             yield outcomes

@@ -1,4 +1,4 @@
-"""A user's modules as they were when a run began, so that every process of the run imports the same code."""
+"""A user's files as they were when a run began, so that every process of the run plays the same agent."""
 
 import os
 import sys
@@ -8,7 +8,12 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import spin_env
+
+Stamps = dict[str, tuple[int, int]]  # each file's size and time
+_LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, str(Path(spin_env.__file__).parent) + os.sep)
 
 
 class Source(NamedTuple):
@@ -30,7 +35,7 @@ class SourceKeeper:
             found = next(filter(None, others), None)
             if found is None and any(kept.startswith(f"{name}.") for kept in self.sources):
                 return ModuleSpec(name, None, is_package=True)  # a bare folder that this machine lacks
-            if found is None or type(found.loader) is not SourceFileLoader or _is_installed(found):
+            if found is None or type(found.loader) is not SourceFileLoader or _is_library(found.loader.path):
                 return found
             self.sources[name] = Source(found.loader.path, Path(found.loader.path).read_bytes())
         source = self.sources[name]
@@ -48,10 +53,39 @@ class _KeptLoader(SourceFileLoader):
         return self.source_to_code(self._text, self.path)
 
 
-def _is_installed(found: ModuleSpec) -> bool:
-    origin = str(found.origin)
-    return (
-        found.name.partition(".")[0] == "spin_env"
-        or origin.startswith(sysconfig.get_path("stdlib") + os.sep)
-        or not {"site-packages", "dist-packages"}.isdisjoint(Path(origin).parts)
-    )
+class FileWatch:
+    """An audit hook. Data cannot be served as code can, so it warns when a file read at the start differs."""
+
+    def __init__(self, agent: str, stamps: Stamps) -> None:
+        self.agent, self.stamps = agent, stamps
+        self.is_starting = True
+
+    def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(arguments[0], int) or not (self.is_starting or self.stamps):
+            return
+        path = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
+        if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            self.stamps.pop(path, None)  # the agent's own notes
+        elif (path in self.stamps or (self.is_starting and _is_data(path))) and Path(path).is_file():
+            found = Path(path).stat()
+            stamp = found.st_size, found.st_mtime_ns
+            if self.stamps.setdefault(path, stamp) != stamp:
+                del self.stamps[path]
+                note = f"{self.agent} reads {path!r}, which has changed since the run began"
+                print(f"spin-env: {note}; the result may mix two agents", file=sys.stderr)
+
+
+def _is_data(path: str) -> bool:
+    return not (path.endswith((".py", ".pyc")) or path.startswith(("/proc/", "/sys/")) or _is_library(path))
+
+
+def _is_library(path: str) -> bool:
+    return path.startswith(_LIBRARIES) or not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+
+
+def already_imported(module: str) -> dict[str, Source]:
+    """The source of a module that this process has, as another could not find one that was loaded by path."""
+    spec = getattr(sys.modules.get(module), "__spec__", None)
+    path = str(getattr(spec, "origin", ""))
+    found = path.endswith(".py") and not _is_library(path) and Path(path).is_file()
+    return {module: Source(path, Path(path).read_bytes())} if found else {}

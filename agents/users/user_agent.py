@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.users.limits import cause_of, global_generators_kept
+from spin_env.agents.users.limits import Stopwatch, cause_of, global_generators_kept
 from spin_env.agents.users.ongoing import OngoingGames
 from spin_env.agents.users.players import Factory, Outcome, Players
 from spin_env.core.errors import SpinError, unknown
@@ -52,8 +52,8 @@ class InProcessAgent(UserAgent):
 
     def attempt(self, views: Views, seeds: Ints) -> list[Outcome]:
         self._players.forget(self._games.note(views))
-        with global_generators_kept():
-            calls = self._players.outcomes(views, seeds, self.move_seconds, passing=(KeyboardInterrupt,))
+        with global_generators_kept(), Stopwatch(self.move_seconds) as watch:
+            calls = self._players.outcomes(views, seeds, watch, passing=(KeyboardInterrupt,))
             return [outcome for outcomes in calls for outcome in outcomes]
 
     def fresh(self, seed: int) -> Agent:

@@ -123,17 +123,18 @@ class Pair:
     keys: tuple[str, str]
     awake: _Awake
 
-    @property
-    def can_travel(self) -> bool:
-        """A live object is played where it is: its owner expects to see what it does."""
-        return not any(isinstance(agent, InProcessAgent) for agent in self.sides)
-
     def wake(self) -> None:
         for agent in self.sides:
             self.awake.add(agent)
 
-    def pack(self) -> "PackedPair":
-        contents = [cloudpickle.dumps(agent) for agent in self.sides]
+    def pack(self) -> "PackedPair | None":
+        """None for a live object, which is played where it is: its owner expects to see what it does."""
+        if any(isinstance(agent, InProcessAgent) for agent in self.sides):
+            return None
+        try:
+            contents = [cloudpickle.dumps(agent) for agent in self.sides]
+        except (pickle.PicklingError, TypeError):  # a user's network may hold what cannot be copied
+            return None
         return PackedPair(
             VERSION, pickle.dumps(self.game), dict(zip(self.keys, contents, strict=True)), self.keys
         )

@@ -31,7 +31,8 @@ class Session:
     def for_a_worker(self) -> "Session | None":
         """This session with its agents as content, or None if it has to be played in this process."""
         assert isinstance(self.pair, Pair)
-        return replace(self, pair=self.pair.pack()) if self.pair.can_travel else None
+        packed = self.pair.pack()
+        return packed and replace(self, pair=packed)
 
 
 class Played(NamedTuple):
@@ -62,7 +63,7 @@ def plan_sessions(
 def _deals_at_once(agent: Agent) -> int:
     """Many for agents that gain from batches; few for slow ones, so that workers share them evenly."""
     if isinstance(agent, UserAgent):
-        return 256 if agent.is_batched else 8
+        return 256 if agent.is_batched else 32
     if isinstance(agent, SearchingAgent):
         return 1
     return 256 if isinstance(agent, RandomAgent | HeuristicAgent) else 64

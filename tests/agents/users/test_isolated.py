@@ -1,5 +1,6 @@
 """A `py:` agent in a run cannot stall it, end it, or change any game but the one that it fails in."""
 
+import importlib.util
 import os
 import signal
 import subprocess
@@ -84,7 +85,7 @@ def test_a_mishap_costs_its_own_game_and_the_others_keep_their_memory(
 @pytest.mark.slow
 @pytest.mark.parametrize("place", ["in a pool", "without forks"])
 def test_crashes_give_the_same_games_elsewhere(place, monkeypatch):
-    count, workers = (20, 2) if place == "in a pool" else (12, 1)
+    count, workers = (66, 2) if place == "in a pool" else (12, 1)
     expected = games(spec("accident_prone"), count)
     monkeypatch.setenv("SPIN_TEST_MISHAP", "exit")
     monkeypatch.setattr(processes, "FORKS", False)
@@ -151,6 +152,25 @@ def test_a_copy_runs_the_code_that_entered_though_its_files_change_or_go(module)
     assert twin.fingerprint == agent.fingerprint
     for each in (agent, edited, twin):
         each.close()
+
+
+def test_a_data_file_that_changes_under_an_agent_is_named(module, capfd):
+    module.write_text(FIRST.replace("\n", "\n    open('weights').close()\n", 1))
+    Path("weights").write_text("1")
+    agent = enter("py:mine:make", GAME)
+    first_move(agent)
+    assert "changed" not in capfd.readouterr().err
+    Path("weights").write_text("22")
+    first_move(agent.fresh(0))
+    assert "weights', which has changed since the run began" in capfd.readouterr().err
+    agent.close()
+
+
+def test_a_module_that_was_loaded_by_its_path_is_found(tmp_path, monkeypatch):
+    (tmp_path / "far.py").write_text(FIRST)
+    found = importlib.util.spec_from_file_location("far.away", tmp_path / "far.py")
+    monkeypatch.setitem(sys.modules, "far.away", importlib.util.module_from_spec(found))
+    assert games("py:far.away:make", 2).forfeits == [0, 0]
 
 
 def test_an_agent_that_cannot_start_again_forfeits_but_one_that_never_started_here_is_an_error(module):

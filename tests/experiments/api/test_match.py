@@ -71,7 +71,7 @@ def test_a_closure_stays_in_this_process_however_long_the_match(monkeypatch):
             seen.append(view.seat)
         return view.action_mask.argmax()
 
-    assert match(policy, "random", 64, curfew=10).records["moves"][:, 0].sum() == len(seen)
+    assert match(policy, "random", 140, curfew=5).records["moves"][:, 0].sum() == len(seen)
     with pytest.raises(spin_env.SpinError, match=r"cannot be copied.*workers=1"):
         match(policy, "random", workers=2)
 
@@ -110,14 +110,14 @@ def test_a_script_needs_no_guard_and_its_lambdas_reach_the_workers(tmp_path):
         "import json, spin_env\n"
         "def nth(n):\n"
         "    return lambda view: view.action_mask.nonzero()[0][n]\n"
-        "runs = [spin_env.match(nth(-1), 'random', 40, workers=n).to_dict() for n in (1, 2)]\n"
+        "runs = [spin_env.match(nth(-1), 'random', 80, workers=n).to_dict() for n in (1, 2)]\n"
         "print(json.dumps(runs))\n"
     )
     words, environment = [sys.executable, "script.py"], os.environ | {"PYTHONPATH": str(ROOT)}
     run = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, check=True)
     here, pooled = json.loads(run.stdout)
     assert here == pooled
-    assert (here["games"], here["forfeits"]["a"]) == (40, 0)
+    assert (here["games"], here["forfeits"]["a"]) == (80, 0)
 
 
 @pytest.mark.parametrize(

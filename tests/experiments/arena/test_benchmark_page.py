@@ -30,7 +30,6 @@ def test_the_walk_through_ends_in_a_rating_for_each_agent(tmp_path, monkeypatch,
             assert cli.main([*words, "--json", "--workers", "1"]) == 0
             rows = json.loads(capsys.readouterr().out).get("ratings", [])
             placed |= {row["agent"]: row for row in rows if not row["pinned"]}
-    del sys.modules["my_dj"]
     assert list(placed) == ["py:my_dj:make", "my_ppo.zip"]
     for row in placed.values():
         assert (row["games"], row["forfeits"]) == (20, 0)

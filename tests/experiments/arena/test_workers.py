@@ -23,10 +23,10 @@ ROOT = Path(__file__).parents[3]
 
 def test_a_pool_gives_the_result_of_one_process_even_when_a_worker_dies(tmp_path, monkeypatch, capfd):
     game, fuse = make_game("duel"), tmp_path / "fuse"
-    alone = play_match(game, spec("mortal"), "random", 64, seed=5, workers=1)
+    alone = play_match(game, spec("mortal"), "random", 130, seed=5, workers=1)
     fuse.touch()
     monkeypatch.setenv("SPIN_TEST_FUSE", str(fuse))
-    pooled = play_match(game, spec("mortal"), "random", 64, seed=5, workers=2)
+    pooled = play_match(game, spec("mortal"), "random", 130, seed=5, workers=2)
     assert not fuse.exists()
     assert "a worker process died" in capfd.readouterr().err
     assert pooled.summary() == alone.summary()
