@@ -116,7 +116,7 @@ def _check_spaces(model: Any, path: Path, game: Game) -> None:
 
 
 def _normalizer(model: Any, path: Path, game: Game) -> tuple[Any, str]:
-    """The `VecNormalize` that scaled the model's observations, if one did, and the fingerprint of its file."""
+    """The `VecNormalize` that scaled the model's observations, if one did, and its file's fingerprint."""
     last, was_normalized = model._last_obs, model._last_original_obs is not None
     looks_raw = last is not None and ((game.observation_low <= last) & (last <= game.observation_high)).all()
     if not was_normalized:

@@ -50,29 +50,22 @@ class IsolatedAgent(UserAgent):
         self._sources = already_imported(split_spec(factory)[0]) if isinstance(factory, str) else {}
         self._stamps: Stamps = {}
         self._has_hung = False
-        vars(self).update(self._no_games())
+        self._clear()
         self._start()
 
-    @staticmethod
-    def _no_games() -> dict[str, Any]:
-        return {
-            "_host": None,
-            "_progress": None,
-            "_games": OngoingGames(),
-            "_asked": [],
-            "_lost": {},
-            "_over": [],
-        }
-
-    _host: Spawned | Forked | None
-    _progress: Progress | None
-    _games: OngoingGames
-    _asked: list[tuple[Views, Ints]]  # all that was answered in the games in progress
-    _lost: dict[int, str]  # the ids in whose move the process failed, and how
-    _over: list[int]  # ids that the host has yet to forget
+    def _clear(self) -> None:
+        self._host: Spawned | Forked | None = None
+        self._progress: Progress | None = None
+        self._games = OngoingGames()
+        self._asked: list[tuple[Views, Ints]] = []  # all that was answered in the games in progress
+        self._lost: dict[int, str] = {}  # the ids in whose move the process failed, and how
+        self._over: list[int] = []  # ids that the host has yet to forget
+        self._has_failed = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | self._no_games()
+        blank = object.__new__(IsolatedAgent)
+        blank._clear()
+        return vars(self) | vars(blank)
 
     def fresh(self, seed: int) -> Agent:
         twin = copy.copy(self)
@@ -126,6 +119,7 @@ class IsolatedAgent(UserAgent):
         try:
             return list(self._exchange(question, self.move_seconds))
         except _HostFailed as failure:
+            self._has_failed = True
             culprits = views.ids if self.is_batched else views.ids[[min(failure.answered, len(views) - 1)]]
             self._lost |= dict.fromkeys(culprits.tolist(), str(failure))
             if self.move_seconds and str(failure) == too_slow(self.move_seconds) and not self._has_hung:
@@ -179,7 +173,7 @@ class IsolatedAgent(UserAgent):
         try:
             self._start()
         except SpinError as error:
-            if not self._lost:  # it never failed here, so this machine is at fault, and not a move
+            if not self._has_failed:  # then this machine is at fault, and not a move
                 raise
             self._lost |= dict.fromkeys(waiting, f"it did not start again: {error}")
             return

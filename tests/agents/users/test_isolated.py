@@ -61,6 +61,7 @@ def module(tmp_path, monkeypatch):
     return tmp_path / "mine.py"
 
 
+@pytest.mark.filterwarnings("ignore:.*gave no move within")
 @pytest.mark.parametrize(
     ("mishap", "cause"),
     [

@@ -21,6 +21,7 @@ from tests.experiments.arena.support import deals_in, refusal, run_json
 ROOT = Path(__file__).parents[3]
 
 
+@pytest.mark.slow
 def test_a_pool_gives_the_result_of_one_process_even_when_a_worker_dies(tmp_path, monkeypatch, capfd):
     game, fuse = make_game("duel"), tmp_path / "fuse"
     alone = play_match(game, spec("mortal"), "random", 130, seed=5, workers=1)
@@ -47,9 +48,10 @@ def test_workers_that_keep_dying_end_the_run_with_a_message(monkeypatch):
         play_match(make_game("duel"), "random", "random", 2000, workers=2)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(tmp_path, monkeypatch, capsys):
     strays, fuse, nodes = tmp_path / "strays", tmp_path / "fuse", []
-    command = ["tournament", spec("mortal"), "--games", 96, "--out"]
+    command = ["tournament", spec("mortal"), "--games", 130, "--out"]
     local = run_json(capsys, *command, tmp_path / "local", "--workers", 1)
 
     def start(*arguments, **environment):
