@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.networks.network_agent import load_network
+from spin_env.agents.opponents.tuning import SETTINGS, load_tuned
 from spin_env.agents.scripted import HeuristicAgent, RandomAgent
 from spin_env.agents.search.ismcts import IsmctsAgent
 from spin_env.core.game import Game
@@ -26,10 +26,10 @@ class BuiltIn:
     settings: tuple[str, ...] = ()
 
     def maker(self, game: Game) -> Callable[..., Agent]:
-        return self.make or partial(load_network, shipped_file(game, self.name))
+        return self.make or partial(load_tuned, shipped_file(game, self.name))
 
 
-_NETWORK = ("sims",)
+_CHAMPION = ("elo", *SETTINGS)
 _SCRIPT_V0 = partial(HeuristicAgent, tactics="v0")
 
 # Roughly weakest first, and each name's versions in order.
@@ -38,9 +38,9 @@ BUILT_INS = (
     BuiltIn("greedy-v0", DUEL, "Grabs the biggest lead in reach.", partial(_SCRIPT_V0, script="greedy")),
     BuiltIn("heuristic-v0", BOTH, "Plays by sensible rules of thumb.", partial(_SCRIPT_V0, script="choose")),
     BuiltIn("ismcts-v0", BOTH, "Looks ahead by tree search.", partial(IsmctsAgent, tactics="v0"), ("sims",)),
-    BuiltIn("rookie-v0", DUEL, "A small network that has only just learned the game.", settings=_NETWORK),
-    BuiltIn("resident-v0", DUEL, "A small network with steady habits and some gaps.", settings=_NETWORK),
-    BuiltIn("champion-v0", BOTH, "A network with long training on the built-in cards.", settings=_NETWORK),
+    BuiltIn("rookie-v0", DUEL, "A small network that has only just learned the game.", settings=SETTINGS),
+    BuiltIn("resident-v0", DUEL, "A small network with steady habits and some gaps.", settings=SETTINGS),
+    BuiltIn("champion-v0", BOTH, "A network with long training on the built-in cards.", settings=_CHAMPION),
 )
 NETWORKS = tuple(row.name for row in BUILT_INS if row.make is None)
 

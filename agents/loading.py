@@ -1,12 +1,13 @@
 """From a spec, or whatever else a caller gives, to an agent."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.built_in import BuiltIn, built_ins
-from spin_env.agents.networks.network_agent import load_network
+from spin_env.agents.opponents.tuning import SETTINGS, load_tuned
 from spin_env.agents.sb3_agent import load_sb3
 from spin_env.agents.specs import parse_spec
 from spin_env.agents.users.content import read_unchanged
@@ -17,30 +18,44 @@ from spin_env.core.stream import checked_seed, derive_many
 from spin_env.games import make_game
 
 _AGENT_LABEL = 2**44  # so that an agent and a deal given the same seed share no random numbers
+_LACKS = {
+    "sims": "does not search",
+    "temperature": "is none of our networks",
+    "style": "is none of our networks",
+    "elo": "is not a champion",
+    "network": "is no checkpoint of your own network",
+}
 
 
 def load(
     spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | None = 0, *, network: Any = None
 ) -> Agent:
-    """The agent for a spec: a built-in name, a checkpoint's path, or `py:package.module:factory`."""
+    """The agent for a spec: a built-in name, a checkpoint's path, or `py:package.module:factory`.
+
+    A checkpoint of your own network needs `network`, the function that makes its module.
+    """
     made, seed, parsed = make_game(game), checked_seed(seed), parse_spec(spec)
+    settings = parsed.settings | ({} if network is None else {"network": network})
     if parsed.kind == "factory":
+        _check_settings(str(spec), settings, ())
         return from_spec(str(spec), made, seed)
     seed = int(derive_many(seed, _AGENT_LABEL)[0])
     if parsed.kind == "built_in":
         row = find_built_in(parsed.base, made)
-        if set(parsed.settings) - set(row.settings):
-            raise SpinError(f"{row.name} does not search, so it takes no sims")
-        return row.maker(made)(parsed.named(row.name), made, seed, **parsed.settings)
+        _check_settings(row.name, settings, row.settings)
+        return row.maker(made)(parsed.named(row.name), made, seed, **settings)
     path = parsed.file()
-    if path.suffix.lower() != ".zip":
-        name = parsed.named(parsed.base)
-        return read_unchanged(
-            path, lambda: load_network(path, name, made, seed, **{"network": network} | parsed.settings)
-        )
-    if parsed.settings:
-        raise SpinError(f"{parsed.base} is an SB3 model, which cannot search, so it takes no sims")
-    return read_unchanged(path, lambda: load_sb3(path, parsed.base, made, seed))
+    if path.suffix.lower() == ".zip":
+        _check_settings(f"{parsed.base} is an SB3 model, which", settings, ())
+        return read_unchanged(path, lambda: load_sb3(path, parsed.base, made, seed))
+    _check_settings(parsed.base, settings, (*SETTINGS, "network"))
+    return read_unchanged(path, lambda: load_tuned(path, parsed.named(parsed.base), made, seed, **settings))
+
+
+def _check_settings(subject: str, given: Iterable[str], accepted: Iterable[str]) -> None:
+    for key in given:
+        if key not in accepted:
+            raise SpinError(f"{subject} {_LACKS[key]}, so it takes no {key}")
 
 
 def as_agent(opponent: Any, game: Game) -> Agent:

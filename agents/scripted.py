@@ -9,24 +9,20 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
-from spin_env.core.loops import draw_actions
-from spin_env.core.records import Floats, Ints, Records, dtype_of
-from spin_env.core.stream import Stream
+from spin_env.core.loops import draw_rows
+from spin_env.core.records import Floats, Ints, Records
 from spin_env.core.view import View, Views
-
-
-def streams_from(seeds: Ints) -> Records:
-    streams = np.empty(len(seeds), dtype_of(Stream))
-    streams["word"] = seeds
-    return streams
 
 
 class RandomAgent(Agent):
     """Every legal action is as likely as any other."""
 
+    runs_on_gpu = True
+
     def choose(self, views: Views, seeds: Ints) -> Ints:
-        actions = np.empty(len(views), np.int64)
-        draw_actions(views.stack.legal, streams_from(seeds), actions)
+        device = views.device
+        actions: Ints = device.empty(len(views), np.int64)
+        device.launch(draw_rows, len(views), views.stack.legal, device.streams(seeds), actions)
         return actions
 
     def preferences(self, view: View) -> Floats:
@@ -36,23 +32,28 @@ class RandomAgent(Agent):
 class HeuristicAgent(Agent):
     """Plays by one kernel, the `script`, of one version of the game's tactics."""
 
+    runs_on_gpu = True
+
     def __init__(self, name: str, game: Game, seed: int, tactics: str, script: str) -> None:
         super().__init__(name, game, seed)
         self.tactics, self.script = tactics, script
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
-        actions, work = np.empty(len(views), np.int64), np.zeros(2, views.game.state_dtype)
-        streams = streams_from(seeds)
-        choose = getattr(tactics_for(views.game, self.tactics), self.script)
-        _loop_over(choose)(views.states, views.game.rules, work, streams, actions)
+        device, count = views.device, len(views)
+        actions: Ints = device.empty(count, np.int64)
+        work = device.empty((count, 2), views.game.state_dtype)
+        loop = script_loop(getattr(tactics_for(views.game, self.tactics), self.script))
+        device.launch(loop, count, views.states, views.rules, work, device.streams(seeds), actions)
         return actions
 
 
 @functools.cache
-def _loop_over(choose: Callable[..., int]) -> Callable[..., None]:
+def script_loop(script: Callable[..., int]) -> Callable[..., None]:
     @kernel
-    def choose_all(states: Records, rules: Records, work: Records, streams: Records, out: Ints) -> None:
-        for i in range(len(states)):
-            out[i] = choose(states[i], rules[0], work, streams[i])
+    def play_script(
+        first: int, stop: int, states: Records, rules: Records, work: Records, streams: Records, out: Ints
+    ) -> None:
+        for i in range(first, stop):
+            out[i] = script(states[i], rules[0], work[first], streams[i])
 
-    return choose_all
+    return play_script

@@ -13,6 +13,7 @@ from spin_env.core.version import VERSION
 # Each is a script here with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "train": "train an agent by self-play",
+    "agents": "list the built-in agents and styles, with their ratings",
     "match": "play one agent against another on paired deals",
     "tournament": "rate agents, and write a report",
     "exploit": "train a best response to an agent",

@@ -9,11 +9,8 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
 from spin_env.agents.networks.encoding import CARD_SETS_KEPT, Choices, encoding_for, list_choices
-from spin_env.agents.networks.perceptron import Folded, activation_room, fold, forward, forward_all
+from spin_env.agents.networks.perceptron import Folded, activation_room, fold, forward_all
 from spin_env.agents.sampling import sample_all, softmax
-from spin_env.agents.search.guided import guided_visits
-from spin_env.agents.search.searching_agent import SearchingAgent
-from spin_env.agents.tactics import tactics_for
 from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
@@ -92,24 +89,11 @@ class NetworkAgent(Agent):
         return float(np.clip((self.evaluate(view.views)[2][0, 0] + 1) / 2, 0, 1))
 
 
-class GuidedAgent(SearchingAgent, NetworkAgent):
-    """A network that searches."""
-
-    def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint, sims: int) -> None:
-        super().__init__(name, game, seed, checkpoint)
-        self.sims = sims
-
-    def visits(self, views: Views, seeds: Ints) -> Floats:
-        net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
-        return guided_visits(forward, net, activation_room(net), tactics, views, seeds, self.sims)
-
-
 def load_network(
     path: Path,
     name: str,
     game: Game,
     seed: int,
-    sims: int | None = None,
     network: Any = None,
     temperature: float | None = None,
 ) -> Agent:
@@ -123,14 +107,10 @@ def load_network(
                 f"{path} holds the weights of your own network, and no code. Load it with network=make, "
                 f"or as {name.partition(':temperature')[0]}:network=py:MODULE:make"
             )
-        if sims is not None:
-            raise SpinError(f"{name} is your own network, which cannot search, so it takes no sims")
         require("torch", "train")
         from spin_env.agents.networks.user_network import UserNetworkAgent
 
         return UserNetworkAgent(name, game, seed, checkpoint, network)
     if network is not None:
         raise SpinError(f"{name} is one of our own networks, so it takes no network")
-    if sims is None:
-        return NetworkAgent(name, game, seed, checkpoint)
-    return GuidedAgent(name, game, seed, checkpoint, sims)
+    return NetworkAgent(name, game, seed, checkpoint)

@@ -23,8 +23,16 @@ UNTRIED_PENALTY = 0.1  # an untried action counts as this much worse than the po
 Forward = Callable[..., None]  # a kernel: (net, seen, actions, effects, room, logits, values)
 
 
+class Leanings(NamedTuple):
+    """What a style adds to the logits."""
+
+    features: Floats  # for each unit of an action feature
+    actions: Floats  # for each action as such
+
+
 class Model(NamedTuple):
     net: Any
+    leanings: Leanings
     room: Floats
     seen: Floats
     effects: Floats
@@ -32,12 +40,19 @@ class Model(NamedTuple):
 
 
 def guided_visits(
-    forward: Forward, net: Any, room: Floats, tactics: ModuleType, views: Views, seeds: Ints, sims: int
+    forward: Forward,
+    net: Any,
+    room: Floats,
+    leanings: Leanings,
+    tactics: ModuleType,
+    views: Views,
+    seeds: Ints,
+    sims: int,
 ) -> Floats:
     """`net` and `room` are whatever `forward` takes, and `tactics` makes the network's inputs."""
     game = views.game
     shapes = (game.observation_size, (game.action_count, tactics.ACTION_FEATURES), game.seats)
-    model = Model(net, room, *(np.zeros(shape, np.float32) for shape in shapes))
+    model = Model(net, leanings, room, *(np.zeros(shape, np.float32) for shape in shapes))
     kernels = _kernels(game.kernels, tactics, forward)
     evaluator = Evaluator(tactics.candidates, *kernels, _deal_seed, EXPLORATION, game.reward_unit)
     return search_visits(evaluator, model, views, seeds, sims)
@@ -59,6 +74,10 @@ def _kernels(game: ModuleType, tactics: ModuleType, forward: Forward) -> tuple[C
         model: Model, s: Any, rules: Any, work: Records, walk: Walk, _: Records, actions: Moves, out: Floats
     ) -> float:
         ask(model, s, rules, work, actions, out[: len(actions)])
+        for index in range(len(actions)):
+            out[index] += model.leanings.actions[actions[index]]
+            for feature in range(len(model.leanings.features)):
+                out[index] += model.leanings.features[feature] * model.effects[index, feature]
         softmax(out[: len(actions)], 1.0)
         return float(walk.returns[s.to_move] + model.values[0] - UNTRIED_PENALTY)
 

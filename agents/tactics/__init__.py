@@ -7,6 +7,7 @@
     estimate(s, rules, out)                     optional: likely rewards, `PLAYOUT_MOVES` into a playout
     trial(s, rules, action, work) -> worth      optional: plays `s` on from `action`, to judge it in training
     encoding(game)                              optional: how a network reads the game's cards
+    lean(game, traits)                          optional: the logits that a style of play adds
     FIRST_LEANINGS                              optional: a new network's weight on some of those features
 
 All but `estimate` and `trial`, which are given resampled states, read only what the seat to move may know.

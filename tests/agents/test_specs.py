@@ -19,6 +19,14 @@ def test_a_bare_name_means_the_newest_version():
     assert names == ["heuristic-v0", "heuristic-v0", "ismcts-v0:sims=7", "champion-v0:sims=3"]
 
 
+def test_an_agent_has_one_name_however_its_settings_are_typed():
+    typed = (
+        "champion-v0:sims=3, temperature=1.50,style=Closer",
+        "champion-v0:style=closer,temperature=1.5,sims=3",
+    )
+    assert [agents.load(spec).name for spec in typed] == [typed[1]] * 2
+
+
 def test_a_seed_fixes_an_agents_moves(view):
     def moves(seed):
         agent = agents.load("random", seed=seed)
@@ -37,6 +45,17 @@ def test_a_seed_fixes_an_agents_moves(view):
         ("ismcts:sims=0", "from 1 to"),
         ("ismcts:sims=lots", "whole number"),
         ("random:sims=5", "does not search"),
+        ("heuristic:temperature=2", "is none of our networks, so it takes no temperature"),
+        ("champion:temperature=-1", "from 0 to 100"),
+        ("champion:temperature=nan", "from 0 to 100"),
+        ("champion:temperature=1,5", "unknown setting"),
+        ("champion:sims=2,sims=3", "given twice"),
+        ("champion:style=closr", "did you mean 'closer'"),
+        ("champion:elo=800,sims=10", "elo takes no other setting"),
+        ("champion:elo=high", "whole number"),
+        ("rookie:elo=300", "is not a champion"),
+        ("champion:network=py:my_djs:make", "takes no network"),
+        ("./text.zip:sims=3", "SB3 model, which does not search"),
         ("folder", r"write \./folder"),
         ("./folder", "holds no checkpoint"),
         ("gone.safetensors", "no such file"),

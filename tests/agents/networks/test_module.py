@@ -8,9 +8,11 @@ import spin_env
 from spin_env import agents
 from spin_env.agents.networks import module
 from spin_env.agents.networks.growth import grow, new_network
-from spin_env.agents.networks.network_agent import GuidedAgent, NetworkAgent
+from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
 from spin_env.agents.networks.policy import Player
+from spin_env.agents.opponents.searching import GuidedAgent
+from spin_env.agents.opponents.styles import NO_STYLE
 from spin_env.games import GAME_IDS
 
 
@@ -103,7 +105,9 @@ def test_a_search_hears_a_residual_networks_blocks():
 
     def visits(checkpoint):
         return (
-            GuidedAgent("test", views.game, 0, checkpoint, 12).visits(views, np.arange(len(views))).tolist()
+            GuidedAgent("test", views.game, 0, checkpoint, NO_STYLE, 12, draws=False)
+            .visits(views, np.arange(len(views)))
+            .tolist()
         )
 
     assert visits(deeper) == visits(champion)

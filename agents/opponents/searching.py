@@ -1,0 +1,39 @@
+"""A network that searches."""
+
+import numpy as np
+
+from spin_env.agents.networks.checkpoint import Checkpoint
+from spin_env.agents.networks.perceptron import activation_room, forward
+from spin_env.agents.opponents.styles import Style, StyledAgent
+from spin_env.agents.sampling import sample_all
+from spin_env.agents.search.guided import guided_visits
+from spin_env.agents.search.searching_agent import SearchingAgent
+from spin_env.agents.tactics import tactics_for
+from spin_env.core.game import Game
+from spin_env.core.records import Floats, Ints
+from spin_env.core.view import Views
+
+
+class GuidedAgent(SearchingAgent, StyledAgent):
+    """A style leans its priors. With a temperature, it draws its move by the visits."""
+
+    def __init__(
+        self, name: str, game: Game, seed: int, checkpoint: Checkpoint, style: Style, sims: int, draws: bool
+    ) -> None:
+        super().__init__(name, game, seed, checkpoint, style)
+        self.sims, self.draws = sims, draws
+
+    def visits(self, views: Views, seeds: Ints) -> Floats:
+        net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
+        leanings = self.leanings_for(views.game)
+        return guided_visits(forward, net, activation_room(net), leanings, tactics, views, seeds, self.sims)
+
+    def choose(self, views: Views, seeds: Ints) -> Ints:
+        if not self.draws:
+            return super().choose(views, seeds)
+        visits, picks = self.visits(views, seeds), np.empty(len(views), np.int64)
+        rows, actions = np.nonzero(visits)
+        sample_all(
+            np.log(visits[rows, actions]), np.bincount(rows), self.checkpoint.temperature, seeds, picks
+        )
+        return actions[picks].astype(np.int64)

@@ -1,0 +1,60 @@
+"""Styles of play in the duel. Each leans a network's logits, and so decides among moves of similar worth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spin_env.agents.networks.checkpoint import Checkpoint
+from spin_env.agents.networks.encoding import Choices
+from spin_env.agents.networks.network_agent import NetworkAgent
+from spin_env.agents.search.guided import Leanings
+from spin_env.agents.tactics import tactics_for
+from spin_env.core.game import Game
+from spin_env.core.records import Floats
+from spin_env.core.view import Views
+
+
+@dataclass(frozen=True)
+class Style:
+    description: str
+    traits: dict[str, float]  # logits for each unit of a trait of an action
+
+
+# Released champions play by these, so a changed style needs a new name.
+_DUEL = {
+    "closer": Style(
+        "Fills the mix to volume 10, and closes the night early.",
+        {"volume": 1.0, "fills": 2.0, "countdown": 3.0},
+    ),
+    "builder": Style(
+        "Builds up points, and lets the night run to its curfew.",
+        {"vp": 2.0, "countdown": -3.0, "spoils": -2.0},
+    ),
+    "saboteur": Style(
+        "Attacks the mix: pushes it over the limit, and leaves you to mend it.",
+        {"spoils": 3.0, "blames": 3.0},
+    ),
+    "trickster": Style("Plays for effect cards, and uses their abilities.", {"effect": 3.0}),
+}
+STYLES = {"spin/duel-v0": _DUEL}
+NO_STYLE = Style("", {})
+
+
+class StyledAgent(NetworkAgent):
+    def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint, style: Style) -> None:
+        super().__init__(name, game, seed, checkpoint)
+        self.style = style
+        self._leanings: tuple[str, Leanings] | None = None  # for the last card set
+
+    def leanings_for(self, game: Game) -> Leanings:
+        if self._leanings is None or self._leanings[0] != game.card_hash:
+            tactics, traits = tactics_for(game, self.checkpoint.inputs), self.style.traits
+            none = np.zeros(tactics.ACTION_FEATURES, np.float32), np.zeros(game.action_count, np.float32)
+            self._leanings = game.card_hash, Leanings(*(tactics.lean(game, traits) if traits else none))
+        return self._leanings[1]
+
+    def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:
+        choices, logits, values = super().evaluate(views)
+        leanings = self.leanings_for(views.game)
+        logits += (choices.effects * leanings.features).sum(axis=1) + leanings.actions[choices.actions]
+        return choices, logits, values

@@ -1,0 +1,100 @@
+"""Measure what `champion:elo=N` and `spin-env agents` read: the rating of each skill, and of each style.
+
+A released champion's strengths never change, so a file of them that exists is left as it is.
+"""
+
+import argparse
+import json
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from spin_env.agents.agent import Agent
+from spin_env.agents.built_in import built_ins, shipped_file
+from spin_env.agents.loading import find_built_in, load
+from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAgent, strengths_file
+from spin_env.agents.opponents.styles import STYLES
+from spin_env.agents.search.searching_agent import SearchingAgent
+from spin_env.core.game import Game
+from spin_env.experiments.api.rate import rate
+from spin_env.experiments.api.tournament import play_and_report
+from spin_env.experiments.arena.loaded_agents import Lineup
+from spin_env.experiments.arena.resuming import Runner
+from spin_env.experiments.ratings.catalogue import off_ladder_file
+from spin_env.experiments.ratings.ladder import ladder_for
+from spin_env.experiments.ratings.plans import Plan, pairings_of
+from spin_env.experiments.reports.results import GauntletResult
+from spin_env.files.writing import write_atomically
+from spin_env.games import make_game
+
+SEED = 11  # not the ladder's, so that a gauntlet checks the calibration on other deals
+FIRST_SKILLS = (0, 0.02, 0.05, 0.1, 0.2, 0.4)  # the first network's rating rises steeply
+STEPS = 3  # from each network to the next
+
+
+def rate_on_other_deals(agent: Agent) -> float:
+    """A gauntlet without the searching rungs, which take most of its time and have few of its games."""
+
+    def plan(lineup: Lineup) -> Plan:
+        ladder = ladder_for(agent.game)
+        rungs = [rung for rung in ladder.rungs if not isinstance(lineup.agent(rung.agent), SearchingAgent)]
+        names = [lineup.enter(agent), *(rung.agent for rung in rungs)]
+        pairings = [
+            one for i, rung in enumerate(rungs, 1) for one in pairings_of(agent.game, 0, i, rung.games)
+        ]
+        pinned = {i: ladder.pinned_elo()[rung.agent] for i, rung in enumerate(rungs, 1)}
+        return Plan(lineup, names, pairings, SEED, pinned, ladder.name)
+
+    return GauntletResult(*play_and_report(plan, agent.game, None, Runner(workers=1, progress=False))).elo
+
+
+def calibrate(game: Game, champion: str) -> None:
+    rows = built_ins(game)
+    names = [name for name in list(rows)[: list(rows).index(champion) + 1] if rows[name].make is None]
+    networks = [shipped_file(game, name) for name in names]
+    skills = [
+        *FIRST_SKILLS,
+        *np.linspace(1, len(networks), STEPS * (len(networks) - 1) + 1).round(3).tolist(),
+    ]
+    measured = []
+    for skill in skills:
+        measured.append(rate_on_other_deals(LearnerAgent(f"skill {skill}", game, 0, networks, skill)))
+        print(f"skill {skill}: {measured[-1]:.0f}", flush=True)
+    ratings, places = np.unique(isotonic_regression(measured).x.round(), return_index=True)
+    kept = [skills[place] for place in places[:-1]]
+    top = round(ladder_for(game).pinned_elo()[champion])
+    below = [(skill, int(rating)) for skill, rating in zip(kept, ratings, strict=False) if rating < top]
+    stored = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "networks": [path.name for path in networks],
+        "skills": [*(skill for skill, _ in below), len(networks)],
+        "ratings": [*(rating for _, rating in below), top],
+    }
+    write_atomically(strengths_file(networks[-1]), json.dumps(stored) + "\n")
+
+
+def rate_the_rest(game: Game, champion: str) -> None:
+    ladder = ladder_for(game)
+    specs = [name for name in built_ins(game) if name not in ladder.agents]
+    specs += [f"{champion}:style={style}" for style in STYLES.get(game.id, {})]
+    elo = {spec: round(rate(load(spec, game), game=game).elo) for spec in specs}
+    write_atomically(
+        off_ladder_file(ladder), json.dumps({"ladder": ladder.name, "elo": elo}, indent=2) + "\n"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--game", default="duel")
+    parser.add_argument("--champion", default="champion", metavar="NAME")
+    args = parser.parse_args()
+    game = make_game(args.game)
+    champion = find_built_in(args.champion, game).name
+    if not strengths_file(shipped_file(game, champion)).exists():
+        calibrate(game, champion)
+    rate_the_rest(game, find_built_in("champion", game).name)
+
+
+if __name__ == "__main__":
+    main()
