@@ -23,18 +23,18 @@ class Style:
 # Released champions play by these, so a changed style needs a new name.
 _DUEL = {
     "closer": Style(
-        "Fills the mix to volume 10, and closes the night early.",
-        {"volume": 1.0, "fills": 2.0, "countdown": 3.0},
+        "Keeps the mix clean and full, and tries to close the night early.",
+        {"volume": 2, "fills": 4, "countdown": 10, "spoils": -6},
     ),
     "builder": Style(
-        "Builds up points, and lets the night run to its curfew.",
-        {"vp": 2.0, "countdown": -3.0, "spoils": -2.0},
+        "Plays synths for points, and lets the night run to its curfew.",
+        {"vp": 5, "synth": 3, "countdown": -20, "spoils": -3},
     ),
     "saboteur": Style(
-        "Attacks the mix: pushes it over the limit, and leaves you to mend it.",
-        {"spoils": 3.0, "blames": 3.0},
+        "Attacks the mix, and keeps it spoiled for as long as it dares.",
+        {"spoils": 8, "blames": 8},
     ),
-    "trickster": Style("Plays for effect cards, and uses their abilities.", {"effect": 3.0}),
+    "trickster": Style("Plays for effect cards, and uses their abilities.", {"effect": 4}),
 }
 STYLES = {"spin/duel-v0": _DUEL}
 NO_STYLE = Style("", {})

@@ -10,13 +10,13 @@ from spin_env.games.duel.engine import actions as verbs
 from spin_env.games.duel.game import Duel
 
 # Their places in a row of `describe`.
-_FEATURES = {"vp": 5, "coins": 6, "spoils": 9, "blames": 10, "countdown": 11, "volume": 13, "fills": 14}
+_FEATURES = {"vp": 5, "spoils": 9, "blames": 10, "countdown": 11, "volume": 13, "fills": 14}
 
 
 def lean(game: Duel, traits: Mapping[str, float]) -> tuple[Floats, Floats]:
     """Logits for each unit of an action feature, and for each action as such.
 
-    The other traits are the kind of card that is played or activated, and `scoring` if it has VP.
+    The other traits are the kinds of the cards that are played or activated.
     """
     features = np.zeros(ACTION_FEATURES, np.float32)
     for trait, place in _FEATURES.items():
@@ -24,6 +24,5 @@ def lean(game: Duel, traits: Mapping[str, float]) -> tuple[Floats, Floats]:
     actions = np.zeros(game.action_count, np.float32)
     for index, action in enumerate(game.actions):
         if action.verb in (verbs.PLAY_SONG, verbs.PLAY_CARD, verbs.ACTIVATE):
-            card = game.cards[action.card]
-            actions[index] = traits.get(card.kind, 0) + traits.get("scoring", 0) * bool(card.vp)
+            actions[index] = traits.get(game.cards[action.card].kind, 0)
     return features, actions
