@@ -6,19 +6,20 @@ from pathlib import Path
 
 from spin_env import agents
 from spin_env.agents.agent import Agent
+from spin_env.agents.specs import parse_spec
+from spin_env.agents.users.referee import enter
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
-from spin_env.experiments.arguments import add_game_arguments, game_from, whole
+from spin_env.experiments.arguments import add_game_arguments, add_move_seconds_argument, game_from, whole
 from spin_env.experiments.cli import run_script
 from spin_env.experiments.table import terminal
 from spin_env.experiments.table.live_game import drawn_seat, side_seed
-from spin_env.experiments.table.lobby import Lobby
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.serve import open_table
+from spin_env.experiments.table.server.lobby import Lobby
+from spin_env.experiments.table.server.roster import DEFAULT_AGENT, Roster
 from spin_env.games.duel.game import Duel
-
-DEFAULT_AGENT = "heuristic"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="AGENT",
-        help=f"agent specs (default: {DEFAULT_AGENT}); the page offers them beside the built-in agents",
+        help=f"agent specs, which the page offers beside its own (in the terminal, default: {DEFAULT_AGENT})",
     )
     who.add_argument("--watch", nargs="*", metavar="AGENT", help="watch agents play, in seat order")
     parser.add_argument("--people", type=whole(1, 9), help="how many share the terminal (default: 1)")
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--record", type=Path, metavar="FILE", help="save each game's replay; a taken name gets a number"
     )
+    add_move_seconds_argument(parser)
     server = parser.add_argument_group("the server")
     server.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
     server.add_argument("--port", type=whole(0, 65535), default=0, help="(default: any free port)")
@@ -57,17 +59,19 @@ def run(args: argparse.Namespace) -> None:
     if isinstance(game, Duel) and not args.terminal:
         if people > 1:
             raise SpinError("the page seats one person; add --terminal to share a keyboard")
-        given = [agents.load(spec, game) for spec in specs or [DEFAULT_AGENT]]
-        lobby = Lobby(game, given, seat, watch, args.seed, recorder)
+        roster = Roster(game, [enter(spec, game, args.move_seconds) for spec in specs])
+        lobby = Lobby(
+            roster, seat, watch, args.seed, recorder, [Path(crate).name for crate in args.crates or []]
+        )
         open_table(lobby, args.host, args.port, not args.no_browser)
     else:
         seed = checked_seed(args.seed)
-        players = _seat_players(game, specs, people, seat, seed)
+        players = _seat_players(game, specs, people, seat, seed, args.move_seconds)
         terminal.play(game, players, seed, recorder)
 
 
 def _seat_players(
-    game: Game, specs: Sequence[str], people: int, seat: int | None, seed: int
+    game: Game, specs: Sequence[str], people: int, seat: int | None, seed: int, move_seconds: float
 ) -> list[Agent | None]:
     """People sit side by side from `seat`. Agents fill the other seats in order, the last one repeating."""
     if len(specs) > game.seats - people:
@@ -80,7 +84,9 @@ def _seat_players(
             players.append(None)
         else:
             spec = waiting.pop(0) if len(waiting) > 1 else waiting[0]
-            players.append(agents.load(spec, game, side_seed(seed, f"seat {place}")))
+            own_seed = side_seed(seed, f"seat {place}")
+            entrant = spec if parse_spec(spec).kind == "factory" else agents.load(spec, game, own_seed)
+            players.append(enter(entrant, game, move_seconds).fresh(own_seed))
     return players
 
 

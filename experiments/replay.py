@@ -20,8 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a replay, as --record writes it")
     ways = parser.add_mutually_exclusive_group()
     ways.add_argument("--tables", action="store_true", help="print the table after every move")
-    ways.add_argument("--browser", action="store_true", help="step through it in the browser")
+    ways.add_argument("--browser", action="store_true", help="review it in the browser")
     ways.add_argument("--gif", type=Path, metavar="FILE", help="write it as an animated GIF")
+    ways.add_argument("--save", type=Path, metavar="FILE", help="write it again, with every position")
     parser.add_argument(
         "--seat", type=whole(0, 99), metavar="N", help="show what that seat saw (default: what all saw)"
     )
@@ -39,9 +40,16 @@ def run(args: argparse.Namespace) -> None:
     replay = _load(args.file, args.unchecked)
     seat = ALL_SEATS if args.seat is None else whole_number("--seat", args.seat, 0, replay.game.seats - 1)
     if args.browser:
-        from spin_env.experiments.table.serve import show_replay
+        from spin_env.experiments.table.serve import open_table
+        from spin_env.experiments.table.server.lobby import Lobby
+        from spin_env.experiments.table.server.roster import Roster
 
-        show_replay(replay, port=args.port or 0)
+        open_table(Lobby(Roster(replay.game), replay=replay), port=args.port or 0)
+    elif args.save:
+        if args.save.exists() and not args.save.samefile(args.file):
+            raise SpinError(f"{args.save} exists already; give --save a new name, or the replay's own")
+        replay.save(args.save)
+        print(f"wrote {args.save}")
     elif args.gif:
         from spin_env.replays.gif import replay_gif
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.user_agent import AgentFailed, legal_move
+from spin_env.agents.users.referee import ask
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stack import Stack, as_actions
-from spin_env.core.view import View, Views
+from spin_env.core.view import View
 from spin_env.files.plain_text import plain_line
 from spin_env.replays.replay import Replay
 
@@ -27,8 +27,8 @@ def drawn_seat(seed: int, seats: int) -> int:
     return side_seed(seed, "seat") % seats
 
 
-def report_failure(agent: Agent, cause: object) -> None:
-    """To the terminal, and never a page: the cause may name the agent's cards."""
+def report_failure(agent: Agent, cause: str) -> None:
+    """To the terminal, and never a page: an exception's words may name the agent's cards."""
     print(plain_line(f"spin-env: {agent.name} failed: {cause}"), file=sys.stderr)
 
 
@@ -39,10 +39,11 @@ class LiveGame:
         self.game, self.agents, self.seed = game, agents, seed
         self.players = ["person" if agent is None else agent.name for agent in agents]
         self.people = [seat for seat, agent in enumerate(agents) if agent is None]
-        self.stack = Stack.deal(game, [seed])
+        self.stack = Stack.deal(game, [seed], history=True)
         self.actions: list[int] = []
         self.log: list[tuple[int, Told]] = []  # who moved, and how; a forfeit is in here, but is no action
         self.returns = np.zeros(game.seats)
+        self.notes: dict[str, Any] = {"setting": "", "djs": [], "narration": {}}
 
     @property
     def running(self) -> bool:
@@ -53,7 +54,7 @@ class LiveGame:
         return int(self.stack.to_move[0])
 
     def view(self) -> View:
-        return View(Views(self.game, self.stack.states))
+        return self.stack.views()[0]
 
     def take(self, action: int) -> Told:
         mover, before = self.mover, self.stack.state(0)
@@ -63,25 +64,32 @@ class LiveGame:
         viewers = (ALL_SEATS, *self.people)
         return self._note(mover, {seat: self.game.tell(before, action, after, seat) for seat in viewers})
 
-    def let_move(self, agent: Agent, seed: int) -> Told:
-        """The agent makes the next move, or forfeits."""
-        try:
-            action = legal_move(lambda: agent.act_batch(self.view().views, np.array([seed])), self.stack, 0)
-        except AgentFailed as error:
-            if not agent.foreign:
-                raise
-            report_failure(agent, error)
-            return self.forfeit("fails to make a legal move, and forfeits")
-        return self.take(action)
+    def consult(self, agent: Agent, seed: int) -> int | str:
+        """The action of the agent to move, or why it gave none. The game does not change."""
+        actions, causes = ask(agent, self.stack, self.stack.rows, np.array([seed]))
+        if causes:
+            report_failure(agent, causes[0])
+        return causes[0] if causes else int(actions[0])
+
+    def obey(self, answer: int | str) -> Told:
+        """Make the move that `consult` gave, or forfeit. Of an exception, only the kind is told."""
+        if isinstance(answer, int):
+            return self.take(answer)
+        return self.forfeit(f"fails to make a legal move ({answer.partition(':')[0]}), and forfeits")
 
     def forfeit(self, deed: str) -> Told:
         mover = self.mover
         self.stack.forfeit(0)
         return self._note(mover, dict.fromkeys((ALL_SEATS, *self.people), f"player_{mover} {deed}."))
 
-    def replay(self, notes: dict[str, Any] | None = None) -> Replay:
+    def replay(self) -> Replay:
         forfeit = len(self.log) > len(self.actions)
-        return Replay.record(self.game, self.seed, self.actions, self.players, forfeit, notes)
+        return Replay.record(self.game, self.seed, self.actions, self.players, forfeit, self.notes)
+
+    def close(self) -> None:
+        """End the processes of users' agents."""
+        for agent in filter(None, self.agents):
+            agent.close()
 
     def _note(self, mover: int, told: Told) -> Told:
         self.returns += self.stack.states["rewards"][0]

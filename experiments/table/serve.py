@@ -7,42 +7,24 @@ import socket
 import sys
 import threading
 import webbrowser
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spin_env.core.errors import SpinError, require, whole_number
-from spin_env.experiments.table.lobby import Lobby
 from spin_env.experiments.table.recorder import endings_as_interrupts
-from spin_env.replays.replay import Replay
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
+from spin_env.experiments.table.server.lobby import Lobby
 
 
 def open_table(lobby: Lobby, host: str = "127.0.0.1", port: int = 0, open_browser: bool = True) -> None:
-    """Serve games until interrupted. Port 0 is any free port."""
+    """Serve the lobby's games, and its replay if it has one, until interrupted. Port 0 is any free port."""
     require("fastapi", "table")
-    from spin_env.experiments.table.app import table_app
-
-    try:
-        _serve(table_app(lobby, host), host, port, open_browser)
-    finally:
-        lobby.close()
-
-
-def show_replay(replay: Replay, host: str = "127.0.0.1", port: int = 0, open_browser: bool = True) -> None:
-    """Serve one replay until interrupted."""
-    require("fastapi", "table")
-    from spin_env.experiments.table.app import replay_app
-
-    _serve(replay_app(replay, host), host, port, open_browser)
-
-
-def _serve(app: "FastAPI", host: str, port: int, open_browser: bool) -> None:
     uvicorn = require("uvicorn", "table")
-    with _listen(host, port) as listener:
+    from spin_env.experiments.table.server.app import table_app
+
+    with contextlib.closing(lobby), listen(host, port) as listener:
         address = _address(host, listener)
         settings: dict[str, Any] = {"log_level": "warning", "lifespan": "off", "ws": "none"}
-        server = uvicorn.Server(uvicorn.Config(app, proxy_headers=False, **settings))
+        server = uvicorn.Server(uvicorn.Config(table_app(lobby, host), proxy_headers=False, **settings))
+        server.force_exit = True  # on Ctrl-C, wait for no agent that is still thinking
         print(f"The table is at {address} (Ctrl-C closes it)", flush=True)
         if open_browser:  # in a thread, because some browsers return only once closed
             threading.Thread(target=_open_page, args=(address,), daemon=True).start()
@@ -51,16 +33,21 @@ def _serve(app: "FastAPI", host: str, port: int, open_browser: bool) -> None:
             server.run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     port = whole_number("port", port, 0, 65535)
     if not host:
         raise SpinError("the host is empty; 127.0.0.1 serves this machine alone")
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except (OSError, TypeError, UnicodeError) as error:
         taken = getattr(error, "errno", None) == errno.EADDRINUSE
         cause = "the port is in use" if taken else getattr(error, "strerror", None) or error
         raise SpinError(f"cannot listen on {host} port {port}: {cause}") from error
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _address(host: str, listener: socket.socket) -> str:

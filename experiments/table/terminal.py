@@ -3,7 +3,6 @@
 import shutil
 import sys
 import textwrap
-from typing import Any
 
 from spin_env.agents.agent import Agent
 from spin_env.core.errors import SpinError
@@ -29,9 +28,10 @@ def play(game: Game, players: list[Agent | None], seed: int, recorder: Recorder 
     finally:
         try:  # saving comes first, since the terminal may be gone
             if recorder and (live.log or any(live.notes.values())):
-                recorder.save(live.replay(live.notes))
+                recorder.save(live.replay())
         finally:
             live.hide_secrets()
+            live.close()
     if stopped:
         _show(f"\nStopped before move {len(live.actions) + 1}.")
 
@@ -40,7 +40,6 @@ class _TerminalGame(LiveGame):
     def __init__(self, game: Game, players: list[Agent | None], seed: int) -> None:
         super().__init__(game, players, seed)
         self.briefed: set[int] = set()  # who has been told what they can type
-        self.notes: dict[str, Any] = {"setting": "", "djs": [], "narration": {}}
         # Whose secrets the screen may hold.
         self.holder = self.people[0] if len(self.people) == 1 else ALL_SEATS
         # What each other person has yet to read: each item as all may know it, and as that person may.
@@ -53,7 +52,7 @@ class _TerminalGame(LiveGame):
         while self.running:
             if agent := self.agents[self.mover]:
                 moves = sum(mover == self.mover for mover, _ in self.log)
-                self._announce(self.let_move(agent, derive_many(agent.seed, moves + 1)[0]))
+                self._announce(self.obey(self.consult(agent, derive_many(agent.seed, moves + 1)[0])))
             else:
                 self._hand_over(self.mover)
                 self._announce(self.take(self._ask(self.mover)))

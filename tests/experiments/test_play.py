@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from spin_env.agents import built_in_names
 from spin_env.experiments import play
 from spin_env.experiments.cli import main
 from spin_env.experiments.table import terminal
+from spin_env.experiments.table.serve import listen
 from spin_env.replays.replay import Replay
 
 
@@ -40,7 +42,8 @@ def test_the_server_is_local_by_default_and_offers_the_agents_given(monkeypatch)
     [(lobby, *server)] = calls
     assert server == ["127.0.0.1", 0, True]
     assert lobby.proposal["agents"] == ["ismcts-v0:sims=7", "random-v0"]
-    assert lobby.roster.names == [*lobby.roster.built_in, "ismcts-v0:sims=7"]
+    offered = [entry["spec"] for entry in lobby.describe()["opponents"]]
+    assert sorted(offered) == sorted([*built_in_names("duel"), "ismcts-v0:sims=7"])
 
 
 @pytest.mark.parametrize(
@@ -65,6 +68,15 @@ def test_a_port_in_use(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["play", "--no-browser", "--port", str(taken.getsockname()[1])]) == 2
     assert "the port is in use" in capsys.readouterr().err
+
+
+def test_no_answer_on_a_kept_connection_waits_for_nagles_algorithm():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_the_script_plays_a_game_in_the_terminal_and_keeps_an_earlier_recording(tmp_path):

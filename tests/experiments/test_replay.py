@@ -100,11 +100,22 @@ def test_a_gif_shows_the_table_after_each_move(name, tmp_path):
     assert len(captions) == 9
 
 
+def test_save_writes_the_full_form_and_overwrites_no_other_file(tmp_path, capsys):
+    path, copy = save(tmp_path, duel_fields()), tmp_path / "copy.json"
+    assert main(["replay", path, "--save", str(copy)]) == 0
+    assert json.loads(copy.read_text()) == duel_fields()
+    copy.write_text("mine")
+    assert main(["replay", path, "--save", str(copy)]) == 2
+    assert "exists already" in capsys.readouterr().err and copy.read_text() == "mine"
+
+
 def test_the_browser_is_handed_the_checked_replay(tmp_path, monkeypatch):
     shown = []
-    monkeypatch.setattr(
-        "spin_env.experiments.table.serve.show_replay", lambda replay, port: shown.append((replay, port))
-    )
+
+    def open_table(lobby, port):
+        shown.append((lobby.steps("file").replay, port))
+
+    monkeypatch.setattr("spin_env.experiments.table.serve.open_table", open_table)
     assert main(["replay", save(tmp_path, duel_fields()), "--browser", "--port", "8123"]) == 0
     assert [(replay.checked, replay.seed, port) for replay, port in shown] == [(True, 3, 8123)]
 

@@ -2,8 +2,10 @@
 
 import { byId, sentence } from "./dom.js";
 
+// A body is an object, or a file's bytes.
 export async function ask(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const [type, content] = body instanceof Blob ? ["octet-stream", body] : ["json", JSON.stringify(body)];
+  const post = { method: "POST", headers: { "Content-Type": `application/${type}` }, body: content };
   let response;
   try {
     response = await fetch(`/api/${path}`, body ? post : {});

@@ -42,4 +42,6 @@ export function refill(parent, ...parts) {
   if (key) byKey(key, parent)?.focus({ preventScroll: true });
 }
 
+export const percent = (part) => (part > 0 && part < 0.005 ? "<1%" : `${Math.round(100 * part)}%`);
+
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);

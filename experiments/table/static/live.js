@@ -1,38 +1,39 @@
 // A game in progress: sends the person's moves, and asks for the agents' one at a time.
 
 import { ask, complain } from "./api.js";
+import { advice } from "./board/moves.js";
+import { ending } from "./board/score.js";
 import { byId, byKey, html, refill } from "./dom.js";
-import { chooser, paceChooser, pause } from "./pace.js";
+import { keep, kept, keptAmong, keptChooser, notePlayed, paceChooser, pause } from "./settings.js";
 
 const RETRY_MS = 5000;
-const TIP_MOVES = 8; // until then, a narrow screen keeps the tip in place of the latest turn
+const THINKING_MS = 500; // between looks at an agent that another request has set thinking
 
 export class Live {
   #game = null;
   #busy = false;
-  #paused = false;
   #left = false;
   #failed = false;
   #timer = 0;
 
-  constructor(table, id, setup, showLobby) {
-    Object.assign(this, { table, id, setup, showLobby, path: `games/${id}` });
+  constructor(table, id, setup) {
+    Object.assign(this, { table, id, setup, path: `games/${id}`, address: `#${id}` });
   }
 
   async enter() {
-    const game = await ask(this.path);
+    const [game, about] = await Promise.all([ask(this.path), ask(`${this.path}/about`)]);
     if (this.#left) return;
+    const { seat } = game.board;
     const button = (key, text, onclick) => html("button", { "data-key": key, onclick }, text);
-    const advisers = this.setup.agents.map((name) => [name, name]);
     this.status = html("p.status");
-    this.buttons =
-      game.board.seat < 0
-        ? [button("pause", "Pause", () => this.#togglePause()), button("step", "Step", () => this.#step())]
-        : [button("hint", "Hint", () => this.#hint()), button("concede", "Concede", () => this.#concede())];
-    const hints = game.board.seat >= 0 && chooser("Hints by", advisers, this.setup.adviser, (name) => (this.setup.adviser = name));
-    refill(byId("controls"), html("div.row", this.status, this.buttons), html("div.row.settings", hints, paceChooser()));
-    this.table.seat(game.players, game.board.seat);
-    this.table.play = (offer) => this.#send("move", { action: offer.action });
+    if (game.lesson) this.buttons = [];
+    else if (seat >= 0) this.buttons = [button("hint", "Hint", () => this.#hint()), button("concede", "Concede", () => this.#concede())];
+    else this.buttons = [button("pause", "", () => this.#setPaused(!this.#paused)), button("step", "Step", () => this.#step())];
+    this.table.seat(about, this.path, game.players, seat);
+    this.table.play = (offer) => this.#send("move", { action: offer.action, picks: offer.picks });
+    refill(byId("controls"), html("div.row", this.status, this.buttons));
+    const hints = seat >= 0 && !game.lesson && keptChooser("Hints by", "adviser", this.setup.advisers, this.#adviser);
+    refill(byId("settings"), hints, paceChooser());
     this.#show(game);
   }
 
@@ -58,16 +59,28 @@ export class Live {
     return this.running && this.#game.board.to_move === this.#game.board.seat;
   }
 
+  get #paused() {
+    return kept("paused") === this.id;
+  }
+
+  get #adviser() {
+    return keptAmong("adviser", this.setup.advisers, this.setup.adviser);
+  }
+
   #show(game) {
-    const [table, { board }] = [this.table, game];
+    const [table, { board, lesson }] = [this.table, game];
     this.#game = game;
-    table.show(board, game.offers, board.ending ? this.#ending(board) : [this.#recap(game), this.#tip()]);
-    table.log.show(game.log, table.words);
+    table.wanted = lesson?.action;
+    table.show(board, game.offers, board.ending && this.#ending(game));
+    table.tell(game.log, this.#latest(game), game.setting);
+    refill(byId("coach"), lesson?.action && this.#coach(lesson));
     byId("room").dataset.step = game.step;
     byId("room").dataset.turn = board.ending ? "over" : this.#yourMove ? "yours" : "theirs";
     refill(this.status, board.ending ? "The night is over" : this.#yourMove ? "Your move" : [table.who(board.to_move), " to move"]);
     for (const button of this.buttons) button.disabled = board.seat < 0 ? !this.running : !this.#yourMove;
     if (game.notice) complain(game.notice);
+    if (board.ending && board.seat >= 0) notePlayed();
+    if (board.ending) ask(`${this.path}/review`).catch(() => {}); // so that it is ready when wanted
     this.#restoreFocus();
     this.#schedule();
   }
@@ -76,14 +89,16 @@ export class Live {
   #restoreFocus() {
     if (document.activeElement !== document.body && !document.activeElement.disabled) return;
     this.table.focusPanel();
-    if (document.activeElement === document.body && this.#yourMove) byId("near").querySelector(".piece").focus({ preventScroll: true });
+    if (document.activeElement !== document.body || !this.#yourMove) return;
+    (document.querySelector(".piece.wanted") ?? document.querySelector("#near .piece"))?.focus({ preventScroll: true });
   }
 
-  #schedule() {
+  #schedule(least = 0) {
     clearTimeout(this.#timer);
+    if (byKey("pause")) byKey("pause").textContent = this.#paused ? "Resume" : "Pause";
     if (!this.running || this.#yourMove || this.#paused) return;
-    const wait = this.#game.board.phase === "main" ? pause() : pause() / 3;
-    this.#timer = setTimeout(() => this.#send("advance"), wait);
+    const { phase = "main" } = this.#game.board;
+    this.#timer = setTimeout(() => this.#send("advance"), Math.max(phase === "main" ? pause() : pause() / 3, least));
   }
 
   async #send(verb, fields = {}) {
@@ -97,6 +112,8 @@ export class Live {
       complain(fault.message);
       // With no answer at all, the server may only be out of reach for a while.
       if (!byPerson && !fault.status) this.#timer = setTimeout(() => this.#send(verb), RETRY_MS);
+    } else if (!byPerson && game.step === this.#game.step) {
+      this.#schedule(THINKING_MS);
     } else {
       if (byPerson || this.#failed) complain(byPerson && fault ? "the game had moved on, so that move was not made." : "");
       if (byPerson) this.table.select(null);
@@ -116,12 +133,12 @@ export class Live {
 
   async #hint() {
     const button = byKey("hint");
-    if (!this.#yourMove || button.ariaBusy) return;
+    if (!this.#yourMove || !button || button.ariaBusy) return;
     const { step } = this.#game;
     button.ariaBusy = "true";
     try {
-      const hint = await ask(`${this.path}/hint`, { step, agent: this.setup.adviser });
-      if (!this.#left && step === this.#game.step) this.table.showHint(hint);
+      const hint = await ask(`${this.path}/hint`, { step, agent: this.#adviser });
+      if (!this.#left && step === this.#game.step) this.table.showHint(advice(hint, this.table));
     } catch (error) {
       complain(error.message);
     }
@@ -132,42 +149,34 @@ export class Live {
     if (confirm("Concede this game?")) this.#send("concede");
   }
 
-  #togglePause() {
-    this.#paused = !this.#paused;
-    byKey("pause").textContent = this.#paused ? "Resume" : "Pause";
+  #setPaused(paused) {
+    keep("paused", paused && this.id);
     this.#schedule();
   }
 
   #step() {
-    if (!this.#paused) this.#togglePause();
+    this.#setPaused(true);
     this.#send("advance");
   }
 
-  // The latest turn of an agent, for screens on which the log is out of sight.
-  #recap({ log, board }) {
-    const latest = log.at(-1)?.seat;
-    const turn = latest === board.seat ? [] : log.slice(log.findLastIndex(({ seat }) => seat !== latest) + 1);
-    return html("p.recap", log.length > TIP_MOVES && turn.map(({ told }) => [this.table.words(told), " "]));
+  // All of an agent's latest turn, or else the person's own last move.
+  #latest({ log, board }) {
+    const mover = log.at(-1)?.seat;
+    return log.slice(mover === board.seat ? -1 : log.findLastIndex(({ seat }) => seat !== mover) + 1);
   }
 
-  #tip() {
-    const yours = "Click a card, a die or your crate to see what it can do. Cards that glow are ready to play.";
-    return html("p.note.tip", this.#yourMove ? yours : "Click any card or bin to read it.");
+  #coach({ chapter, text, progress: [step, steps] }) {
+    return [html("h2", chapter, html("progress", { value: step, max: steps, "aria-label": `Step ${step} of ${steps}` })), html("p", text)];
   }
 
-  #ending(board) {
-    const [reward, winner] = [board.rewards[board.seat], board.rewards.indexOf(1)];
-    const title = winner < 0 ? "A draw" : reward > 0 ? "You win!" : [this.table.who(winner), " wins"];
-    return html(
-      "div.ending",
-      html("h2", title),
-      html("p", this.table.words(board.result)),
-      html(
-        "div.row",
-        html("a.button.primary", { href: `#${this.id}/replay` }, "Watch the replay"),
-        html("a.button", { href: `/api/${this.path}/download`, download: true }, "Download"),
-        html("button", { onclick: this.showLobby }, "Play again"),
-      ),
+  #ending({ board, log, lesson }) {
+    const link = (href, text, primary) => html("a.button", { href, is: { primary } }, text);
+    const links = html(
+      "div.row",
+      link(`#${this.id}/replay`, "Review the game", !lesson),
+      this.setup.shelf && link("#new", lesson ? "Play a real game" : "Play again", Boolean(lesson)),
+      html("a.button", { href: `/api/${this.path}/download`, download: true }, "Download"),
     );
+    return { name: "Result", content: ending(board, this.table, log.at(-1).told, lesson?.text && html("p.farewell", lesson.text), links) };
   }
 }

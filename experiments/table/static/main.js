@@ -1,78 +1,78 @@
-// The page. Its address says what is on the table: #ID for a game, #ID/replay for its replay.
+// The page. Its address says what is shown: #new for the lobby, #ID for a game, #ID/replay for its review.
 
 import { ask, complain } from "./api.js";
-import { COLORS, learn, mark } from "./cards.js";
+import { COLORS, mark } from "./board/cards.js";
+import { Table } from "./board/table.js";
 import { byId, html, refill } from "./dom.js";
+import { showHelp } from "./help.js";
 import { Live } from "./live.js";
 import { Lobby } from "./lobby.js";
 import { Replay } from "./replay.js";
+import { keep, kept } from "./settings.js";
 import { Speaker } from "./sound.js";
-import { Table } from "./table.js";
 
 const setup = await ask("table").catch((error) => {
   complain(error.message);
   throw error;
 });
-if (setup.catalog) learn(setup.catalog);
+const isDuel = Boolean(setup.catalog);
 const speaker = new Speaker();
 const table = new Table(speaker);
-const lobby = setup.agents.length ? new Lobby(setup) : null;
-let current = null;
-
-const showLobby = () => lobby.show(current);
-const showHelp = () => byId("help").showModal();
+const lobby = isDuel ? new Lobby(setup) : null;
+let current = null; // the game or replay last shown
 
 function toggleSound() {
   speaker.toggle();
+  keep("sound", speaker.on);
   byId("sound").ariaPressed = speaker.on;
   byId("sound").textContent = speaker.on ? "Sound on" : "Sound off";
 }
 
-function clearTable(note) {
-  current = null;
-  byId("room").hidden = true;
+function showLobby(note) {
+  byId("room").hidden = byId("show-lobby").hidden = true;
   speaker.set([], 0);
-  lobby.show(null, note);
+  lobby.show(current, note);
 }
 
 async function follow() {
-  const [, id, replay] = location.hash.match(/^#([0-9a-f]+)(\/replay)?$/) ?? [];
+  const [, id, replay] = location.hash.match(/^#([0-9a-f]+|file)(\/replay)?$/) ?? [];
+  const home = () => location.replace(`#${setup.replay}/replay`);
   current?.leave();
   complain();
-  if (lobby && !id) return clearTable();
-  lobby?.dialog.close();
-  const entering = !lobby || replay ? new Replay(table, id ?? "file", Boolean(lobby)) : new Live(table, id, setup, showLobby);
-  current = entering;
+  if (!id) return lobby && (location.hash === "#new" || !setup.replay) ? showLobby() : home();
+  const entering = (current = new (replay ? Replay : Live)(table, id, setup));
   try {
     await entering.enter();
+    if (current === entering && location.hash === entering.address) byId("show-lobby").hidden = !lobby;
   } catch (error) {
     if (current !== entering) return;
-    if (lobby && error.status === 404) clearTable(`${error.message}.`);
-    else if (lobby && error.status === 409) location.replace(`#${id}`);
-    else complain(error.message);
+    current = null;
+    if (error.status === 409) location.replace(`#${id}`);
+    else if (error.status !== 404) complain(error.message);
+    else if (setup.replay) home();
+    else showLobby(`${error.message}.`);
   }
 }
 
 function press(event) {
   // Choosing a card puts the focus on its first move, which a held key would then make.
   if (event.repeat && event.key === "Enter") return event.preventDefault();
-  const typing = event.target.matches("select, input") && event.key !== "Escape";
-  if (event.ctrlKey || event.metaKey || event.altKey || typing || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || byId("help").open) return;
   const key = event.key.toLowerCase();
-  if (key === "escape") table.back();
-  else if (key === "m" && setup.catalog) toggleSound();
-  else if (key === "?" && setup.catalog) showHelp();
+  // A dropdown that has the focus keeps its up and down arrows, and no key of the table's.
+  if (key === "?" && isDuel) showHelp();
+  else if (byId("room").hidden) return key === "escape" && lobby?.back();
+  else if (key === "escape") table.back();
+  else if (key === "m" && isDuel) toggleSound();
   else if (!current?.press(key)) return;
   event.preventDefault();
 }
 
 refill(byId("color-key"), COLORS.map((color) => html("span", mark(color), color)));
-byId("sound").hidden = byId("show-help").hidden = !setup.catalog;
-byId("show-lobby").hidden = !lobby;
+byId("sound").hidden = byId("show-help").hidden = !isDuel;
 byId("sound").addEventListener("click", toggleSound);
-byId("show-help").addEventListener("click", showHelp);
-byId("lobby-help").addEventListener("click", showHelp);
-byId("show-lobby").addEventListener("click", showLobby);
+byId("show-help").addEventListener("click", () => showHelp());
 addEventListener("keydown", press);
 addEventListener("hashchange", follow);
+if (isDuel && kept("sound")) toggleSound();
 follow();

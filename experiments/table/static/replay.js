@@ -1,8 +1,10 @@
-// Stepping through a recorded game, as any seat or the crowd saw it.
+// Stepping through a recorded game, as any seat or the crowd saw it, with its review.
 
 import { ask, complain } from "./api.js";
+import { ending } from "./board/score.js";
 import { byId, html, refill } from "./dom.js";
-import { chooser, paceChooser, pause } from "./pace.js";
+import { Review } from "./review.js";
+import { chooser, keptAmong, keptChooser, paceChooser, pause } from "./settings.js";
 
 export class Replay {
   running = false; // leaving a replay loses nothing
@@ -13,46 +15,26 @@ export class Replay {
   #left = false;
   #asked = 0; // counts requests, so that only the latest answer is shown
 
-  // `live` is true if the game is open at this table, and false if it came from a file.
-  constructor(table, id, live) {
-    Object.assign(this, { table, id, live, path: `games/${id}` });
-    this.#number = Number(history.state?.number ?? 0);
+  constructor(table, id, setup) {
+    Object.assign(this, { table, id, setup, path: `games/${id}`, address: `#${id}/replay` });
+    // A browser keeps the place by address, which the next replay on the same port has too.
+    this.place = history.state?.launch === setup.launch ? history.state : null;
   }
 
   async enter() {
-    this.outline = await ask(`${this.path}/replay`);
+    const [outline, about] = await Promise.all([ask(`${this.path}/replay`), ask(`${this.path}/about`)]);
     if (this.#left) return;
-    const { players, checked, log } = this.outline;
-    this.#seat = history.state?.seat ?? Math.max(players.indexOf("person"), 0);
+    const { players, checked, log } = (this.outline = outline);
+    this.#seat = this.place?.seat ?? Math.max(players.indexOf("person"), 0);
+    this.#number = this.place?.number ?? 0;
     this.last = log.length - 1;
-    this.table.seat(players);
-    const button = (label, text, onclick) => html("button", { "aria-label": label, title: label, onclick }, text);
-    this.status = html("p.status", "Replay");
-    this.toggle = html("button.primary", { onclick: () => this.#setPlaying(!this.#playing) }, "Play");
-    this.slider = html("input", { type: "range", min: 0, max: this.last, "aria-label": "Move", oninput: () => this.#jump(Number(this.slider.value)) });
-    const seats = [...players.map((_, seat) => [String(seat), this.table.who(seat).textContent]), ["-1", "the crowd"]];
-    refill(
-      byId("controls"),
-      html(
-        "div.row",
-        this.status,
-        this.live && html("a.button", { href: `#${this.id}` }, "Back"),
-        html("a.button", { href: `/api/${this.path}/download`, download: true }, "Download"),
-      ),
-      html(
-        "div.row.transport",
-        button("First move", "«", () => this.#jump(0)),
-        button("Previous move", "‹", () => this.#jump(this.#number - 1)),
-        this.toggle,
-        button("Next move", "›", () => this.#jump(this.#number + 1)),
-        button("Last move", "»", () => this.#jump(this.last)),
-      ),
-      this.slider,
-      html("div.row.settings", chooser("Seen by", seats, String(this.#seat), (seat) => this.#watchAs(Number(seat)).catch(this.#fail)), paceChooser()),
-      !checked && html("p.note", "Shown as recorded: it was not checked against today's rules."),
-    );
+    this.table.seat(about, this.path, players, this.id === this.setup.replay ? -1 : players.indexOf("person"));
+    this.#buildControls();
+    this.review = new Review(this.table, this.last, (number) => this.#jump(number), (mistake) => this.#showMistake(mistake));
     byId("room").dataset.turn = "replay";
     await this.#watchAs(this.#seat);
+    if (checked) this.#fetchReview();
+    else this.review.fail("Shown as recorded: it was not checked against today's rules, so it has no review.");
   }
 
   leave() {
@@ -72,8 +54,71 @@ export class Replay {
     complain(error.message);
   };
 
+  #buildControls() {
+    const { players, checked } = this.outline;
+    const button = (label, text, onclick) => html("button", { "aria-label": label, title: label, onclick }, text);
+    this.status = html("p.status", "Replay");
+    this.toggle = html("button", { onclick: () => this.#setPlaying(!this.#playing) }, "Play");
+    this.playOn = html("button.primary", { hidden: !checked, onclick: () => this.#playOn() }, "Play on from here");
+    refill(
+      byId("controls"),
+      html("div.row", this.status, this.playOn),
+      html(
+        "div.row.transport",
+        button("First move", "«", () => this.#jump(0)),
+        button("Previous move", "‹", () => this.#jump(this.#number - 1)),
+        this.toggle,
+        button("Next move", "›", () => this.#jump(this.#number + 1)),
+        button("Last move", "»", () => this.#jump(this.last)),
+      ),
+    );
+    const seats = [...players.map((_, seat) => [String(seat), this.table.who(seat).textContent]), ["-1", "the crowd"]];
+    const seenBy = chooser("Seen by", seats, String(this.#seat), (seat) => this.#watchAs(Number(seat)).catch(this.#fail));
+    this.seenBy = seenBy.querySelector("select");
+    const rival = players.find((name) => this.setup.agents.includes(name)) ?? this.setup.adviser;
+    this.rival = () => keptAmong("rival", this.setup.agents, rival);
+    refill(
+      byId("settings"),
+      seenBy,
+      paceChooser(),
+      checked && keptChooser("Play on against", "rival", this.setup.agents, this.rival()),
+      html("a", { href: `/api/${this.path}/download`, download: true }, "Download"),
+    );
+  }
+
+  async #fetchReview() {
+    try {
+      const judged = await ask(`${this.path}/review`);
+      if (this.#left) return;
+      this.review.learn(judged);
+      if (!this.place && this.#number === 0) this.table.openDrawer(true);
+      if (!this.#playing) await this.#go(this.#number);
+    } catch (error) {
+      if (!this.#left) this.review.fail(`There is no review: ${error.message}.`);
+    }
+  }
+
+  // The table before the move, as its player saw it.
+  async #showMistake({ number, seat }) {
+    this.#setPlaying(false);
+    this.#number = number - 1;
+    this.table.select(null);
+    await this.#watchAs(seat).catch(this.#fail);
+    this.table.unfold(true);
+  }
+
+  async #playOn() {
+    this.#setPlaying(false);
+    this.#notePlace();
+    try {
+      location.hash = (await ask(`${this.path}/play-on`, { step: this.#number, agent: this.rival() })).id;
+    } catch (error) {
+      complain(error.message);
+    }
+  }
+
   async #watchAs(seat) {
-    this.#seat = seat;
+    this.#seat = this.seenBy.value = seat;
     const outline = await ask(`${this.path}/replay?seat=${seat}`);
     if (this.#left || seat !== this.#seat) return;
     this.outline = outline;
@@ -82,6 +127,7 @@ export class Replay {
 
   #jump(number) {
     this.#setPlaying(false);
+    this.table.openDrawer(false);
     this.#go(number).catch(this.#fail);
   }
 
@@ -89,33 +135,35 @@ export class Replay {
     clearTimeout(this.#timer);
     this.#playing = playing;
     this.toggle.textContent = playing ? "Pause" : "Play";
-    if (playing) this.#go(this.#number === this.last ? 0 : this.#number + 1).catch(this.#fail);
+    if (!playing) return;
+    this.table.openDrawer(false);
+    this.#go(this.#number === this.last ? 0 : this.#number + 1).catch(this.#fail);
   }
 
   async #go(wanted) {
     const [table, asked] = [this.table, ++this.#asked];
     const number = (this.#number = Math.min(Math.max(wanted, 0), this.last));
     clearTimeout(this.#timer);
-    const { board, text } = await ask(`${this.path}/replay/${number}?seat=${this.#seat}`);
+    const { board } = await ask(`${this.path}/replay/${number}?seat=${this.#seat}`);
     if (this.#left || asked !== this.#asked) return;
-    const caption = this.#caption(number, board);
-    if (board) table.show(board, [], caption);
-    else table.showText(text, caption);
-    table.log.show(this.outline.log.slice(1, number + 1), table.words);
+    const { log, setting, djs } = this.outline;
+    const result = board.ending && { name: "Result", content: ending(board, table, log[number].told) };
+    table.show(board, [], result || this.review.verdict(number), false);
+    const opening = [setting || "The deal.", djs.map((text, seat) => text && [" ", table.who(seat), ": ", text]), log[0].narration && html("q", log[0].narration)];
+    table.tell(log.slice(1, number + 1), number ? [log[number]] : [], opening);
+    this.review.point(number, this.#seat);
     complain();
-    this.slider.value = byId("room").dataset.step = number;
+    byId("room").dataset.step = number;
     this.status.textContent = `Move ${number} of ${this.last}`;
+    this.playOn.disabled = Boolean(board.ending);
+    this.playOn.title = `Take over as ${table.who(board.to_move).textContent}`;
     if (number === this.last) this.#setPlaying(false);
     // Noting the place is put off, because browsers limit how often a page may do it.
-    const next = this.#playing ? () => this.#go(number + 1).catch(this.#fail) : () => history.replaceState({ number, seat: this.#seat }, "");
+    const next = this.#playing ? () => this.#go(number + 1).catch(this.#fail) : () => this.#notePlace();
     this.#timer = setTimeout(next, this.#playing ? pause() : 300);
   }
 
-  #caption(number, board) {
-    const { log, setting, djs } = this.outline;
-    const { told, narration } = log[number];
-    const opening = [html("p", setting || "The deal."), djs.map((text, seat) => text && html("p", this.table.who(seat), ": ", text))];
-    const forfeit = board?.ending === "forfeit" && html("p", this.table.words(board.result));
-    return html("div.caption", number === 0 ? opening : forfeit || html("p", this.table.words(told)), narration && html("q", narration));
+  #notePlace() {
+    history.replaceState({ launch: this.setup.launch, number: this.#number, seat: this.#seat }, "");
   }
 }

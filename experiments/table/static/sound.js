@@ -142,6 +142,8 @@ export class Speaker {
     if (this.on) {
       this.#mix.set(...this.#latest);
       context.resume();
+      // After a reload, a browser stays silent until the page is touched.
+      for (const touch of ["click", "keydown"]) addEventListener(touch, () => this.on && context.resume(), { once: true });
       // A hidden tab's timers fire only once a second.
       this.#timer = setInterval(() => this.#mix.playUntil(context.currentTime + (document.hidden ? 1.3 : 0.25)), 60);
     } else {

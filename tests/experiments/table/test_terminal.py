@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from spin_env import agents
-from spin_env.agents.user_agent import ForeignAgent
+from spin_env.agents.users.user_agent import InProcessAgent
 from spin_env.core.game import ALL_SEATS
 from spin_env.experiments.table.recorder import Recorder
 from spin_env.experiments.table.terminal import CLEAR, play
@@ -92,6 +92,6 @@ def test_no_screen_holds_two_peoples_secrets_or_any_before_the_hand_over(sit):
 
 
 def test_an_agents_illegal_move_forfeits(sit):
-    cheat = ForeignAgent("cheat", DAWN, 0, lambda game, seed: lambda view: view.action_index("ready"))
+    cheat = InProcessAgent("cheat", DAWN, 0, lambda game, seed: lambda view: view.action_index("ready"))
     screen, replay = sit((0,), "\n\n", agent=cheat)
     assert "player_1 fails to make a legal move" in screen and replay.result["ending"] == "forfeit"
