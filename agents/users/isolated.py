@@ -49,6 +49,7 @@ class IsolatedAgent(UserAgent):
         self._factory = factory
         self._sources = already_imported(split_spec(factory)[0]) if isinstance(factory, str) else {}
         self._stamps: Stamps = {}
+        self._known_game = game  # to the host
         self._has_hung = False
         self._clear()
         self._start()

@@ -10,10 +10,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-import spin_env
-
 Stamps = dict[str, tuple[int, int]]  # each file's size and time
-_LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, str(Path(spin_env.__file__).parent) + os.sep)
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
+_CODE = (".py", ".pyc", ".nbi", ".nbc")  # the last two are Numba's cache
 
 
 class Source(NamedTuple):
@@ -30,6 +29,8 @@ class SourceKeeper:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name.startswith("spin_env."):
+            return None
         if name not in self.sources:
             others = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
             found = next(filter(None, others), None)
@@ -76,11 +77,13 @@ class FileWatch:
 
 
 def _is_data(path: str) -> bool:
-    return not (path.endswith((".py", ".pyc")) or path.startswith(("/proc/", "/sys/")) or _is_library(path))
+    return not (path.endswith(_CODE) or path.startswith(("/proc/", "/sys/")) or _is_library(path))
 
 
 def _is_library(path: str) -> bool:
-    return path.startswith(_LIBRARIES) or not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+    return path.startswith(_STANDARD_LIBRARY) or not {"site-packages", "dist-packages"}.isdisjoint(
+        Path(path).parts
+    )
 
 
 def already_imported(module: str) -> dict[str, Source]:

@@ -81,7 +81,7 @@ def as_factory(function: Any) -> Factory:
         is_factory = list(inspect.signature(function).parameters)[:2] == ["game", "seed"]
     except (TypeError, ValueError):
         is_factory = False
-    return function if is_factory else partial(_always, function)  # type: ignore[no-any-return]
+    return function if is_factory else partial(_always, function)
 
 
 def _always(player: Any, game: str, seed: int) -> Any:

@@ -166,7 +166,7 @@ class PackedPair:
             raise SpinError(f"a worker has spin-env {VERSION}, and this run has {self.version}")
         agents = _unpacked.agents
         for key, content in self.contents.items():
-            agents[key] = agents.pop(key, None) or pickle.loads(content)
+            agents[key] = agents.pop(key) if key in agents else pickle.loads(content)
         for key in list(agents)[: -2 * _AWAKE]:
             agents.pop(key).close()
         a, b = (agents[key] for key in self.keys)

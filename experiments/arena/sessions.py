@@ -32,7 +32,7 @@ class Session:
         """This session with its agents as content, or None if it has to be played in this process."""
         assert isinstance(self.pair, Pair)
         packed = self.pair.pack()
-        return packed and replace(self, pair=packed)
+        return None if packed is None else replace(self, pair=packed)
 
 
 class Played(NamedTuple):
