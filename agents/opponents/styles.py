@@ -28,7 +28,7 @@ _DUEL = {
     ),
     "builder": Style(
         "Plays synths for points, and lets the night run to its curfew.",
-        {"vp": 5, "synth": 3, "countdown": -20, "spoils": -3},
+        {"vp": 4, "synth": 3, "countdown": -10, "spoils": -3},
     ),
     "saboteur": Style(
         "Attacks the mix, and keeps it spoiled for as long as it dares.",
