@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spin_env.agents.networks.encoding import CARD_SETS_KEPT
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
@@ -90,19 +91,21 @@ class Player:
 
     def __init__(self, policy: Policy, temperature: float) -> None:
         self.policy, self.temperature = policy.eval(), temperature
-        self._card_set: tuple[str, str] | None = None
-        self._folded: list[Tensor] = []
+        self._device = "cpu"
+        self._folded: dict[str, list[Tensor]] = {}
 
     @torch.no_grad()
     def evaluate(self, views: Views) -> tuple[Tensor, Tensor, Tensor]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
-        policy, device = self.policy, views.device
-        if self._card_set != (views.game.card_hash, device.name):
-            self._folded = policy.to(device.name).fold(policy.cards(views.game, device))
-            self._card_set = views.game.card_hash, device.name
-        seen = policy.blank(views.game, len(views), device)
+        policy, game, device = self.policy, views.game, views.device
+        if self._device != device.name:
+            self.policy, self._device, self._folded = policy.to(device.name), device.name, {}
+        if (folded := self._folded.get(game.card_hash)) is None:
+            folded = policy.fold(policy.cards(game, device))
+            self._folded = dict([*self._folded.items(), (game.card_hash, folded)][-CARD_SETS_KEPT:])
+        seen = policy.blank(game, len(views), device)
         policy.look(views.stack, views.seats, seen)
-        return seen.actions, *policy(seen, self._folded)
+        return seen.actions, *policy(seen, folded)
 
     def choose(self, views: Views, seeds: Array) -> Array:
         actions, logits, _ = self.evaluate(views)

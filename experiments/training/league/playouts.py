@@ -5,7 +5,7 @@ from collections.abc import Callable
 from types import ModuleType
 
 from spin_env.agents.tactics import tactics_for
-from spin_env.core.kernel import kernel
+from spin_env.core.kernel import copy_state, kernel
 from spin_env.core.records import Array, Floats, Ints, Moves, Records
 from spin_env.core.stack import Stack
 from spin_env.core.stream import derive
@@ -41,11 +41,11 @@ def judge_loop(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
                 gains[i, j] = 0
                 count += actions[i, j] >= 0
             for playout in range(playouts if count > 1 else 0):
-                room[0] = states[i]
+                copy_state(room, 0, states[i])
                 game.resample(room[0], rules, states[i].to_move, derive(seeds[i], playout))
                 for j in range(width):
                     if actions[i, j] >= 0:
-                        room[1] = room[0]
+                        copy_state(room, 1, room[0])
                         worth = tactics.trial(room[1], rules, actions[i, j] + 0, room[2:]) / playouts
                         gains[i, j] += worth
                         total += worth

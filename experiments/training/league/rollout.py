@@ -61,9 +61,6 @@ class Table:
             usable=zeros(rows),
             gains=zeros(rows, policy.choices if settings.playouts else 0),
         )
-        self._batch = Batch(
-            self._game, size, int(rng.integers(MAX_SEED)), device=device, history=league.remembers
-        )
         # The games against the league keep their slots, which are spread over the variants.
         contested = round(size * (1 - settings.self_play))
         self._contested = np.linspace(0, size, contested, endpoint=False).astype(np.int64)
@@ -75,6 +72,8 @@ class Table:
 
     def deal(self, variants: Variants, policy: Policy, only: int | None = None) -> None:
         """Start afresh, with cards of the same shape, and against `only` one opponent if one is named."""
+        seed, history = int(self._rng.integers(MAX_SEED)), self._league.remembers
+        self._batch = Batch(variants[0][0], self.size, seed, device=self._device, history=history)
         self._batch.mix_deals(variants)
         for buffer, new in zip(self.cards, policy.cards(variants[0][0], self._device), strict=True):
             buffer.copy_(new)

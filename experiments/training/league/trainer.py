@@ -1,5 +1,6 @@
 """The league trainer's loop: play, learn, average, and now and then add a snapshot to the league."""
 
+import copy
 import math
 import sys
 from pathlib import Path
@@ -109,7 +110,7 @@ class LeagueTrainer:
             kept=min(settings.averaging, 1 - 10 / (update + 9))
         )  # a young run forgets quickly
         if update % settings.snapshot_every == 0:
-            self.league.add_snapshot(self.average.with_weights(self.average.weights()))
+            self.league.add_snapshot(copy.deepcopy(self.average))
 
         figures = {f"train/{name}": value for name, value in losses.items()}
         for place, opponent in enumerate(self.league.opponents):

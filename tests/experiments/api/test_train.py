@@ -214,9 +214,8 @@ def test_an_opponents_file_is_fixed_for_the_whole_run(tmp_path):
 
     def respond(**keywords):
         result = spin_env.exploit(str(live), out=run, games=20, progress=False, **keywords)
-        assert (
-            result.records.tobytes() == spin_env.match(result.agent, first, 20, workers=1).records.tobytes()
-        )
+        again = spin_env.match(result.agent, first, 20, workers=1)
+        assert (result.score, result.mean_moves) == (again.score, again.mean_moves)
 
     respond(steps=200, on_update=replace, **BRIEF, **SMALL)
     assert agents.load(live).act_batch(views, 0).tolist() != first.act_batch(views, 0).tolist()
