@@ -208,7 +208,3 @@ def draw_rows(first: int, stop: int, legal: Moves, streams: Records, out: Ints) 
     """One uniformly random legal action for each game."""
     for i in range(first, stop):
         out[i] = legal[i, below(streams[i], legal[i, -1])]
-
-
-def draw_actions(legal: Moves, streams: Records, out: Ints) -> None:
-    draw_rows(0, len(legal), legal, streams, out)

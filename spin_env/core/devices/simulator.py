@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -24,13 +25,11 @@ class SimulatedCuda(Cuda):
         self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: list[Any]
     ) -> None:
         count, *rest = words
-        remaining, entry = iter(rest), entry_for(kernel)
-
-        def quietly(*arguments: Any) -> None:
-            with np.errstate(over="ignore"):  # the random stream wraps around on purpose
-                entry(*arguments)
-
-        cuda.jit(quietly)[blocks, BLOCK](count, tuple(_rebuild(kind, remaining) for kind in kinds))
+        remaining = iter(rest)
+        arguments = tuple(_rebuild(kind, remaining) for kind in kinds)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "overflow encountered")  # the random stream wraps on purpose
+            cuda.jit(entry_for(kernel))[blocks, BLOCK](count, arguments)
 
     def is_capturing(self) -> bool:
         return False

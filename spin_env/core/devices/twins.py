@@ -1,5 +1,6 @@
 """A GPU twin of any kernel, made from the same Python function. So the rules are written once."""
 
+import dis
 import functools
 from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
@@ -30,8 +31,9 @@ def entry_for(kernel: Callable[..., None]) -> Callable[[int, tuple[Any, ...]], N
 def _twin(kernel: Any) -> Any:
     function = kernel.py_func
     code = function.__code__
+    read = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
     names = dict(function.__globals__)
-    names |= {name: _for_gpu(names[name]) for name in code.co_names if name in names}
+    names |= {name: _for_gpu(names[name]) for name in read if name in names}
     cells = tuple(CellType(_for_gpu(cell.cell_contents)) for cell in function.__closure__ or ())
     twin = cuda.jit(device=True)(FunctionType(code, names, function.__name__, function.__defaults__, cells))
     if not numba.config.ENABLE_CUDASIM:

@@ -1,0 +1,98 @@
+"""Holds a batch on the device "cuda" against one on the CPU: on a real GPU, or run under the simulator."""
+
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import spin_env
+from spin_env import Batch
+from spin_env.agents.agent import Agent
+from spin_env.games import make_game
+
+
+class FirstLegal(Agent):
+    """It can only run on the CPU."""
+
+    def choose(self, views, seeds):
+        return np.argmax(views.masks.view(np.bool_), axis=1)
+
+
+def same(tensors, arrays):
+    assert all(isinstance(tensor, torch.Tensor) for tensor in tensors)
+    for tensor, array in zip(tensors, arrays, strict=True):
+        copy = tensor.cpu().numpy()
+        assert (copy.dtype, copy.shape, copy.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+def pair(game, size, **settings):
+    return (Batch(game, size, seed=7, device=device, **settings) for device in ("cuda", "cpu"))
+
+
+def play_alike(gpu, cpu, steps, agent=None):
+    """Return how many games ended."""
+    ended = 0
+    for step in range(steps):
+        same(gpu.observe(), cpu.observe())
+        actions = [
+            agent.act_batch(b.views(), b.stack.rows + step) if agent else b.random_actions()
+            for b in (gpu, cpu)
+        ]
+        same(actions[:1], actions[1:])
+        theirs, ours = gpu.step(actions[0]), cpu.step(actions[1])
+        same(theirs[:3], ours[:3])
+        assert gpu.endings[theirs.ending.cpu().numpy()].tolist() == ours.ending.tolist()
+        ended += ours.done.sum()
+    assert gpu.device.get(gpu.stack.states).tobytes() == cpu.stack.states.tobytes()
+    return ended
+
+
+def check_every_method(name):
+    """33 games, so that the second block of threads has only one."""
+    gpu, cpu = pair(name, 33, history=True)
+    late = Batch(name, 33, seed=1)
+    for _ in range(60 if name == "duel" else 200):
+        late.step(late.random_actions())
+    for batch in (gpu, cpu):
+        batch.reset(positions=[late.position(row) for row in range(33)])
+    play_alike(gpu, cpu, 6)
+    play_alike(gpu, cpu, 1, spin_env.agents.load("heuristic-v0", name))
+    play_alike(gpu, cpu, 1, FirstLegal("first", cpu.game, 0))
+    assert gpu.position(32) == cpu.position(32)
+
+    theirs, ours = gpu.views(slice(30, 33)), cpu.views(slice(30, 33))
+    same((theirs.observations, theirs.masks, theirs.seats), (ours.observations, ours.masks, ours.seats))
+    assert theirs[2].history == ours[2].history and theirs[2].resample(3) == ours[2].resample(3)
+    assert np.isin(theirs.on_cpu().ids, theirs.live_ids).all()
+
+    actions = cpu.random_actions()
+    assert gpu.random_actions().tolist() == actions.tolist()
+    actions[32] = (1 - cpu.observe()[1][32]).argmax()
+    with pytest.raises(spin_env.IllegalAction) as expected:
+        cpu.step(actions)
+    for given in (actions, actions.tolist(), torch.as_tensor(actions, dtype=torch.int32)):
+        with pytest.raises(spin_env.IllegalAction) as raised:
+            gpu.step(given)
+        assert str(raised.value) == str(expected.value)
+    with pytest.raises(spin_env.IllegalAction, match="whole numbers"):
+        gpu.step(torch.zeros(33))
+    before = gpu.views().ids
+    result = gpu.advance(gpu.device.put(actions))
+    same(result, cpu.advance(actions))
+    assert gpu.endings[int(result.ending[32])] == "forfeit" and gpu.views().ids[32] not in before
+
+    out = [torch.ones_like(tensor) for tensor in gpu.observe()]
+    same(gpu.observe(out=out), cpu.observe())
+    with pytest.raises(spin_env.SpinError, match=r"out\[0\] must be .* float32 tensor"):
+        gpu.observe(out=(out[0].half(), *out[1:]))
+    if name == "duel":
+        same([gpu.spectrum()], [cpu.spectrum()])
+        for batch in (gpu, cpu):
+            batch.mix_deals(batch.game.training_mix())
+            batch.replace_variant(1, make_game(crates="warehouse"))
+    play_alike(gpu, cpu, 2)
+
+
+if __name__ == "__main__":
+    check_every_method(sys.argv[1])
