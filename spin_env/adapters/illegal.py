@@ -3,7 +3,7 @@
 import warnings
 
 from spin_env.batch import ILLEGAL_MODES
-from spin_env.core.errors import one_of
+from spin_env.core.errors import SpinWarning, one_of
 
 CURE = (
     "Choose among the actions that the mask allows. With Stable-Baselines3, use sb3-contrib's MaskablePPO, "
@@ -11,7 +11,7 @@ CURE = (
 )
 
 
-class ForfeitWarning(UserWarning):
+class ForfeitWarning(SpinWarning):
     """A game was lost to an illegal action, so its reward says nothing about how well anyone played."""
 
 

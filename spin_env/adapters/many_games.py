@@ -1,6 +1,5 @@
 """What both vector environments offer: their games as if each were an environment of its own."""
 
-import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from spin_env.adapters.gym import SoloEnv
 from spin_env.adapters.solo import SETTINGS, Flags, Solo
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, note
 
 
 class ManyGames:
@@ -48,6 +47,6 @@ class ManyGames:
         can_change = f"only {', '.join(SETTINGS)} can change how the games are played"
         if name in (*self._solo.game.options, "game", "render_mode"):
             raise SpinError(f"{name} is fixed when the environment is made; {can_change}")
-        warnings.warn(f"{name!r} is kept for get_attr, but {can_change}", stacklevel=3)
+        note(f"{name!r} is kept for get_attr, but {can_change}")
         for row in chosen:
             setattr(self.envs[row], name, value)

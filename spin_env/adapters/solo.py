@@ -35,7 +35,7 @@ class Solo(Dealt, WarnsOfForfeits):
         opponent: Any,
         seat: int | str,
         illegal: str,
-        make_policy: Callable[[Any], Policy] = lambda policy: policy,
+        make_policy: Callable[[Any], Policy],
     ) -> None:
         self.game = game
         self.size = size = whole_number("num_envs", size, 1, MAX_SIZE)
@@ -159,7 +159,6 @@ class Solo(Dealt, WarnsOfForfeits):
         stack = self.stack
         while len(rows := np.flatnonzero(stack.running & (stack.to_move != self.seats))):
             self._opponent_seeds[rows] = seeds = derive_many(self._opponent_seeds[rows], 0)
-            self.asked = rows
             self._stack = None  # if an opponent fails, the learner must not be left in its seat
             self._opponents.move(stack, rows, seeds)
             self._stack = stack
