@@ -3,6 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 from spin_env.core.errors import SpinError
 from spin_env.experiments.api.rate import rate
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _play(args: argparse.Namespace) -> TournamentResult:
-    how = arena_settings(args) | {"game": game_from(args), "out": args.out or True}
+    how: dict[str, Any] = arena_settings(args) | {"game": game_from(args), "out": args.out or True}
     if not args.gauntlet and args.ladder is None:
         return tournament(args.agents, args.games or GAMES, args.seed or 0, **how)
     if len(args.agents) > 1:

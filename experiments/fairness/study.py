@@ -10,9 +10,10 @@ from spin_env.core.errors import SpinError
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.resuming import Job, Runner
 from spin_env.experiments.fairness.games_file import GamesFile
-from spin_env.games.duel.cards.crate_files import CardNames
+from spin_env.games.duel.cards.card_sets import own_cards
 from spin_env.games.duel.cards.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate
-from spin_env.games.duel.cards.vocabulary import Card, built_in_cards
+from spin_env.games.duel.cards.deck_lines import CardNames
+from spin_env.games.duel.cards.vocabulary import Card
 from spin_env.games.duel.game import Duel
 
 Contents = tuple[tuple[str, int], ...]  # card ids and their counts; empty for a random crate
@@ -96,7 +97,7 @@ def plan_study(
     only: Sequence[str] = (),
     seed: int = 0,
 ) -> Study:
-    """Every crate against every crate, and a trial for each card that they hold or that is new."""
+    """Every crate against every crate, and a trial for each card that they hold or that is the user's own."""
     crates = _load_crates(sources, game.cards)
     pairs = combinations_with_replacement(range(len(crates)), 2)
     pairings = {(i, j): Contest(crates[i].contents, crates[j].contents, games) for i, j in pairs}
@@ -105,7 +106,7 @@ def plan_study(
         wanted = {names.require(name) for name in only}
     else:
         wanted = {card for crate in crates for card, _ in crate.contents}
-        wanted |= {card.id for card in game.cards if card not in built_in_cards()}
+        wanted |= {card.id for card in own_cards(game.cards)}
     trials = [_trial(card, crates, game.cards, worth_games) for card in game.cards if card.id in wanted]
     return Study(game, agent, seed, crates, pairings, [t for t in trials if t.contest or not t.added])
 

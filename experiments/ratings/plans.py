@@ -37,12 +37,12 @@ class Plan:
 
     def fingerprints(self) -> dict[str, str | None]:
         """What tells each entrant from another of its name: its content, and its spec if that differs."""
-        agents = {name: self.lineup.agent(name) for name in self.entrants}
+        agents = ((name, self.lineup.agent(name)) for name in self.entrants)
         return {
             name: agent.fingerprint
             if agent.fingerprint is None or agent.name == name
             else f"{agent.name} {agent.fingerprint}".rstrip()
-            for name, agent in agents.items()
+            for name, agent in agents
         }
 
     def play(self, folder: Path, runner: Runner) -> Iterator[Records]:

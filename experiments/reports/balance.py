@@ -7,7 +7,8 @@ from spin_env.experiments.fairness.findings import Findings
 from spin_env.experiments.reports import plots
 from spin_env.experiments.reports.formatting import printable, span
 from spin_env.experiments.reports.page import Section, Table, cross_table, render_page, settings_table
-from spin_env.games.duel.display.card_text import counted
+from spin_env.files.phrases import counted
+from spin_env.games.duel.cards.spellings import BUILT_IN
 
 Row = dict[str, Any]
 _SIGNED = "+z.3f"
@@ -164,8 +165,9 @@ def _cards_table(findings: Findings) -> Table:
 
 def _settings(findings: Findings) -> Section:
     settings = dict(findings["options"])
-    extra = ", ".join(card["title"] for card in settings.pop("cards")) or "none"
-    settings |= {"extra cards": extra, "card hash": findings["card_hash"]}
+    edits = {"replace": " (changed)", "remove": " (removed)"}
+    own = (card["title"] + edits.get(card.get(BUILT_IN), "") for card in settings.pop("cards"))
+    settings |= {"your cards": ", ".join(own) or "none", "card hash": findings["card_hash"]}
     for name, counts in findings["crates"].items():
         listed = counts if isinstance(counts, str) else ", ".join(f"{n} {card}" for card, n in counts.items())
         settings[f"crate {name}"] = listed

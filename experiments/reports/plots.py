@@ -86,6 +86,8 @@ def _is_wide(axes: Any) -> bool:
 
 
 def _shortened(label: str, most: int) -> str:
+    if len(label) > most:  # what tells checkpoints apart is just before it
+        label = label.removesuffix(".safetensors")
     return label if len(label) <= most else f"{label[: most // 3]}…{label[most // 3 + 1 - most :]}"
 
 

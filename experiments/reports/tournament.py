@@ -33,9 +33,10 @@ _MOST_CYCLES = 10
 
 def in_brief(standings: Standings) -> list[str | Table]:
     """Paragraphs and tables, for a terminal or a notebook."""
-    rungs = [_rungs_table(standings), *_disagreement_notes(standings)] if standings.ladder else []
-    notes = [*_cycle_notes(standings), *_forfeit_notes(standings)]
-    return [_headline(standings), _ratings_table(standings), *rungs, *notes]
+    parts: list[str | Table] = [_headline(standings), _ratings_table(standings)]
+    if standings.ladder:
+        parts += [_rungs_table(standings), *_disagreement_notes(standings)]
+    return [*parts, *_cycle_notes(standings), *_forfeit_notes(standings)]
 
 
 def _rungs_table(standings: Standings) -> Table:

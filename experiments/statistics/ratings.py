@@ -15,7 +15,7 @@ from spin_env.experiments.statistics.intervals import ELO_PER_LOGIT, PRIOR_DEALS
 
 RESAMPLES = 2000
 _DEALS_AT_ONCE = 512  # a resample's weights are drawn in blocks of this many, so it is part of every result
-_NUMBERS_AT_ONCE = 2**21  # in any one array, which bounds the memory that a fit takes
+_NUMBERS_AT_ONCE = 2**20  # in any one array, which bounds the memory that a fit takes
 _TOLERANCE = 1e-4  # in logits, on a Newton step; the error left is near its square
 _WIDE_TAILS = (0.005, 0.995)
 
@@ -129,11 +129,10 @@ class _Likelihood:
         sides = _rows_of([1.0, -1.0], ends, agents)
         crossed = (agents * ends[:, :, None] + ends[:, None, :]).reshape(len(ends), 4)
         products = _rows_of([1.0, -1.0, -1.0, 1.0], crossed, agents**2)  # of each row of `sides` with itself
-        matrices = sides, sides[:, free], products[:, (agents * free[:, None] + free).ravel()]
-        small = len(ends) * agents**2 <= _NUMBERS_AT_ONCE  # where dense arrays are the faster
-        self.sides, self.design, self.products = (
-            matrix.toarray() if small else matrix for matrix in matrices
-        )
+        self.sides, self.products = sides, products[:, (agents * free[:, None] + free).ravel()]
+        if len(ends) * agents**2 <= _NUMBERS_AT_ONCE:  # dense is then faster; "F" rounds as ever
+            self.sides, self.products = sides.toarray(), self.products.toarray("F")
+        self.design = self.sides[:, free]
 
     def peaks(self, totals: Numbers, start: Numbers) -> Numbers:
         """Newton's method on all `totals` (fits, won or lost, meetings) at once. scipy fits them singly."""

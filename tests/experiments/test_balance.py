@@ -15,6 +15,7 @@ from spin_env.experiments.fairness.games_file import GamesFile, cards_played
 from spin_env.experiments.fairness.study import plan_study
 from spin_env.experiments.reports import balance as report
 from spin_env.experiments.reports import tournament as tournament_report
+from spin_env.games.duel.cards.spellings import BUILT_IN
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay
 from tests.experiments.arena.support import run_json
@@ -138,6 +139,15 @@ def test_a_new_card_in_no_crate_is_added_to_the_first_with_room(tmp_path):
     assert Counter(dict(new.contest.first)) - Counter(dict(new.contest.second)) == {"new": 1}
     assert trials["clap"].contest is None  # without it the crate would be empty
     assert "digitom" not in dict(trials["digitom"].contest.second)
+
+
+def test_a_changed_card_is_measured_and_edits_are_named_in_the_report(balance, tmp_path):
+    edits = f"title,{BUILT_IN},vp\nDigiTom,change,9\nRewind,remove,\n"
+    saved(tmp_path, "cards.csv", edits)
+    saved(tmp_path, "claps.txt", "2 Clap")
+    findings = balance("--crates", "claps.txt", "--games", "4", "--json")
+    assert [(card["id"], card["added"]) for card in findings["cards"] if card["worth"]] == [("digitom", True)]
+    assert ["your cards", "Rewind (removed), DigiTom (changed)"] in report._settings(findings).parts[0].rows
 
 
 def test_an_interrupted_run_resumes_with_no_game_lost_or_played_twice(balance, monkeypatch):

@@ -1,8 +1,10 @@
 """`spin_env.tournament` and `spin_env.rate`."""
 
 import pickle
+import re
 import shutil
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,9 @@ import pytest
 
 import spin_env
 from spin_env.core.errors import SpinError
+from spin_env.experiments.arena import large_lineup
 from spin_env.experiments.ratings.results_file import ResultsFile
+from spin_env.games import make_game
 from tests.experiments.arena.support import deals_in, run_json, use_small_ladder
 
 NETWORKS = Path(spin_env.agents.__file__).with_name("ladder")
@@ -51,6 +55,14 @@ def test_a_function_is_rated_on_the_ladder(tmp_path, monkeypatch):
     assert "<td>&lt;lambda&gt;</td>" in result._repr_html_()
 
 
+def test_the_example_in_the_docs_runs(tmp_path, monkeypatch, capsys):
+    use_small_ladder(monkeypatch, tmp_path)
+    page = (Path(__file__).parents[3] / "docs" / "ratings.md").read_text(encoding="utf-8")
+    capsys.readouterr()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1].replace("games=100", "games=8"), {})
+    assert re.fullmatch(r"\S+ \[\S+, \S+\] small-ladder\nrival \S+\n", capsys.readouterr().out)
+
+
 def test_a_function_never_inherits_games_but_the_other_pairings_resume():
     answer = {"with": first_legal}
     agents = {"mine": lambda view: answer["with"](view), "rival": "heuristic"}
@@ -81,6 +93,19 @@ def test_a_checkpoint_replaced_during_a_run_changes_nothing_and_cannot_resume_it
     assert spin_env.tournament(agents, games=8, workers=1, out="cup").ratings == expected.ratings
     with pytest.raises(SpinError, match=r"live\.safetensors has changed"):
         spin_env.tournament(agents, games=8, out="cup")
+
+
+def test_networks_wait_on_disk_and_play_as_they_were_entered(monkeypatch):
+    files = [shutil.copy(NETWORKS / f"duel-{name}-v0.safetensors", ".") for name in ("rookie", "resident")]
+    expected = spin_env.tournament(files, games=4, workers=1)
+    monkeypatch.setattr(large_lineup, "IN_MEMORY", 1)
+    assert spin_env.tournament(files, games=4, workers=1).ratings == expected.ratings
+    with large_lineup.LargeLineup(make_game("duel"), None, copied=False) as lineup:
+        first, content = weakref.ref(lineup.agent(files[0])), lineup.fingerprint(files[0])
+        lineup.enter(files[1])
+        assert first() is None
+        Path(files[0]).unlink()
+        assert lineup.fingerprint(files[0]) == content
 
 
 @pytest.mark.parametrize(

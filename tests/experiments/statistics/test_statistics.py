@@ -124,7 +124,7 @@ def test_pinned_ratings_stay_put_and_place_the_entrant():
     assert ratings.elo[1:].tolist() == [0, 613, 1400]
 
 
-@pytest.mark.parametrize("numbers_at_once", [2**21, 300])
+@pytest.mark.parametrize("numbers_at_once", [2**20, 300])
 def test_ratings_are_those_of_the_first_release_however_little_memory_they_get(monkeypatch, numbers_at_once):
     monkeypatch.setattr(ratings_module, "_NUMBERS_AT_ONCE", numbers_at_once)
     meetings = [
