@@ -47,7 +47,7 @@ def visit(browser, address, size=DESKTOP):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda said: said.type == "error" and faults.append(said.text))
         page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-        page.add_init_script("""localStorage["spin.pace"] ??= '"instant"'""")
+        page.add_init_script("""if (location.host) localStorage["spin.pace"] ??= '"instant"'""")
         page.goto(address)
         yield page
     finally:
@@ -103,7 +103,8 @@ def look(page, name):
     width = page.viewport_size["width"]
     if folder := os.environ.get("SPIN_ENV_SCREENS"):
         page.evaluate("Promise.allSettled([...document.images].map((image) => image.decode()))")
-        page.screenshot(path=Path(folder) / f"{page.context.browser.browser_type.name}-{width}-{name}.png")
+        path = Path(folder) / f"{page.context.browser.browser_type.name}-{width}-{name}.png"
+        page.screenshot(path=path, caret="initial")  # hiding it takes a style that the page forbids
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     slips = re.findall(
         r".*(?:\d dice\b(?! seconds)|undefined|\bnull\b|NaN|\[object).*", page.inner_text("body")

@@ -336,6 +336,7 @@ def test_til_dawn_on_a_phone_and_then_another_replay_on_the_same_port(chromium, 
             page.go_back()
             expect(page.get_by_label("Seen by")).to_have_value("2")
 
+            expect(page.locator(".reading")).to_contain_text("Expected reward")
             servers.close()
             port = address.strip("/").rpartition(":")[2]
             servers.enter_context(serve("replay", tmp_path / "duel.json", "--browser", "--port", port))

@@ -44,9 +44,9 @@ def test_the_guided_game(browser, table, size):
                     look(page, "score")
                     page.click(".close")
                 page.locator(".piece.wanted").first.click()
+            look(page, f"lesson-{number:02}-move")
             assert in_view(page, "#coach, .move.wanted, .gauges")
             assert page.locator(".move:not([aria-disabled])").count() == 1
-            look(page, f"lesson-{number:02}-move")
             page.click(".move.wanted")
             game = settle(page, game["step"])
         expect(page.locator(".ending h2")).to_have_text("You win!4 to 0")
