@@ -1,0 +1,63 @@
+"""Each program in docs/examples runs briefly, and must get somewhere."""
+
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.experiments.arena.support import use_small_ladder
+
+DOCS = Path(__file__).parents[2] / "docs"
+LEARNERS = {
+    "clone_champion.py": "--moves 30000 --epochs 2 --games 200",
+    "tianshou_ppo.py": "--epochs 1 --steps 12288 --games 200",
+    "torchrl_ppo.py": "--updates 4 --games 200",
+}
+
+
+def output_of(name, flags):
+    """In a process of its own, since these libraries change global settings."""
+    run = subprocess.run(
+        [sys.executable, DOCS / "examples" / name, *flags.split()], capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+def scores_in(output):
+    return [float(score) for score in re.findall(r": ([01]\.\d{3}) against", output)]
+
+
+def test_every_example_is_run_here_and_listed_for_researchers():
+    names = {path.name for path in (DOCS / "examples").glob("*.py")}
+    assert names == {*LEARNERS, "self_play_ppo.py", "openspiel_ismcts.py"}
+    assert names == set(re.findall(r"\(examples/(\w+\.py)\)", (DOCS / "research.md").read_text("utf-8")))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_score_rises(name):
+    scores = scores_in(output_of(name, LEARNERS[name]))
+    assert scores[-1] > scores[0] + 0.15, scores
+
+
+@pytest.mark.slow
+def test_openspiels_search_finishes_its_games():
+    output = output_of("openspiel_ismcts.py", "--simulations 20 --games 2 --curfew 20")
+    assert "% of visits" in output and "finished 2 games" in output and "0 forfeits" in output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_the_single_file_ppo_learns_and_ends_with_its_rating(device, tmp_path, monkeypatch, capsys):
+    use_small_ladder(monkeypatch, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    flags = f"--steps 100000 --envs 256 --games 200 --opponent random --device {device}"
+    monkeypatch.setattr(sys, "argv", ["self_play_ppo.py", *flags.split()])
+    ended = runpy.run_path(str(DOCS / "examples" / "self_play_ppo.py"), run_name="__main__")
+    output, rating = capsys.readouterr().out, ended["rating"]
+    assert scores_in(output)[-1] > scores_in(output)[0] + 0.15, output
+    assert str(rating) in output and rating.elo_ci[0] < rating.elo < rating.elo_ci[1] and not rating.forfeits
