@@ -1,5 +1,6 @@
 """What every agent is."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from spin_env.core.stream import derive_many
 from spin_env.core.view import View, Views
 
 
-class Agent:
+class Agent(ABC):
     """Chooses actions from what a seat knows.
 
     `name` is the full spec, with a built-in's version, as results record it.
@@ -27,9 +28,9 @@ class Agent:
         self.seed = seed
         self._moves = 0
 
+    @abstractmethod
     def choose(self, views: Views, seeds: Ints) -> Ints:
         """An action for each view. Unless `foreign`, each depends on that view and its seed alone."""
-        raise NotImplementedError
 
     def act_batch(self, views: Views, seeds: Ints | int | None = None) -> Ints:
         """An action for each view, on the views' device. Without `seeds`, the agent draws on its own."""
@@ -71,7 +72,7 @@ class Agent:
         """An agent for one new game. Only `foreign` agents have anything to forget."""
         return self
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027  # most keep none
         """End any process that the agent keeps. It starts again if it is asked again."""
 
 

@@ -1,13 +1,20 @@
 """Card games for reinforcement learning. Importing this registers the environment ids."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spin_env.adapters.aec import SpinEnv
 from spin_env.adapters.registration import register_ids
 from spin_env.batch import Batch
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.version import VERSION as __version__
+
+if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getattr__`
+    from spin_env.experiments.api.exploit import exploit as exploit
+    from spin_env.experiments.api.match import match as match
+    from spin_env.experiments.api.rate import rate as rate
+    from spin_env.experiments.api.tournament import tournament as tournament
+    from spin_env.experiments.api.train import train as train
 
 __all__ = ["Batch", "IllegalAction", "SpinError", "__version__", "env"]
 _COMMANDS = ("match", "tournament", "rate", "train", "exploit")

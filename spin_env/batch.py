@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from spin_env.core.deals import Deals
 from spin_env.core.devices import Device, make_device
@@ -21,6 +21,8 @@ from spin_env.games import make_game
 MAX_SIZE = 1_000_000
 ILLEGAL_MODES = ("raise", "forfeit")
 _ACTION_LABEL = 2**41  # keeps the streams of `random_actions` apart from the deals
+
+Form = tuple[tuple[int, ...], DTypeLike]  # of an array
 
 
 class Result(NamedTuple):
@@ -62,12 +64,12 @@ class Batch:
         states = self.device.zeros(self.size, self.game.state_dtype)
         self.stack = Stack(self.game, states, history=history, device=self.device)
         each, each_seat = (self.size,), (self.size, self.game.seats)
-        self._seen_forms = [
+        self._seen_forms: list[Form] = [
             ((self.size, self.game.observation_size), np.dtype(np.float32)),
             ((self.size, self.game.action_count), np.dtype(np.int8)),
             (each, np.dtype(np.int64)),
         ]
-        self._result_forms = [
+        self._result_forms: list[Form] = [
             (each_seat, np.float32),
             (each, np.bool_),
             (each_seat, np.int64),

@@ -9,7 +9,6 @@ No weight belongs to a card. An encoder turns a card's features into an embeddin
 that card's rows of the first layer and of `actions`. That is done once, so play costs what a plain MLP would.
 """
 
-import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -97,7 +96,10 @@ def fold_cards(
     """The whole of `first` and of `actions`, from the parts of an `Encoding`. `arrays` is numpy or torch."""
     encoded = (features @ weights["encoder"] + weights["encoder_bias"]).clip(min=0)
     cards = encoded @ weights["embedding"] + weights["embedding_bias"]
-    take = functools.partial(np.take, axis=0) if arrays is np else lambda rows, at: rows.index_select(0, at)
+
+    def take(rows: Any, at: Any) -> Any:
+        return rows[at] if arrays is np else rows.index_select(0, at)  # whose gradient is the faster
+
     return [
         arrays.concatenate([plain, take((cards @ projection).reshape(-1, plain.shape[1]), places)])
         for plain, projection, places in (

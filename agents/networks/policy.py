@@ -105,7 +105,8 @@ class Player:
             self._folded = dict([*self._folded.items(), (game.card_hash, folded)][-CARD_SETS_KEPT:])
         seen = policy.blank(game, len(views), device)
         policy.look(views.stack, views.seats, seen)
-        return seen.actions, *policy(seen, folded)
+        logits, values = policy(seen, folded)
+        return seen.actions, logits, values
 
     def choose(self, views: Views, seeds: Array) -> Array:
         actions, logits, _ = self.evaluate(views)

@@ -1,7 +1,7 @@
 """A user's own `nn.Module`, in our trainer and as an agent."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -50,7 +50,7 @@ class UserNetwork(Policy):
 
     @property
     def stored(self) -> nn.Module:
-        return self.module
+        return cast(nn.Module, self.module)
 
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
         stack.observe(movers, seen.observations)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor, distributed
+from torch.distributed.rendezvous import rendezvous
 
 from spin_env.core.errors import SpinError
 
@@ -53,8 +54,9 @@ class TorchrunRanks(Ranks):
         self._ours = not distributed.is_initialized()
         if self._ours:
             # On restarting its workers torchrun keeps its store, where the old ones left their addresses.
-            store, rank, count = next(distributed.rendezvous("env://"))
-            store = distributed.PrefixStore(f"spin-env/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}", store)
+            store, rank, count = next(rendezvous("env://"))
+            attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT")
+            store = distributed.PrefixStore(f"spin-env/{attempt}", store)  # type: ignore[attr-defined]
             backend = "nccl" if device.type == "cuda" else "gloo"
             distributed.init_process_group(backend, store=store, rank=rank, world_size=count)
         self.rank, self.count = distributed.get_rank(), distributed.get_world_size()

@@ -134,7 +134,7 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self.stack  # noqa: B018
         if not self.agents:
             raise IllegalAction("the game is over: call reset()")
-        return self.agent_selection
+        return str(self.agent_selection)
 
     def _settle(self, pay: bool) -> None:
         """Copy the state's mover, rewards and ending to where PettingZoo keeps them."""

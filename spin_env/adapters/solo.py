@@ -139,7 +139,7 @@ class Solo(Dealt, WarnsOfForfeits):
         except IllegalAction:
             refused = np.flatnonzero(~stack.is_legal(actions, rows) & ~self._forfeits[rows])
             if len(refused):
-                refusal = stack.illegal(int(rows[refused[0]]), int(actions[refused[0]]))
+                refusal = stack.first_illegal(actions[refused], rows[refused])
                 raise IllegalAction(f"{refusal}. {CURE}") from None
             self._warn_of_forfeit()
             stack.step_or_forfeit(actions, rows)

@@ -247,12 +247,12 @@ class Stack:
         self.game.forfeit(self.states, row, int(self.states["to_move"][row]))
         self.legal[row, -1] = 0
 
-    def observe(self, seats: Ints, out: Floats | None = None) -> Floats:
+    def observe(self, seats: Ints, out: Array = None) -> Floats:
         """Each game as one of its seats sees it."""
-        if out is None:
-            out = self.device.empty((len(self), self.game.observation_size), np.float32)
-        self.device.launch(self.loops.observe, len(self), *self.tables, seats, self.device.wipe(out), out)
-        return out
+        shape = len(self), self.game.observation_size
+        seen: Floats = self.device.empty(shape, np.float32) if out is None else out
+        self.device.launch(self.loops.observe, len(self), *self.tables, seats, self.device.wipe(seen), seen)
+        return seen
 
     def masks(self, out: Masks | None = None) -> Masks:
         if out is None:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from spin_env.agents.networks.policy import NO_ACTION, Policy, Seen, draw, half_precision
-from spin_env.batch import Batch, Result
+from spin_env.batch import Batch
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
 from spin_env.core.stream import MAX_SEED
@@ -85,7 +85,7 @@ class Table:
     def play(self, policy: Policy) -> tuple[int, int, bool]:
         """Fill `experience`. Return the decisions, the games that ended, and whether all was finite."""
         steps, size, seats = self._settings.rollout, self.size, self._game.seats
-        kept = Experience(*(part.unflatten(0, (steps, size)) for part in self.experience))
+        kept = Experience(*(torch.unflatten(part, 0, (steps, size)) for part in self.experience))
         values, rewards = self._zeros(2, steps, size, seats)
         movers, met = self._zeros(2, steps, size).long()
         decided, ended = self._zeros(2, steps, size).bool()
@@ -112,10 +112,10 @@ class Table:
                 self._let_opponents_move(
                     met[step].masked_fill(decided[step], SELF), seen, luck[step], seeds[step], actions
                 )
-                result = Result(*map(torch.as_tensor, self._batch.advance(actions)))  # type: ignore[arg-type]
+                paid, ended[step], scores, _ = map(torch.as_tensor, self._batch.advance(actions))
                 # An opponent's forfeit says nothing of the learner's play, so it is left out as unknown.
-                rewards[step] = torch.where(actions[:, None] == NO_ACTION, torch.nan, result.rewards)
-                ended[step], outcomes[step] = result.done, self._outcomes(result, own_seats)
+                rewards[step] = torch.where(actions[:, None] == NO_ACTION, torch.nan, paid)
+                outcomes[step] = self._outcomes(paid, ended[step], scores, own_seats)
                 self._seating = torch.where(ended[step], upcoming, self._seating)
 
         from_mover = (movers[..., None] + torch.arange(seats, device=movers.device)) % seats
@@ -152,12 +152,12 @@ class Table:
                 moves = self._tensor(opponent.agent_moves(self._batch.stack, rows, seeds[rows]))
             actions[rows] = torch.where(due[rows] == index, moves, actions[rows])
 
-    def _outcomes(self, result: Result, own_seats: Tensor) -> Tensor:
+    def _outcomes(self, paid: Tensor, ended: Tensor, scores: Tensor, own_seats: Tensor) -> Tensor:
         """The learner's score, from 0 to 1, in the games that have just ended."""
-        earned = self._earned + result.rewards
-        self._earned = earned.masked_fill(torch.as_tensor(result.done)[:, None], 0)
+        earned = self._earned + paid
+        self._earned = earned.masked_fill(ended[:, None], 0)
         # Where all seats earned the same, as when all lose, the scores tell who played better.
-        ranking = torch.where((earned == earned[:, :1]).all(1, keepdim=True), result.scores, earned)
+        ranking = torch.where((earned == earned[:, :1]).all(1, keepdim=True), scores, earned)
         return ((ranking.gather(1, own_seats[:, None])[:, 0] - ranking.mean(1)).sign() + 1) / 2
 
     def _draw_seating(self) -> Tensor:

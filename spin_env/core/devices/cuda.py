@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from cuda import core
 from numpy.typing import DTypeLike, NDArray
+from torch.utils.dlpack import from_dlpack
 
 from spin_env.core.devices.cpu import CPU
 from spin_env.core.devices.device import Device, Shape
@@ -91,7 +92,8 @@ class Cuda(Device):
                 f"a kernel on {self.name} takes numbers and its own contiguous arrays: {argument!r:.80}"
             )
         dtype, shape = argument.dtype if records else _TO_NUMPY[tensor.dtype], argument.shape
-        strides, size = [], 1
+        strides: list[int] = []
+        size = 1
         for length in reversed(shape):
             strides.insert(0, size * dtype.itemsize)
             size *= length
@@ -154,7 +156,7 @@ class Cuda(Device):
         if isinstance(values, np.ndarray) or not hasattr(values, "__dlpack__"):
             array = CPU.integers(values)
             return None if array is None else self.put(array)
-        tensor = values if isinstance(values, torch.Tensor) else torch.from_dlpack(values)
+        tensor = values if isinstance(values, torch.Tensor) else from_dlpack(values)
         if tensor.is_floating_point() or tensor.is_complex() or tensor.dtype == torch.bool:
             return None
         return tensor.to(self.name, torch.int64, copy=True).contiguous()

@@ -43,4 +43,4 @@ def _rebuild(kind: Kind, words: Iterator[Any]) -> Any:
         return next(words)
     _, _, size, itemsize, address, *lengths = itertools.islice(words, 5 + 2 * kind.axes)
     memory = (ctypes.c_char * (size * itemsize)).from_address(address) if size else None
-    return np.ndarray(lengths[: kind.axes], kind.dtype, memory, strides=lengths[kind.axes :])  # type: ignore[arg-type]
+    return np.ndarray(lengths[: kind.axes], kind.dtype, memory, strides=lengths[kind.axes :])

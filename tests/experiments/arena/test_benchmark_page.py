@@ -4,7 +4,6 @@ import json
 import re
 import runpy
 import shlex
-import sys
 from pathlib import Path
 
 from spin_env.experiments import cli

@@ -21,7 +21,7 @@ def offers(game: Duel, view: View) -> list[Offer]:
     """Made from a `View`, which has lost the true hidden cards: no forecast can depend on them."""
     state = view.views.states
     now = board(game, state, view.seat)
-    listed = []
+    listed: list[Offer] = []
     for index, legal in enumerate(view.action_mask.tolist()):
         action = game.actions[index]
         subjects = _subjects(game, now, action) if now.phase == "main" else ["prompt"] * legal
