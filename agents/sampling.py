@@ -21,16 +21,22 @@ def softmax(logits: Floats, temperature: float) -> None:
 
 
 @kernel
+def draw(probabilities: Floats, bits: int) -> int:
+    """One of the indices, by 63 random bits."""
+    left, pick = bits / MAX_SEED, 0
+    for index in range(len(probabilities)):
+        if probabilities[index] > 0 and left >= 0:
+            pick = index
+        left -= probabilities[index]
+    return pick
+
+
+@kernel
 def sample_all(logits: Floats, counts: Ints, temperature: float, seeds: Ints, picks: Ints) -> None:
     """Turn each game's logits into probabilities, and draw one of them: `picks` index into `logits`."""
     start = 0
     for game in range(len(counts)):
         stop = start + counts[game]
         softmax(logits[start:stop], temperature)
-        left, pick = derive(seeds[game], 0) / MAX_SEED, start
-        for index in range(start, stop):
-            if logits[index] > 0 and left >= 0:
-                pick = index
-            left -= logits[index]
-        picks[game] = pick
+        picks[game] = start + draw(logits[start:stop], derive(seeds[game], 0))
         start = stop

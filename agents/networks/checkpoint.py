@@ -26,6 +26,7 @@ PLAIN_INPUTS = "plain"  # the observation and the mask, which the game's id fixe
 
 # Each architecture, and the inputs that it can read: versions of the game's tactics, or plain ones.
 ARCHITECTURES = {"perceptron": ("v0",), "residual": ("v0",), "user": (PLAIN_INPUTS,)}
+SEARCHES = ("tree", "rollouts")  # what `sims` may mean
 _IN_VERSION_1 = {"architecture": "perceptron", "inputs": "v0"}
 
 
@@ -35,6 +36,7 @@ class Checkpoint:
     temperature: float = PLAY_TEMPERATURE
     history: dict[str, Any] = field(default_factory=dict)  # the command that made it, and how long it ran
     inputs: str = "v0"
+    search: str = "tree"
 
     @property
     def architecture(self) -> str:
@@ -81,6 +83,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, game: Game, precision: t
     note = {
         "architecture": checkpoint.architecture,
         "inputs": checkpoint.inputs,
+        "search": checkpoint.search,
         "game": game.id,
         "card_hash": game.card_hash,
         "cards": encoding_for(game).cards,
@@ -99,13 +102,16 @@ def load_checkpoint(path: Path, game: Game) -> Checkpoint:
     try:
         architecture, inputs, cards = str(note["architecture"]), str(note["inputs"]), list(note["cards"])
         weights = _at_precision(tensors, np.float32)
-        checkpoint = Checkpoint(weights, float(note["temperature"]), dict(note["history"]), inputs)
+        temperature, history = float(note["temperature"]), dict(note["history"])
+        checkpoint = Checkpoint(weights, temperature, history, inputs, str(note.get("search", "tree")))
     except (KeyError, TypeError, ValueError) as error:
         raise SpinError(f"{path} is damaged: its description is incomplete ({error!r})") from error
     if inputs not in ARCHITECTURES.get(architecture, ()):
         raise SpinError(
             f"{path} holds a {architecture!r:.40} network on {inputs!r:.40} inputs; it needs a newer spin-env"
         )
+    if checkpoint.search not in SEARCHES:
+        raise SpinError(f"{path} searches by {checkpoint.search!r:.40}; it needs a newer spin-env")
     if architecture == "user":
         if cards != list(encoding_for(game).cards):
             raise SpinError(f"{path} knows cards by their places, so it needs the cards that it trained with")

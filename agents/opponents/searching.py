@@ -7,11 +7,15 @@ from spin_env.agents.networks.perceptron import activation_room, forward
 from spin_env.agents.opponents.styles import Style, StyledAgent
 from spin_env.agents.sampling import sample_all
 from spin_env.agents.search.guided import guided_visits
+from spin_env.agents.search.model import make_model
+from spin_env.agents.search.rollouts import rollout_weights
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
 from spin_env.core.view import Views
+
+SEARCHES = {"tree": guided_visits, "rollouts": rollout_weights}  # as checkpoints name them
 
 
 class GuidedAgent(SearchingAgent, StyledAgent):
@@ -25,8 +29,8 @@ class GuidedAgent(SearchingAgent, StyledAgent):
 
     def visits(self, views: Views, seeds: Ints) -> Floats:
         net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
-        leanings = self.leanings_for(views.game)
-        return guided_visits(forward, net, activation_room(net), leanings, tactics, views, seeds, self.sims)
+        model = make_model(net, activation_room(net), self.leanings_for(views.game), views.game)
+        return SEARCHES[self.checkpoint.search](forward, model, tactics, views, seeds, self.sims)
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
         if not self.draws:

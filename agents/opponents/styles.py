@@ -7,7 +7,7 @@ import numpy as np
 from spin_env.agents.networks.checkpoint import Checkpoint
 from spin_env.agents.networks.encoding import Choices
 from spin_env.agents.networks.network_agent import NetworkAgent
-from spin_env.agents.search.guided import Leanings
+from spin_env.agents.search.model import Leanings
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.game import Game
 from spin_env.core.records import Floats
