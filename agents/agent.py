@@ -1,6 +1,5 @@
 """What every agent is."""
 
-from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from spin_env.core.stream import derive_many
 from spin_env.core.view import View, Views
 
 
-class Agent(ABC):
+class Agent:
     """Chooses actions from what a seat knows.
 
     `name` is the full spec, with a built-in's version, as results record it.
@@ -28,9 +27,9 @@ class Agent(ABC):
         self.seed = seed
         self._moves = 0
 
-    @abstractmethod
     def choose(self, views: Views, seeds: Ints) -> Ints:
         """An action for each view. Unless `foreign`, each depends on that view and its seed alone."""
+        raise NotImplementedError  # not abstract, since a subclass may replace `act_batch` instead
 
     def act_batch(self, views: Views, seeds: Ints | int | None = None) -> Ints:
         """An action for each view, on the views' device. Without `seeds`, the agent draws on its own."""
@@ -72,7 +71,7 @@ class Agent(ABC):
         """An agent for one new game. Only `foreign` agents have anything to forget."""
         return self
 
-    def close(self) -> None:  # noqa: B027  # most keep none
+    def close(self) -> None:
         """End any process that the agent keeps. It starts again if it is asked again."""
 
 

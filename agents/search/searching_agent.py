@@ -10,11 +10,11 @@ from spin_env.core.view import View, Views
 
 
 class SearchingAgent(Agent, ABC):
-    """Plays the move that its search visits most."""
+    """Plays the move that its search favours most."""
 
     @abstractmethod
     def visits(self, views: Views, seeds: Ints) -> Floats:
-        """How often each action was tried, (games, actions)."""
+        """How much the search favours each action, (games, actions). In a tree, how often it was tried."""
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
         return np.asarray(self.visits(views, seeds).argmax(axis=1), np.int64)

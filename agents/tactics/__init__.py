@@ -9,6 +9,7 @@
     encoding(game)                              optional: how a network reads the game's cards
     lean(game, traits)                          optional: the logits that a style of play adds
     FIRST_LEANINGS                              optional: a new network's weight on some of those features
+    SEARCH                                      optional: what `sims` means for a new network, if not "tree"
 
 All but `estimate` and `trial`, which are given resampled states, read only what the seat to move may know.
 

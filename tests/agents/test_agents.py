@@ -70,8 +70,9 @@ def test_a_move_depends_on_no_hidden_card_even_if_a_view_held_them(name, spec):
 
 @pytest.mark.parametrize(("name", "spec"), SPECS)
 def test_a_released_agent_names_the_version_of_its_tactics(name, spec, monkeypatch):
-    for reader in (tactics_for, encoding_for, list_choices):
+    for reader in (tactics_for, encoding_for.__wrapped__, list_choices):
         monkeypatch.setattr(reader, "__defaults__", ("a_later_version",))
+    encoding_for.cache_clear()
     game, states = some_states(name, 2)
     assert len(agents.load(spec, game).act_batch(Views(game, states), np.arange(2))) == 2
 

@@ -14,6 +14,7 @@ from spin_env.agents.networks.module import Network
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.networks.policy import Policy
 from spin_env.agents.networks.user_network import NOT_FINITE, UserNetwork
+from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import MAX_SEED
@@ -161,4 +162,5 @@ class LeagueTrainer:
             "minutes": round(earlier.get("minutes", 0) + self.progress.seconds / 60, 1),
         }
         checkpoint = Checkpoint(self.average.weights(), history=history, inputs=self.policy.inputs)
+        checkpoint.search = getattr(tactics_for(self.run.game), "SEARCH", checkpoint.search)
         save_checkpoint(path, checkpoint, self.run.game)

@@ -9,3 +9,5 @@ from spin_env.agents.tactics.duel.v0.heuristic import estimate as estimate
 from spin_env.agents.tactics.duel.v0.heuristic import greedy as greedy
 from spin_env.agents.tactics.duel.v0.pruning import candidates as candidates
 from spin_env.agents.tactics.duel.v0.traits import lean as lean
+
+SEARCH = "rollouts"
