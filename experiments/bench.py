@@ -6,7 +6,6 @@ import json
 import math
 import os
 import random
-import statistics
 import subprocess
 import sys
 import time
@@ -119,7 +118,7 @@ def measure(contenders: dict[str, Contender], seconds: float, clock: Callable[[]
             while (spent := clock() - start) < seconds / ROUNDS or not steps:
                 steps += contender.burst()
             samples[name].append(steps / spent)
-    return {name: statistics.median(speeds) for name, speeds in samples.items()}
+    return {name: float(np.median(speeds)) for name, speeds in samples.items()}
 
 
 def batch_contender(batch: Batch, reuse: bool) -> Contender:

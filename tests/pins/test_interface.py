@@ -73,6 +73,7 @@ def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("interface")
     for name, text in PINNED["inputs"].items():
         (path / name).write_text(text, encoding="utf-8")
+    (path / "run.pid").write_text(str(os.getpid()))  # for the agent that presses Ctrl-C
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(path)
         patch.syspath_prepend(path)
