@@ -76,6 +76,11 @@ def parse_spec(spec: object) -> Spec:
     return Spec("file" if "/" in base or os.sep in base or "." in base else "built_in", base, settings)
 
 
+def without_version(name: str) -> str:
+    """A built-in agent's name as people type it. Any other name stays as it is."""
+    return re.sub(r"^(\w+)-v\d+(?=$|:)", r"\1", name)
+
+
 def _read_settings(spec: str, text: str) -> dict[str, Any]:
     """In one order, so that an agent has one name however it was typed."""
     given: dict[str, Any] = {}

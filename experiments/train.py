@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     if speaks():
         progress = finished.progress
         spec = str(args.out) if len(args.out.parts) > 1 else f"./{args.out}"
-        spec += f":network={args.network}" if args.network else ""
+        spec += f":network={finished.run.network}" if finished.run.network else ""
         print(f"Trained on {progress.decisions:,} decisions in {progress.seconds / 60:.1f} minutes.")
         print(f"Try it: spin-env match {spec} heuristic --game {finished.run.game.name}")
 

@@ -184,23 +184,10 @@ class Batch:
         if shares.min() < 0 or not np.isclose(shares.sum(), 1):
             raise SpinError(f"the variants' shares must add up to 1, not {shares[1:].tolist()}")
         edges = np.round(np.cumsum(shares / shares.sum()) * self.size).astype(np.int64)
-        self._mix([game for game, _ in variants], [slice(*pair) for pair in pairwise(edges.tolist())])
-        self._deal(self.stack.rows)
-
-    def replace_variant(self, index: int, game: Game) -> None:
-        """For trainers: start one group's games afresh as another variant, with every buffer where it was."""
-        games = list(self.stack.games)
-        games[whole_number("index", index, 0, len(games) - 1)] = game
-        self._mix(games, self.groups)
-        self._deal(self.stack.rows[self.groups[index]])
-
-    def _mix(self, games: list[Game], groups: list[slice]) -> None:
-        sizes = [group.stop - group.start for group in groups]
-        self.stack.mix(games, np.repeat(np.arange(len(games), dtype=np.int64), sizes))
-        self.groups = groups
-
-    def _deal(self, rows: Ints) -> None:
-        self.stack.restart(rows, self._deals.take(rows))
+        slots = np.repeat(np.arange(len(variants), dtype=np.int64), np.diff(edges))
+        self.stack.mix([game for game, _ in variants], slots)
+        self.groups = [slice(*pair) for pair in pairwise(edges.tolist())]
+        self.stack.restart(self.stack.rows, self._deals.take(self.stack.rows))
 
     def random_actions(self) -> Ints:
         """One uniformly random legal action for each game."""

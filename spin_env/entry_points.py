@@ -41,7 +41,9 @@ def _as_policy(game: Game, opponent: Any) -> Policy:
 
 def _predict(model: Any, views: Views, seeds: Ints) -> Any:
     """The moves of a MaskablePPO model or policy as it is now, for self-play."""
-    return model.predict(views.observations, action_masks=views.masks.astype(bool))[0]
+    scaling = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+    seen = scaling.normalize_obs(views.observations) if scaling else views.observations
+    return model.predict(seen, action_masks=views.masks.astype(bool))[0]
 
 
 def gym_env(game: str, render_mode: str | None = None, **settings: Any) -> SoloEnv:

@@ -245,15 +245,12 @@ def test_card_sets_of_one_shape_share_a_batch():
         mixed.views()
 
 
-def test_a_variant_is_replaced_in_the_same_buffers():
-    plain = make_game()
-    batch, rules = Batch(plain, size=4, seed=0), plain.rules.tobytes()
-    batch.mix_deals([(plain, 0.5), (plain, 0.5)])
-    run(batch, 20)
-    buffers, kept = batch.stack.tables, batch.position(0)
-    batch.replace_variant(1, louder(plain))
-    assert all(old is new for old, new in zip(buffers, batch.stack.tables, strict=True))
-    assert batch.stack.rules[1:].tobytes() == louder(plain).rules.tobytes() != rules == plain.rules.tobytes()
-    assert batch.position(0) == kept and batch.position(3)["night_clock"] == 0
+def test_variants_must_have_one_layout():
+    plain, larger = make_game(), make_game(cards=[{"title": "Hum", "kind": "loop", "dice": 1, "volume": 1}])
     with pytest.raises(spin_env.SpinError, match="same actions"):
-        batch.replace_variant(0, make_game(cards=[{"title": "Hum", "kind": "loop", "dice": 1, "volume": 1}]))
+        Batch(plain, size=4, seed=0).mix_deals([(plain, 0.5), (larger, 0.5)])
+
+
+def test_the_views_of_no_games_get_no_actions():
+    views = Batch("duel", size=4, seed=0).views([])
+    assert [len(spin_env.agents.load(spec).act_batch(views)) for spec in ("heuristic", "champion")] == [0, 0]

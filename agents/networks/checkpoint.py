@@ -23,6 +23,7 @@ FORMAT = "spin-env network"
 FORMAT_VERSION = 2
 PLAY_TEMPERATURE = 0.3
 PLAIN_INPUTS = "plain"  # the observation and the mask, which the game's id fixes
+NEEDS_ITS_CARDS = "knows cards by their places, so it needs the cards that it trained with"
 
 # Each architecture, and the inputs that it can read: versions of the game's tactics, or plain ones.
 ARCHITECTURES = {"perceptron": ("v0",), "residual": ("v0",), "user": (PLAIN_INPUTS,)}
@@ -114,10 +115,13 @@ def load_checkpoint(path: Path, game: Game) -> Checkpoint:
         raise SpinError(f"{path} searches by {checkpoint.search!r:.40}; it needs a newer spin-env")
     if architecture == "user":
         if cards != list(encoding_for(game).cards):
-            raise SpinError(f"{path} knows cards by their places, so it needs the cards that it trained with")
+            raise SpinError(f"{path} {NEEDS_ITS_CARDS}")
     elif architecture != checkpoint.architecture or not _has_its_shapes(checkpoint, game):
         raise SpinError(f"{path} is damaged: its weights do not have the shapes of a network for {game.id}")
-    if not (checkpoint.temperature > 0 and all(np.isfinite(array).all() for array in weights.values())):
+    faults = (
+        np.isnan(array) if architecture == "user" else ~np.isfinite(array) for array in weights.values()
+    )
+    if not checkpoint.temperature > 0 or any(map(np.any, faults)):
         raise SpinError(f"{path} is damaged: it holds numbers that are out of range")
     return checkpoint
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.networks.checkpoint import PLAIN_INPUTS, Checkpoint
+from spin_env.agents.networks.checkpoint import NEEDS_ITS_CARDS, PLAIN_INPUTS, Checkpoint
 from spin_env.agents.networks.policy import NEVER, NO_ACTION, Player, Policy, Seen
 from spin_env.agents.users.user_agent import find_factory
 from spin_env.core.devices import CPU
@@ -116,11 +116,18 @@ class UserNetworkAgent(Agent):
         return self._player.policy.stored
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
+        self._check_cards(views.game)
         actions: Ints = self._player.choose(views, seeds)
         return actions
 
     def preferences(self, view: View) -> Floats:
+        self._check_cards(view.views.game)
         return self._player.evaluate(view.views)[1][0].softmax(0).numpy()
 
     def win_chance(self, view: View) -> float:
+        self._check_cards(view.views.game)
         return float(np.clip((self._player.evaluate(view.views)[2][0, 0].item() + 1) / 2, 0, 1))
+
+    def _check_cards(self, game: Game) -> None:
+        if game.action_names != self.game.action_names:
+            raise SpinError(f"{self.name} {NEEDS_ITS_CARDS}")

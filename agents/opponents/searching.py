@@ -25,7 +25,7 @@ class GuidedAgent(SearchingAgent, StyledAgent):
         self, name: str, game: Game, seed: int, checkpoint: Checkpoint, style: Style, sims: int, draws: bool
     ) -> None:
         super().__init__(name, game, seed, checkpoint, style)
-        self.sims, self.draws = sims, draws
+        self.sims, self.draws, self.counts_visits = sims, draws, checkpoint.search == "tree"
 
     def visits(self, views: Views, seeds: Ints) -> Floats:
         net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)

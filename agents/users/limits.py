@@ -3,6 +3,7 @@
 import contextlib
 import numbers
 import random
+import re
 import signal
 import sys
 import threading
@@ -34,6 +35,12 @@ def checked_seconds(seconds: float | None) -> float | None:
 
 def too_slow(seconds: float | None) -> str:
     return f"no move within {seconds:g} seconds"
+
+
+def deserves_longer(cause: str, seconds: float | None) -> bool:
+    """Whether a forfeit was for overrunning a shorter limit than this one."""
+    found = re.fullmatch(r"no move within (\S+) seconds", cause)
+    return found is not None and (seconds is None or float(found[1]) < float(f"{seconds:g}"))
 
 
 def cause_of(error: BaseException) -> str:

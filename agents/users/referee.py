@@ -57,7 +57,9 @@ def enter(
         agent = copy.copy(agent)
         agent.move_seconds = seconds
     elif not type(agent).__module__.startswith("spin_env."):
-        return _from_live(agent.name, as_factory(_own_subclass(agent)), game, seconds, copied)
+        one_by_one = (type(agent).choose, type(agent).act_batch) == (Agent.choose, Agent.act_batch)
+        player = agent.act if one_by_one else _own_subclass(agent)
+        return _from_live(agent.name, as_factory(player), game, seconds, copied)
     return agent
 
 

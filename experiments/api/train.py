@@ -58,6 +58,8 @@ def run_training(
     """Sort the keywords into a request's fields, the trainer's settings and the game's options, and train."""
     if not isinstance(out, str | os.PathLike) or not os.fspath(out):
         raise SpinError(f"out is the path of the run's folder, not {out!r:.60}")
+    if not isinstance(config, str | os.PathLike | None):
+        raise SpinError(f"config is the path of a TOML file, not {config!r:.60}; give settings as keywords")
     keywords = {
         name: value.item() if isinstance(value, np.generic) else value for name, value in keywords.items()
     }

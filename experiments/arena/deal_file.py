@@ -13,7 +13,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import Field
 
-from spin_env.core.errors import SpinError
+from spin_env.agents.specs import without_version
+from spin_env.agents.users.limits import deserves_longer
+from spin_env.core.errors import SpinError, note
 from spin_env.core.game import Game
 from spin_env.experiments.arena.matches import provenance
 from spin_env.experiments.arena.sessions import Played
@@ -89,6 +91,10 @@ class DealFile(ABC, Generic[Entry]):
     def entries(self, played: Played) -> Iterable[dict[str, Any]]:
         """What the file keeps of each game."""
 
+    @abstractmethod
+    def cause(self, game: Entry) -> str:
+        """Of the game's forfeit, or else empty."""
+
     def check(self, deal: Deal[Entry], where: str) -> None:
         if len(deal.games) != self.game.seats:
             raise SpinError(f"{where}: a deal holds one game for each of the {self.game.seats} seats")
@@ -96,8 +102,8 @@ class DealFile(ABC, Generic[Entry]):
     def create(self, lines: Iterable[str] = ()) -> None:
         write_atomically(self.path, self._header_line + "".join(lines))
 
-    def open(self) -> None:
-        """Start the file, or check all that it holds."""
+    def open(self, move_seconds: float | None = 0) -> None:
+        """Start the file, or check all that it holds. Deals lost to a shorter limit count as missing."""
         if not self.path.exists() or not self.path.stat().st_size:
             self.create()
         latest = None
@@ -107,7 +113,8 @@ class DealFile(ABC, Generic[Entry]):
             else:
                 deal = parse(self.line, entry, where)
                 self.check(deal, where)
-                self._note(deal.a, deal.b, deal.deal, start_byte, stop_byte)
+                if not any(deserves_longer(self.cause(game), move_seconds) for game in deal.games):
+                    self._note(deal.a, deal.b, deal.deal, start_byte, stop_byte)
         if latest != self._header:
             self._write(self._header_line)
 
@@ -200,4 +207,8 @@ class DealFile(ABC, Generic[Entry]):
                 raise SpinError(
                     f"{name} has changed since it played the games in {self.path}; {ANOTHER_FOLDER}"
                 )
+        newer = {without_version(name): name for name in self._header.agents.keys() - found.agents.keys()}
+        for name in found.agents.keys() - self._header.agents.keys():
+            if successor := newer.get(without_version(name)):
+                note(f"{self.path} holds games of {name}, not {successor}; name {name} to use them")
         return found

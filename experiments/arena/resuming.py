@@ -56,7 +56,7 @@ class Runner(NamedTuple):
                 folder.mkdir(parents=True, exist_ok=True)
                 held.enter_context(filelock.FileLock(folder / ".games.lock", timeout=0))
                 for file in dict.fromkeys(job.file for job in jobs):
-                    file.open()
+                    file.open(self.move_seconds)
             except filelock.Timeout:
                 raise SpinError(f"another run is writing to {folder}; {ANOTHER_FOLDER}") from None
             except OSError as error:

@@ -61,6 +61,9 @@ class GamesFile(DealFile[Outcome]):
         columns = (results.tolist(), records["ending"].tolist(), records["moves"].sum(axis=1).tolist())
         return _entries(*columns, ([f"{bits:x}" for bits in both] for both in cards), records["cause"])
 
+    def cause(self, game: Outcome) -> str:
+        return game.cause
+
     def create(self, lines: Iterable[str] = ()) -> None:
         """Start with the games of version 1, which had a JSON object of columns, if there are any."""
         if self.version_1.exists():

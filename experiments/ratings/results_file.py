@@ -70,6 +70,9 @@ class ResultsFile(DealFile[_Game]):
                 entry["forfeit"] = {"seat": int(record["forfeiter"]), "cause": record["cause"]}
             yield entry
 
+    def cause(self, game: _Game) -> str:
+        return game.forfeit.cause if game.forfeit else ""
+
     def check(self, deal: Deal[_Game], where: str) -> None:
         seats = self.game.seats
         if [game.seat for game in deal.games] != list(range(seats)):

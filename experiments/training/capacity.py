@@ -2,13 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 import torch
 
 from spin_env.agents.networks.module import MAX_CHOICES
 from spin_env.agents.tactics import tactics_for
-from spin_env.core.cores import usable_cores
+from spin_env.core.cores import usable_cores, usable_memory
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError
 from spin_env.experiments.training.run import Run
@@ -17,8 +16,6 @@ from spin_env.experiments.training.settings import Settings
 FEWEST_UPDATES = 32  # more workers make fewer, larger updates of a budget in steps
 _PROCESS_BYTES = 400e6  # torch and the kernels
 _COPIES_OF_WEIGHTS = 12  # the average, the gradients, the optimiser's state and a checkpoint being written
-_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
-_MEMORY_INFO = Path("/proc/meminfo")
 _ADVICE = "lower envs, rollout, workers or the network's size"
 
 
@@ -34,7 +31,7 @@ def worker_count(run: Run, device: Device, asked: int | None) -> int:
     weight_bytes = sum(weight.nbytes for weight in run.state.weights.values())
     each = _PROCESS_BYTES + rows * row_bytes * (1 + 2 / settings.minibatches)
     each += weight_bytes * (_COPIES_OF_WEIGHTS + 2 * settings.snapshots)
-    room = _memory()
+    room = usable_memory()
     if (asked or 1) * each > room:
         raise SpinError(
             f"this run needs about {(asked or 1) * each / 1e9:.1f} GB of memory, "
@@ -42,17 +39,6 @@ def worker_count(run: Run, device: Device, asked: int | None) -> int:
         )
     worth_it = run.plan.steps // (rows * FEWEST_UPDATES) if run.plan.steps else usable_cores()
     return asked or max(1, int(min(usable_cores(), worth_it, room / each)))
-
-
-def _memory() -> float:
-    """In bytes, where the system says. All of it counts, so that a seed's run does not depend on the load."""
-    limits = [float("inf")]
-    for file in _LIMITS:
-        with contextlib.suppress(OSError, ValueError):
-            limits.append(int(file.read_text()))
-    with contextlib.suppress(OSError, ValueError, IndexError):
-        limits.append(1024 * int(_MEMORY_INFO.read_text().split()[1]))
-    return min(limits)
 
 
 @contextlib.contextmanager

@@ -42,6 +42,8 @@ def launch(asked: Request) -> Finished:
         folder = cleanup.enter_context(contextlib.closing(RunFolder(asked.out)))
         cleanup.enter_context(enough_memory())
         cleanup.enter_context(global_generators_kept())
+        if device.name != "cpu":
+            cleanup.enter_context(_as_current_gpu(device))
         ranks = Ranks()
         if int(os.environ.get("WORLD_SIZE", "1")) > 1:
             ranks = cleanup.enter_context(contextlib.closing(TorchrunRanks(torch.device(device.name))))
@@ -66,9 +68,14 @@ def _choose_device(name: str) -> Device:
     device = make_device(name)
     if device.is_gpu and name in ("auto", "cuda") and "LOCAL_RANK" in os.environ:
         device = make_device(f"cuda:{os.environ['LOCAL_RANK']}")
-    if device.name != "cpu":
-        torch.cuda.set_device(device.name)
     return device
+
+
+@contextlib.contextmanager
+def _as_current_gpu(device: Device) -> Iterator[None]:
+    """The caller's own choice of GPU, and this one's generator, come back afterwards."""
+    with torch.cuda.device(device.name), torch.random.fork_rng([torch.cuda.current_device()]):
+        yield
 
 
 def _open(asked: Request, folder: RunFolder, device: Device, started: int | None) -> tuple[Run, int, bytes]:
@@ -121,7 +128,9 @@ def _help(copy: bytes, ranks: Ranks) -> None:
 
 
 def _train(run: Run, device: Device, ranks: Ranks, on_update: OnUpdate | None, shown: bool) -> Progress:
-    seed_global_generators((run.plan.seed + ranks.rank) % 2**32)  # for a user's dropout and the like
+    seed_global_generators(seed := (run.plan.seed + ranks.rank) % 2**32)  # for a user's dropout and the like
+    if device.name != "cpu":
+        torch.cuda.manual_seed(seed)
     with one_thread(), _no_denormals():
         trainer: Trainer
         if run.plan.algo == "sb3":

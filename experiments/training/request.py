@@ -3,13 +3,14 @@
 import math
 import numbers
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from spin_env.agents.networks.checkpoint import Checkpoint
 from spin_env.agents.networks.perceptron import Sizes
+from spin_env.agents.specs import without_version
 from spin_env.agents.tactics import tactics_for
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.agents.users.user_agent import name_of
@@ -24,6 +25,7 @@ from spin_env.files.schema import parse
 from spin_env.games import make_game
 
 DEFAULT_MINUTES = 10.0
+MAX_ROLLOUT_STEPS = 2**20
 ALGORITHMS = ("league", "sb3")
 
 OnUpdate = Callable[[dict[str, float]], object]
@@ -82,6 +84,11 @@ def spec_of(entrant: Entrant) -> str:
     if isinstance(entrant, os.PathLike):
         return str(Path(entrant).absolute())
     return entrant if isinstance(entrant, str) else getattr(entrant, "name", None) or name_of(entrant)
+
+
+def as_stored(entrant: Entrant, names: Iterable[str | None]) -> Entrant:
+    """On resuming, a built-in's bare name means the version that the run began with."""
+    return next((name for name in names if name and entrant == without_version(name)), entrant)
 
 
 def new_plan(asked: Request, game: Game, start: Checkpoint | None, on_gpu: bool) -> Plan:
@@ -171,6 +178,10 @@ def _checked(asked: Request, game: Game, plan: Plan) -> Plan:
             raise SpinError("settings, workers, opponents and a network to use are for league, not sb3")
         return plan
     settings = parse(Settings, plan.settings, "settings")
+    if settings.envs * settings.rollout > MAX_ROLLOUT_STEPS:
+        raise SpinError(
+            f"envs times rollout may be at most {MAX_ROLLOUT_STEPS:,}, or it would not fit in memory"
+        )
     if settings.playouts and not hasattr(tactics_for(game), "trial"):
         raise SpinError(f"{game.name} cannot be trained with playouts; leave that setting out")
     if settings.invented and not hasattr(tactics_for(game), "encoding"):

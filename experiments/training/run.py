@@ -12,14 +12,14 @@ from spin_env.agents.networks.growth import grow, new_network
 from spin_env.agents.networks.network_agent import NeedsNetwork, NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
 from spin_env.agents.networks.user_network import UserNetwork, UserNetworkAgent
-from spin_env.agents.specs import parse_spec
+from spin_env.agents.specs import parse_spec, without_version
 from spin_env.agents.users.content import fingerprint_of
 from spin_env.agents.users.referee import Entrant, enter
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.experiments.training.league.state import LearnerState
 from spin_env.experiments.training.plan import Plan
-from spin_env.experiments.training.request import Request, continued, new_plan, spec_of
+from spin_env.experiments.training.request import Request, as_stored, continued, new_plan, spec_of
 from spin_env.experiments.training.run_folder import OPPONENTS, TRAINER, file_of
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
@@ -55,22 +55,28 @@ class Run(NamedTuple):
 
 
 def new_run(asked: Request, on_gpu: bool) -> Run:
-    # A loaded agent knows its game.
-    games = [
-        asked.game,
-        *(each.game.id for each in (asked.target, asked.start_from) if isinstance(each, Agent)),
-    ]
-    game = make_game(next(filter(None, games), "duel"), **asked.options)
+    game = _game_for(asked)
     asked, start = _starting_point(asked, asked.start_from, game)
     plan = new_plan(asked, game, start, on_gpu)
     given = [asked.target] if asked.target is not None else asked.opponents
     return _assembled(asked, plan, game, [_enter(each, game, asked) for each in given], start)
 
 
+def _game_for(asked: Request) -> Game:
+    """Unless a game is named, a loaded agent brings its own. Only a target brings its crates."""
+    known = next((each.game for each in (asked.target, asked.start_from) if isinstance(each, Agent)), None)
+    if asked.game or known is None:
+        return make_game(asked.game or "duel", **asked.options)
+    options = {key: value for key, value in known.options.items() if key != "crates" or asked.target}
+    return make_game(known.id, **{**options, **asked.options})
+
+
 def resumed_run(asked: Request, plan: Plan, on_gpu: bool) -> Run:
     game, start = make_game(plan.game, **plan.options), None
     if isinstance(asked.start_from, UserNetworkAgent) and not asked.network:
         asked = dataclasses.replace(asked, network=asked.start_from.make)
+    if asked.start_from is not None:
+        asked = dataclasses.replace(asked, start_from=as_stored(asked.start_from, [plan.start_from]))
     plan = continued(plan, asked, on_gpu)
     if plan.algo == "league" and not (asked.out / TRAINER).exists():  # it was killed before it saved
         asked, start = _starting_point(asked, asked.start_from or plan.start_from, game)
@@ -79,7 +85,13 @@ def resumed_run(asked: Request, plan: Plan, on_gpu: bool) -> Run:
 
 def _assembled(asked: Request, plan: Plan, game: Game, given: list[Agent], start: Checkpoint | None) -> Run:
     # One agent given twice joins once, but two lambdas are two agents.
-    given = list({agent.name if agent.fingerprint is not None else agent: agent for agent in given}.values())
+    joined = {agent.name if agent.fingerprint is not None else agent: agent for agent in given}
+    for agent in given:
+        if joined.get(agent.name, agent).fingerprint != agent.fingerprint:
+            raise SpinError(
+                f"two different opponents are named {agent.name}; load each from a file of its own"
+            )
+    given = list(joined.values())
     names = [agent.name for agent in given]
     if asked.target is None and any(name.partition(":")[0] == "ismcts-v0" for name in names):
         raise SpinError("ismcts cannot join the league: it is kept out of training to stay a fair test")
@@ -115,6 +127,8 @@ def _starting_point(asked: Request, entrant: Entrant | None, game: Game) -> tupl
     elif not isinstance(agent, NetworkAgent) or asked.network:
         kind = "a run of that same network" if asked.network else "one of our own networks"
         raise SpinError(f"training can start only from {kind}, and {agent.name} is not one")
+    if entrant == without_version(agent.name):  # a plan names a built-in in full
+        asked = dataclasses.replace(asked, start_from=agent.name)
     return asked, agent.checkpoint
 
 
@@ -140,7 +154,7 @@ def _learner_state(asked: Request, plan: Plan, game: Game, start: Checkpoint | N
 def _same_opponents(asked: Request, plan: Plan, game: Game) -> list[Agent]:
     """Those that the run began with: from its own copies where it has them, or else checked by content."""
     names: Sequence[str] = [plan.target] if plan.target else plan.opponents
-    given = list(asked.opponents if asked.target is None else [asked.target])
+    given = [as_stored(each, names) for each in (asked.opponents if asked.target is None else [asked.target])]
     # A spec that stands in the plan is not loaded again: its file may have changed, or be gone.
     given = [each if spec_of(each) in names else _enter(each, game, asked) for each in given]
     if (asked.target is None) != (plan.target is None) or (given and {*map(spec_of, given)} != set(names)):

@@ -2,15 +2,13 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field
 
 from spin_env.core.errors import SpinError
 from spin_env.files.reading import decode
 from spin_env.files.schema import Schema, parse
-
-MAX_ROLLOUT_STEPS = 2**20
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=32, le=4096)]
@@ -76,14 +74,6 @@ class Settings(Schema):
     """points on the learning curve"""
     evaluation_games: Annotated[int, Field(ge=6, le=100000)] = 300
     """games behind each point"""
-
-    @model_validator(mode="after")
-    def _fits_in_memory(self) -> Self:
-        if self.envs * self.rollout > MAX_ROLLOUT_STEPS:
-            raise ValueError(
-                f"envs times rollout may be at most {MAX_ROLLOUT_STEPS:,}, or it would not fit in memory"
-            )
-        return self
 
 
 # In place of the defaults: a GPU wants many games at once, and has time for a deep network.

@@ -62,7 +62,7 @@ class Leader(_LocalRanks):
         settings = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         # Ctrl-C is for the leader alone, and must not reach a helper that is still importing.
         deaf = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
-        command = [sys.executable, "-c", f"{deaf}; from {__name__} import serve; serve()"]
+        command = [sys.executable, "-P", "-c", f"{deaf}; from {__name__} import serve; serve()"]
         for _ in range(1, count):
             self._helpers.append(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=settings)

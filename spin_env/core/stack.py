@@ -12,14 +12,14 @@ from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.game import RUNNING, Game
 from spin_env.core.history import History
-from spin_env.core.ids import GAME_BITS, new_ids
+from spin_env.core.ids import new_ids
 from spin_env.core.loops import loops_for, read_movers, write_masks
 from spin_env.core.records import Array, Floats, Ints, Masks, Moves, Records, as_bytes, copy_states
 
 if TYPE_CHECKING:
     from spin_env.core.view import Views
 
-__all__ = ["GAME_BITS", "Stack", "as_action", "as_actions", "as_bytes", "check_count", "copy_states"]
+__all__ = ["Stack", "as_action", "as_actions", "as_bytes", "check_count", "copy_states"]
 
 
 class Stack:
@@ -116,10 +116,6 @@ class Stack:
         """The ids that kernels renew, which on the CPU are `live_ids` itself."""
         return self.device.put(self.live_ids)
 
-    def ids(self, seats: Ints) -> Ints:
-        """The id of one seat in each game."""
-        return self.device_ids[self.rows, seats]  # type: ignore[no-any-return]
-
     def game_at(self, row: int) -> Game:
         return self.games[int(self.variants[row])]
 
@@ -155,7 +151,7 @@ class Stack:
         return int(met[0]) if len(met) else 0
 
     def mix(self, games: Sequence[Game], variants: Ints) -> None:
-        """Play row `i` by `games[variants[i]]`, in the same buffers if the games are as many as before.
+        """Play row `i` by `games[variants[i]]`.
 
         They differ from this stack's game in their cards and deals alone. Restart the rows that change.
         """
@@ -164,10 +160,7 @@ class Stack:
             if shape != (self.game.id, self.game.action_count, self.game.observation_slices):
                 raise SpinError("games in one batch must have the same actions and the same observation")
         rules = np.concatenate([as_bytes(game.rules) for game in games]).view(self.game.rules.dtype)[:, 0]
-        if len(games) == len(self.games) and self.rules is not self.game.rules:
-            self.device.assign(self.rules, slice(None), rules)
-        else:
-            self.rules = self.device.put(rules)
+        self.rules = self.device.put(rules)
         self.games, self._host_variants = list(games), variants
         self.device.assign(self.variants, slice(None), variants)
 

@@ -163,3 +163,14 @@ def test_a_factory_makes_an_opponent_for_each_game():
     venv.reset()
     games = sum(venv.step(pick(venv.action_masks(), rng))[2].sum() for _ in range(40))
     assert 4 < games <= Diarist.made <= games + 4
+
+
+def test_a_model_as_its_own_opponent_sees_what_it_was_trained_on():
+    venv = VecNormalize(spin_env.sb3.vec_env(num_envs=4, seed=0, seat=1))
+    model, shown = MaskablePPO("MlpPolicy", venv, **TINY), []
+    model.learn(128)
+    predict = model.policy.predict
+    model.policy.predict = lambda seen, *args, **more: shown.append(seen) or predict(seen, *args, **more)
+    venv.set_attr("opponent", model)
+    venv.reset()
+    assert shown[0].min() < -1 <= venv.unnormalize_obs(shown[0]).round(3).min()

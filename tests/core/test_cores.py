@@ -53,3 +53,17 @@ def test_windows_allows_61_workers(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 128)
     monkeypatch.setattr(on_windows, "_quotas", list)
     assert on_windows.usable_cores() == 61
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"own": "0::/", "memory.max": "max"}, 8192),
+        ({"own": "0::/job/step", "job/memory.max": "4000", "job/step/memory.max": "max"}, 4000),
+        ({"own": "4:memory:/job", "memory/job/memory.limit_in_bytes": "3000"}, 3000),
+    ],
+)
+def test_a_jobs_limit_bounds_the_memory(machine, tmp_path, monkeypatch, files, expected):
+    monkeypatch.setattr(cores, "_MEMORY_INFO", tmp_path / "info")
+    machine(files | {"info": "MemTotal: 8 kB"})
+    assert cores.usable_memory() == expected

@@ -14,7 +14,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 LEARNERS = {
     "clone_champion.py": "--moves 30000 --epochs 2 --games 200",
     "tianshou_ppo.py": "--epochs 1 --steps 12288 --games 200",
-    "torchrl_ppo.py": "--updates 4 --games 200",
+    "torchrl_ppo.py": "--updates 10 --games 200",
 }
 
 

@@ -33,7 +33,7 @@ def hint(page: Page, adviser: Agent, stack: Stack, seed: int) -> Json:
     ]
     if len(moves) == 1:
         meaning = ""
-    elif getattr(adviser, "sims", None):
+    elif getattr(adviser, "counts_visits", False):
         meaning = "Each percentage is the share of its search that went into that move, not a chance to win."
     else:
         meaning = "Each percentage is how strongly it favors that move over the others, not a chance to win."

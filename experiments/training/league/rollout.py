@@ -93,6 +93,8 @@ class Table:
         luck = torch.rand(steps, size, generator=self._luck, device=self._device.name)
         seeds = torch.randint(MAX_SEED, (steps, size), generator=self._luck, device=self._device.name)
 
+        self._present = set(torch.cat([self._seating[0], upcoming[0]]).unique().tolist())
+
         with half_precision(self._device):
             folded, stack = policy.fold(self.cards), self._batch.stack
             self._folded: dict[int, list[Tensor]] = {}
@@ -138,7 +140,7 @@ class Table:
     ) -> None:
         """`due` has the index of the opponent to move in each game, or SELF."""
         for index, opponent in enumerate(self._league.opponents):
-            if self._only not in (None, index):
+            if index not in self._present:
                 continue
             blindly = self.asks_blindly and opponent.runs_on_gpu
             rows = self._contested_rows if blindly else (due == index).nonzero()[:, 0]

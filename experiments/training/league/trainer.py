@@ -136,7 +136,8 @@ class LeagueTrainer:
         for weight, part in zip(floats, agreed.split([weight.numel() for weight in floats]), strict=True):  # type: ignore[no-untyped-call]
             weight.copy_(part.view_as(weight))
         for weight, average in zip(ours, averages, strict=True):
-            average.copy_(weight.lerp(average, kept) if weight.is_floating_point() else weight)
+            blended = weight.lerp(average, kept) if weight.is_floating_point() else weight
+            average.copy_(blended.where(weight.isfinite(), weight))  # a user's mask may hold infinities
 
     def _insist(self, finite: bool) -> None:
         if not finite:

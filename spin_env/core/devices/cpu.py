@@ -70,7 +70,8 @@ class Cpu(Device):
             array = np.asarray(values)
         except (ValueError, TypeError, RuntimeError):  # ragged, or a tensor that numpy cannot read
             return None
-        return np.array(array, dtype=np.int64, order="C") if array.dtype.kind in "iu" else None
+        whole = array.dtype.kind in "iu" or not array.size  # numpy takes an empty list for floats
+        return np.array(array, dtype=np.int64, order="C") if whole else None
 
     def streams(self, seeds: Array) -> Records:
         return np.asarray(seeds).astype(np.int64).view(dtype_of(Stream))

@@ -13,6 +13,8 @@ from numba.extending import is_jitted
 from spin_env.core.compiler.numba_internals import copy_words, widen_integer_arguments
 from spin_env.core.kernel import copy_state, fetch_ahead, scratch, scratch_moves
 
+_jit = cuda.jit  # the simulator swaps `cuda` for a stand-in while a kernel runs, and twins are made even then
+
 
 @functools.cache
 def entry_for(kernel: Callable[..., None]) -> Callable[[int, tuple[Any, ...]], None]:
@@ -35,7 +37,7 @@ def _twin(kernel: Any) -> Any:
     names = dict(function.__globals__)
     names |= {name: _for_gpu(names[name]) for name in read if name in names}
     cells = tuple(CellType(_for_gpu(cell.cell_contents)) for cell in function.__closure__ or ())
-    twin = cuda.jit(device=True)(FunctionType(code, names, function.__name__, function.__defaults__, cells))
+    twin = _jit(device=True)(FunctionType(code, names, function.__name__, function.__defaults__, cells))
     if not numba.config.ENABLE_CUDASIM:
         widen_integer_arguments(twin)
     return twin

@@ -179,3 +179,11 @@ def test_act_batch_names_what_it_cannot_take():
     ]:
         with pytest.raises(SpinError, match=cause):
             agent.act_batch(views, seeds)
+
+
+def test_a_subclass_that_only_acts_is_asked_one_view_at_a_time():
+    class Mine(agents.Agent):
+        def act(self, view):
+            return view.action_mask.argmax()
+
+    assert causes_of(Mine("mine", GAME, 0)) == {}

@@ -9,7 +9,6 @@ import torch
 import spin_env
 from spin_env import Batch
 from spin_env.agents.agent import Agent
-from spin_env.games import make_game
 
 
 class FirstLegal(Agent):
@@ -90,7 +89,6 @@ def check_every_method(name):
         same([gpu.spectrum()], [cpu.spectrum()])
         for batch in (gpu, cpu):
             batch.mix_deals(batch.game.training_mix())
-            batch.replace_variant(1, make_game(crates="warehouse"))
     play_alike(gpu, cpu, 2)
 
 

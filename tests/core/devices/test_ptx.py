@@ -46,9 +46,14 @@ def all_launches(name):
     return device.launched
 
 
-def check(code, arguments):
+ROUNDS_OTHERWISE = r"\b(fma|mad)\.[a-z.]*f(32|64)|\b(add|sub|mul)\.f(32|64)|\.approx\."
+CALL_EXP = {("til_dawn", name) for name in ("play_script", "list_choices", "judge")}  # tactics, not rules
+
+
+def check(name, launched, arguments):
     """It rounds as the CPU does, and takes just the words that a launch passes."""
-    assert not re.search(r"\b(fma|mad)\.[a-z.]*f(32|64)|\b(add|sub|mul)\.f(32|64)|\.approx\.", code)
+    code = ptx.compile_ptx(launched, *arguments)
+    assert (name, launched.__name__) in CALL_EXP or not re.search(ROUNDS_OTHERWISE, code), launched
     here = Cuda("cpu")
     flat = [here._flatten(here.put(item) if np.ndim(item) else item)[1] for item in arguments]
     widths = re.findall(r"\.param \.[usbf](\d+)", re.search(r"\.entry [^)]*", code)[0])
@@ -62,7 +67,7 @@ def test_the_rules_and_the_scripted_opponents_compile(name):
         launched.__name__ for launched in launches
     }
     for launched, arguments in launches.items():
-        check(ptx.compile_ptx(launched, *arguments), arguments)
+        check(name, launched, arguments)
 
 
 def blank(dtype, axes):
@@ -81,7 +86,7 @@ def test_the_action_features_and_the_trainers_kernels_compile(name):
     if hasattr(tactics, "trial"):
         launches[judge_loop(game.kernels, tactics)] = (*stack.tables, work, moves, 1, stack.rows, floats(2))
     for launched, arguments in launches.items():
-        check(ptx.compile_ptx(launched, *arguments), arguments)
+        check(name, launched, arguments)
 
 
 def weigh(first, stop, values, weight):

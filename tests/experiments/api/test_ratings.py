@@ -126,3 +126,28 @@ def test_networks_wait_on_disk_and_play_as_they_were_entered(monkeypatch):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(SpinError, match=message):
         call()
+
+
+def test_forfeits_on_time_are_played_again_under_a_longer_limit(monkeypatch):
+    Path("slow_start.py").write_text(
+        "import time\n"
+        "def make(game, seed):\n"
+        "    return lambda view: time.sleep(0.2 * (len(view.history) < 1)) or view.action_mask.argmax()\n"
+    )
+    monkeypatch.syspath_prepend(".")
+
+    def forfeits(seconds):
+        cup = spin_env.tournament(["py:slow_start:make"], games=2, out="cup", workers=1, move_seconds=seconds)
+        return sum(row.forfeits for row in cup.ratings), len(
+            Path("cup/results.jsonl").read_text().split("\n")
+        )
+
+    hurried = forfeits(0.1)
+    assert hurried[0] > 0 and forfeits(0.1) == hurried
+    assert forfeits(None) == forfeits(60) == (0, hurried[1] + 1)
+
+
+def test_a_folder_with_an_older_version_of_an_entrant_says_so():
+    spin_env.tournament(["champion-v0"], games=2, out="cup", workers=1)
+    with pytest.warns(match="holds games of champion-v0, not champion-v"):
+        spin_env.tournament(["champion"], games=2, out="cup", workers=1)

@@ -16,6 +16,7 @@ from torch import nn
 
 import spin_env
 from spin_env import SpinError, agents
+from spin_env.agents import built_in
 from spin_env.experiments.cli import main
 from spin_env.experiments.training.league import opponents
 from tests.experiments.training.support import BRIEF, SMALL, flags, state, train, weights
@@ -288,3 +289,55 @@ print("done")
     progress = state(tmp_path / "run").progress
     assert progress.decisions > 1.5 * 256 * progress.updates
     assert json.loads((tmp_path / "run" / "run.json").read_text())["network"] == "Mine"
+
+
+def test_a_bare_name_resumes_with_the_version_that_the_run_began_with(tmp_path, monkeypatch):
+    bare = {"start_from": "rookie", "opponents": ["rookie:temperature=2.0"]}
+    train(tmp_path, **bare)
+    newer = built_in.BuiltIn("rookie-v9", built_in.DUEL, "", lambda *_, **__: pytest.fail("it was loaded"))
+    monkeypatch.setattr(built_in, "BUILT_INS", (*built_in.BUILT_INS, newer))
+    train(tmp_path, resume=True, steps=1000, **bare)
+    plan = json.loads((tmp_path / "run.json").read_text())
+    assert (plan["start_from"], plan["opponents"]) == ("rookie-v0", ["rookie-v0:temperature=2.0"])
+
+
+def test_two_generations_under_one_name_are_not_taken_for_one_opponent(tmp_path):
+    generations = [train(tmp_path / "a"), train(tmp_path / "a", resume=True, steps=1000)]
+    with pytest.raises(SpinError, match="two different opponents are named"):
+        train(tmp_path / "b", opponents=generations)
+
+
+def test_a_loaded_agent_brings_its_game_and_refuses_other_cards(tmp_path):
+    cards = [{"title": "Hum", "kind": "loop", "dice": 1, "volume": 1}]
+    agent = train(tmp_path / "a", network=Tiny, cards=cards, crates="printed", curfew=60)
+    response = spin_env.exploit(agent, steps=100, games=4, progress=False, **BRIEF, **SMALL)
+    assert response.agent.game.options == agent.game.options
+    assert train(tmp_path / "b", start_from=agent).game.card_hash == agent.game.card_hash
+    with pytest.raises(SpinError, match="knows cards by their places"):
+        agent.act_batch(spin_env.Batch("duel", size=2, seed=0).views())
+
+
+def test_a_mask_of_infinities_is_kept_as_it_is(tmp_path):
+    def masked(*sizes):
+        module = Tiny(*sizes)
+        module.register_buffer("causal", torch.tensor([0, -torch.inf]))
+        return module
+
+    assert train(tmp_path, network=masked).module.causal.tolist() == [0, -torch.inf]
+
+
+def test_settings_are_judged_together_with_the_runs_own(tmp_path):
+    train(tmp_path, envs=8)
+    spin_env.train(tmp_path, resume=True, rollout=2048, progress=False)  # too long for the default envs
+    assert json.loads((tmp_path / "run.json").read_text())["settings"]["rollout"] == 2048
+    with pytest.raises(SpinError, match="config is the path"):
+        train(tmp_path, config={"entropy": 0.1})
+
+
+@pytest.mark.slow
+def test_workers_import_nothing_from_the_current_folder(tmp_path, monkeypatch):
+    (tmp_path / "queue.py").write_text("raise SystemExit(3)")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry not in ("", ".")])
+    train(tmp_path / "run", workers=2)
+    assert state(tmp_path / "run").progress.decisions >= 500
