@@ -57,6 +57,7 @@ class LeagueTrainer:
             self.league.add_snapshot(self.policy.with_weights(weights).eval())
         for opponent, score in zip(self.league.opponents, state.scores, strict=False):
             opponent.score = score
+        for opponent in self.league.opponents:
             if device.is_gpu and ranks.leads and not opponent.runs_on_gpu:
                 print(f"spin-env: {opponent.name} plays on the CPU, which slows the run", file=sys.stderr)
 

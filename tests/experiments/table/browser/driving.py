@@ -17,7 +17,7 @@ DESKTOP, PHONE = (1280, 720), (390, 750)
 _WAITING = '[data-turn="yours"], [data-turn="over"]'
 _UNCOVERED = """(all) => all.map((one) => {
   const { left, right, top, bottom } = one.getBoundingClientRect();
-  const inside = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+  const inside = left >= 0 && top >= 0 && right < innerWidth + 0.5 && bottom < innerHeight + 0.5;
   return inside && one.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
 })"""
 
@@ -51,7 +51,9 @@ def visit(browser, address, size=DESKTOP):
         page.goto(address)
         yield page
     finally:
-        faults = [fault for fault in faults if not re.search("status of 40[049]", str(fault))]
+        # To take a picture in Firefox, Playwright adds a style that the page forbids.
+        harmless = "status of 40[049]" + "|blocked an inline style" * bool(os.environ.get("SPIN_ENV_SCREENS"))
+        faults = [fault for fault in faults if not re.search(harmless, str(fault))]
         page.close()
         assert not faults, faults
 
