@@ -21,6 +21,7 @@ _AGENT_LABEL = 2**44  # so that an agent and a deal given the same seed share no
 _LACKS = {
     "sims": "does not search",
     "temperature": "is none of our networks",
+    "search": "is none of our networks",
     "style": "is none of our networks",
     "elo": "is not a champion",
     "network": "is no checkpoint of your own network",

@@ -27,7 +27,9 @@ def run(args: argparse.Namespace) -> None:
             print(f"{heading:{width}}    Elo", *(_line(entry, width) for entry in entries), "", sep="\n")
     low, high = listed.elo_range
     print(f"Ratings are on {listed.ladder}. For any strength from {low} to {high}, use champion:elo=N.")
-    print("Networks also take temperature=T and sims=N, as in champion:temperature=1.5.")
+    print(
+        "Networks also take temperature=T, sims=N and search=NAME, as in champion:sims=100,search=rollouts."
+    )
 
 
 def _line(entry: Entry, width: int) -> str:

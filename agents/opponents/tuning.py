@@ -5,13 +5,13 @@ from typing import Any
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.network_agent import NetworkAgent, load_network
-from spin_env.agents.opponents.searching import GuidedAgent
+from spin_env.agents.opponents.searching import SEARCHES, GuidedAgent
 from spin_env.agents.opponents.strength import LearnerAgent, Strengths
 from spin_env.agents.opponents.styles import NO_STYLE, STYLES, StyledAgent
 from spin_env.core.errors import SpinError, one_of
 from spin_env.core.game import Game
 
-SETTINGS = ("style", "temperature", "sims")  # what any of our networks takes
+SETTINGS = ("style", "temperature", "sims", "search")  # what any of our networks takes
 COLDEST = 1e-6  # stands for a temperature of 0, at which the best move is always played
 
 
@@ -23,9 +23,12 @@ def load_tuned(
     style: str | None = None,
     temperature: float | None = None,
     sims: int | None = None,
+    search: str | None = None,
     elo: int | None = None,
     network: Any = None,
 ) -> Agent:
+    if search is not None and sims is None:
+        raise SpinError(f"{name}: search needs sims too, such as sims=100")
     if elo is not None:
         if (style, temperature, sims) != (None, None, None):
             raise SpinError(f"{name}: elo takes no other setting, since the rating would no longer hold")
@@ -40,4 +43,5 @@ def load_tuned(
     chosen = NO_STYLE if style is None else styles[one_of(f"{game.name} style", style, styles)]
     if sims is None:
         return StyledAgent(name, game, seed, agent.checkpoint, chosen)
+    agent.checkpoint.search = one_of("search", search or agent.checkpoint.search, SEARCHES)
     return GuidedAgent(name, game, seed, agent.checkpoint, chosen, sims, draws=temperature is not None)

@@ -3,7 +3,7 @@
 Each trial redraws the hidden cards, and every move still in the race meets the same cards and luck. Only the
 searching seat's own estimates count, since the opponent's ignore what that seat holds.
 
-`allrounder-v0:sims=N` plays by these numbers, so they are frozen.
+Released agents play by these numbers, so they are frozen.
 """
 
 import functools

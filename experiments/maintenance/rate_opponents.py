@@ -16,7 +16,6 @@ from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAg
 from spin_env.agents.opponents.styles import STYLES
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.core.game import Game
-from spin_env.experiments.api.rate import rate
 from spin_env.experiments.api.tournament import play_and_report
 from spin_env.experiments.arena.loaded_agents import Lineup
 from spin_env.experiments.arena.resuming import Runner
@@ -78,7 +77,7 @@ def rate_the_rest(game: Game, champion: str) -> None:
     ladder = ladder_for(game)
     specs = [name for name in built_ins(game) if name not in ladder.agents]
     specs += [f"{champion}:style={style}" for style in STYLES.get(game.id, {})]
-    elo = {spec: round(rate(load(spec, game), game=game).elo) for spec in specs}
+    elo = {spec: round(rate_on_other_deals(load(spec, game))) for spec in specs}
     write_atomically(
         off_ladder_file(ladder), json.dumps({"ladder": ladder.name, "elo": elo}, indent=2) + "\n"
     )

@@ -44,5 +44,5 @@ def catalogue(game: Game) -> Catalogue:
 
 
 def off_ladder_file(ladder: Ladder) -> Path:
-    """The gauntlet ratings of the built-in agents and styles that are no rung."""
+    """The ratings, against its quick rungs, of the built-in agents and styles that are no rung."""
     return ladder.pin_file.with_name(f"{ladder.game}-others.json")

@@ -1,7 +1,7 @@
-"""A game judged by the champion: how each seat stood after every move, and the moves that cost the most.
+"""A game judged by a strong network: how each seat stood after every move, and the moves that cost the most.
 
 A move is judged on what its player knew. The hidden cards are redrawn many times, and on each of those deals
-the champion plays on once from the move that was made and once from its own. The cost is the mean difference.
+the judge plays on once from the move that was made and once from its own. The cost is the mean difference.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spin_env import agents
+from spin_env.agents.built_in import strongest_for
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints, Records
@@ -22,7 +23,7 @@ from spin_env.replays.replay import Replay
 MOST_PER_SEAT = 3
 LEAST_COST = 0.1  # in reward, which runs from -1 to 1: a twentieth of a win
 # Every move gets a glance. The worst get a closer look on new deals, so that a lucky glance accuses none. It
-# plays on for long, since the champion's estimate takes any odd move for the mark of a weak player.
+# plays on for long, since the judge's estimate takes any odd move for the mark of a weak player.
 _GLANCE = {"deals": 4, "turns": 1, "most_moves": 8}
 _CLOSE_LOOK = {"deals": 32, "turns": 12, "most_moves": 30}
 _SUSPECTS_PER_SEAT = 5
@@ -52,23 +53,23 @@ class Review:
 
 def review(replay: Replay) -> Review:
     """For a replay that has been checked. The same replay always gets the same review."""
-    # The champion's estimates are of the default reward, and no other choice of reward changes the play.
+    # The judge's estimates are of the default reward, and no other choice of reward changes the play.
     options = {name: value for name, value in replay.game.options.items() if name != "reward"}
     game = replay.game if options == replay.game.options else make_game(replay.game.id, **options)
-    champion = agents.load("champion", game)
-    assert isinstance(champion, NetworkAgent)
+    judge = agents.load(strongest_for(game), game)
+    assert isinstance(judge, NetworkAgent)
     states, played = _play_through(game, replay)
-    standings = _expected(champion, Stack(game, states))
+    standings = _expected(judge, Stack(game, states))
     if not len(played):
-        return Review(champion.name, standings, [])
+        return Review(judge.name, standings, [])
 
     views = Views(game, states, np.arange(len(played)))
-    best = np.array([champion.preferences(views[row]).argmax() for row in range(len(views))])
-    suspects = _compare(champion, views, np.flatnonzero(best != played), played, best, **_GLANCE)
+    best = np.array([judge.preferences(views[row]).argmax() for row in range(len(views))])
+    suspects = _compare(judge, views, np.flatnonzero(best != played), played, best, **_GLANCE)
     rows = np.array([one.number - 1 for one in _worst(suspects, _SUSPECTS_PER_SEAT)], np.int64)
-    mistakes = _compare(champion, views, rows, played, best, **_CLOSE_LOOK)
+    mistakes = _compare(judge, views, rows, played, best, **_CLOSE_LOOK)
     proven = [one for one in mistakes if one.cost >= max(LEAST_COST, 2 * one.error)]
-    return Review(champion.name, standings, _worst(proven, MOST_PER_SEAT))
+    return Review(judge.name, standings, _worst(proven, MOST_PER_SEAT))
 
 
 def _play_through(game: Game, replay: Replay) -> tuple[Records, Ints]:
@@ -90,7 +91,7 @@ def actions_in(replay: Replay) -> list[int]:
 
 
 def _compare(
-    champion: NetworkAgent,
+    judge: NetworkAgent,
     views: Views,
     rows: Ints,
     played: Ints,
@@ -99,7 +100,7 @@ def _compare(
     turns: int,
     most_moves: int,
 ) -> list[Mistake]:
-    """What the move played and the champion's own lead to, in each of `rows`."""
+    """What the move played and the judge's own lead to, in each of `rows`."""
     if not len(rows):
         return []
     tried = np.repeat(rows, deals)
@@ -113,11 +114,9 @@ def _compare(
         if not len(going):
             break
         movers = stack.to_move
-        stack.step(
-            champion.act_batch(Views(stack.game, stack.states, going), seeds[going] ^ (step + 1)), going
-        )
+        stack.step(judge.act_batch(Views(stack.game, stack.states, going), seeds[going] ^ (step + 1)), going)
         turns_left -= stack.to_move != movers
-    results = _expected(champion, stack)[stack.rows, seats].reshape(2, len(rows), deals)
+    results = _expected(judge, stack)[stack.rows, seats].reshape(2, len(rows), deals)
     errors = (results[1] - results[0]).std(axis=1, ddof=1) / deals**0.5
     return [
         Mistake(row + 1, int(views.seats[row]), int(played[row]), int(best[row]), *figures)
@@ -127,12 +126,12 @@ def _compare(
     ]
 
 
-def _expected(champion: NetworkAgent, stack: Stack) -> Floats:
-    """Each seat's final reward: the true one once a game has ended, or else the champion's estimate."""
+def _expected(judge: NetworkAgent, stack: Stack) -> Floats:
+    """Each seat's final reward: the true one once a game has ended, or else the judge's estimate."""
     rewards = np.array(stack.states["rewards"], np.float32)
     going = np.flatnonzero(stack.running)
     if len(going):
-        rewards[going] = champion.values(Views(stack.game, stack.states, going))
+        rewards[going] = judge.values(Views(stack.game, stack.states, going))
     return np.clip(rewards, -1, 1)
 
 

@@ -5,12 +5,14 @@ import pytest
 
 import spin_env
 from spin_env import agents
+from spin_env.agents.built_in import strongest_for
 from spin_env.agents.networks.encoding import encoding_for, list_choices
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.stack import Stack, copy_states
 from spin_env.core.view import Views
 from spin_env.experiments.arena.matches import play_match
 from spin_env.games import GAME_IDS, make_game
+from spin_env.games.duel.cards.invented import invent
 from tests.games.duel.scenes import AT_NINE, AT_TEN, Scene, theirs
 
 CHEAP = {"ismcts-v0": "ismcts-v0:sims=12"}
@@ -18,7 +20,7 @@ SPECS = [
     (name, CHEAP.get(spec, spec))
     for name in GAME_IDS
     for spec in [*agents.built_in_names(name), "champion:sims=12"]
-]
+] + [("duel", "allrounder:sims=12")]
 
 
 def some_states(name, count=24):
@@ -127,7 +129,7 @@ def test_the_heuristic_breaks_the_countdown_when_behind():
     assert heuristic_move(scene).startswith("fade")
 
 
-@pytest.mark.parametrize("spec", ["ismcts", "champion:sims=200"])
+@pytest.mark.parametrize("spec", ["ismcts", "champion:sims=200", "allrounder:sims=200"])
 def test_search_finds_a_win_that_takes_three_moves(spec):
     """Only a Riser, played with parallel seconds before the turn ends, puts player_0 ahead at the close."""
     me = {"hand": ["lowpass-riser"], "parallel": {"any": 3}, "dice": [0, 0]}
@@ -144,3 +146,10 @@ def test_search_finds_a_win_that_takes_three_moves(spec):
 )
 def test_the_ladder_is_in_order(stronger, weaker):
     assert play_match(make_game(), stronger, weaker, 200, workers=1).score_ci[0] > 0.5
+
+
+def test_new_cards_go_to_the_allrounder_which_plays_them_better():
+    cards = invent(0)
+    game = make_game(cards=cards.changes, crates=cards.crates["one-of-each"])
+    assert (strongest_for(game), strongest_for(make_game(crates="printed"))) == ("allrounder", "champion")
+    assert play_match(game, "allrounder", "champion", 100, workers=1).score_ci[0] > 0.5

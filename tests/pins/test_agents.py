@@ -42,6 +42,16 @@ DEALS = {
 }
 
 
+# Specs with settings, which are frozen as their networks are.
+TUNED = {
+    "spin/duel-v0": [
+        f"champion-v0:sims={SIMS},search=rollouts",
+        *(f"champion-v0:style={style}" for style in ("closer", "builder", "saboteur", "trickster")),
+    ],
+    "spin/til_dawn-v0": [],
+}
+
+
 def network_files():
     return {path.name: path for path in sorted((ROOT / "agents").rglob("*.safetensors"))}
 
@@ -120,16 +130,16 @@ def shake(source, target, seed):
 
 def safe_answers(game, spec):
     """The answers that rounding cannot change. Only a network goes through BLAS, so others keep all."""
-    name, colon, sims = spec.partition(":")
+    name, colon, settings = spec.partition(":")
     file = network_file(game, spec)
-    searches = bool(sims) or (file is None and takes_sims(game, name))
+    searches = bool(sims := "sims=" in settings) or (file is None and takes_sims(game, name))
     stride = (3 if sims else 7) if searches else 1
     pin = answers(game, spec, stride)
     for seed in range(SHAKES if file else 0):
         with tempfile.TemporaryDirectory() as folder:
             shaken = Path(folder) / "shaken.safetensors"
             shake(file, shaken, seed)
-            other = answers(game, f"{shaken}{colon}{sims}", stride)
+            other = answers(game, f"{shaken}{colon}{settings}", stride)
         for part, values in pin.items():
             pairs = zip(values, other[part], strict=True)
             pin[part] = [ours if agrees(ours, theirs, TOLERANCE / 4) else None for ours, theirs in pairs]
@@ -169,6 +179,15 @@ MAKERS = {
         f"{game} {spec}": functools.partial(safe_answers, game, spec)
         for game, name, searches in BUILT_IN
         for spec in ([name, f"{name}:sims={SIMS}"] if searches else [name])
+    }
+    | {
+        f"{game} {spec}": functools.partial(safe_answers, game, spec)
+        for game in TUNED
+        for spec in TUNED[game]
+    },
+    "strengths": {
+        path.name: functools.partial(json.loads, path.read_bytes())
+        for path in sorted((ROOT / "agents").rglob("*.strengths.json"))
     },
     "self_play": {
         f"{game} {name}": functools.partial(self_play, game, name)
@@ -200,6 +219,11 @@ def test_a_scripted_agent_plays_itself_as_released(case):
 @pytest.mark.parametrize("name", read("networks"))
 def test_a_network_file_is_as_released(name):
     assert [file_hash(path) for path in (ROOT / "agents").rglob(name)] == [expected("networks", name)]
+
+
+@pytest.mark.parametrize("name", read("strengths"))
+def test_a_rating_asks_for_the_same_opponent_as_released(name):
+    assert MAKERS["strengths"][name]() == expected("strengths", name)
 
 
 @pytest.mark.parametrize("name", read("ladders"))

@@ -1,4 +1,4 @@
-// The champion's review of a replay: the graph, which is also the slider, and the costliest moves.
+// The review of a replay: the graph, which is also the slider, and the costliest moves.
 
 import { effects } from "./board/moves.js";
 import { byId, html, percent, refill, sentence, svg } from "./dom.js";
@@ -20,7 +20,7 @@ export class Review {
     this.reading = html("p.reading");
     this.frame = html("div.frame", this.plot, html("i.cursor"), this.slider);
     refill(byId("chart"), this.reading, this.frame);
-    this.reading.textContent = "The champion is reviewing the game…";
+    this.reading.textContent = "Reviewing the game…";
     byId("show-drawer").textContent = "Review";
   }
 
@@ -58,7 +58,7 @@ export class Review {
     for (const row of byId("mistakes").querySelectorAll(".mistake")) row.ariaCurrent = Number(row.dataset.number) === number + 1;
   }
 
-  // What the champion says of the move after `number`, if it was costly.
+  // What the judge says of the move after `number`, if it was costly.
   verdict(number) {
     const mistake = this.#judged?.mistakes.find((one) => one.number === number + 1);
     if (!mistake) return null;
@@ -69,7 +69,7 @@ export class Review {
       "div.verdict",
       html("h2", `Move ${mistake.number}: `, html(`span.grade.${grade}`, grade), " by ", this.table.shortName(seat)),
       option("played", "The move made", played),
-      option("best", "The champion's choice", best),
+      option("best", `The ${this.#judged.judge.split("-")[0]}'s choice`, best),
       html("p.note", `Each figure is the ${this.scale.name} after that move, judged by ${this.#judged.judge} on what the player knew.`),
     );
     return { name: sentence(grade), content };

@@ -14,8 +14,8 @@ from spin_env.agents.search.rollouts import MOST_TRIED
 from spin_env.games import GAME_IDS, make_game
 
 
-def copy_that_searches_by(search, folder, game="duel"):
-    source, path = shipped_file(make_game(game), "champion-v0"), folder / "copy.safetensors"
+def copy_that_searches_by(search, folder):
+    source, path = shipped_file(make_game(), "champion-v0"), folder / "copy.safetensors"
     with safe_open(source, "numpy") as file:
         note = json.loads(file.metadata()["spin-env"]) | {"search": search}
     save_file(load_file(source), path, {"spin-env": json.dumps(note)})
@@ -31,8 +31,8 @@ def some_views(game="duel", size=60):
 
 @pytest.mark.parametrize("game", GAME_IDS)
 @pytest.mark.parametrize("sims", [1, 2, 7, 40])
-def test_any_budget_gives_a_winner_among_a_few_legal_moves(game, sims, tmp_path):
-    agent = agents.load(f"{copy_that_searches_by('rollouts', tmp_path, game)}:sims={sims}", game)
+def test_any_budget_gives_a_winner_among_a_few_legal_moves(game, sims):
+    agent = agents.load(f"champion-v0:sims={sims},search=rollouts", game)
     views = some_views(game, 20)
     weights = agent.visits(views, np.arange(20))
     assert (weights.max(axis=1) == 1).all() and weights.min() == 0 and not weights[views.masks == 0].any()
@@ -44,6 +44,19 @@ def test_without_trials_it_plays_the_networks_favourite_and_with_them_it_may_dif
     favourites = [agents.load("champion-v0").preferences(views[row]).argmax() for row in range(len(views))]
     assert agents.load(f"{path}:sims=1").act_batch(views).tolist() == favourites
     assert 0.3 < np.mean(agents.load(f"{path}:sims=40").act_batch(views) == favourites) < 1
+
+
+def test_a_spec_chooses_the_search_over_the_checkpoint(tmp_path):
+    path, views = copy_that_searches_by("rollouts", tmp_path), some_views(size=20)
+    specs = f"{path}:sims=20,search=tree", "champion-v0:sims=20", f"{path}:sims=20"
+    chosen, tree, named = (agents.load(spec).visits(views, np.arange(20)).tolist() for spec in specs)
+    assert chosen == tree != named
+    for spec, cause in (
+        ("champion:search=tree", "needs sims"),
+        ("champion:sims=2,search=rolouts", "'rollouts'"),
+    ):
+        with pytest.raises(spin_env.SpinError, match=cause):
+            agents.load(spec)
 
 
 def test_a_search_of_a_later_release_is_refused(tmp_path):

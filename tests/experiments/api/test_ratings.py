@@ -1,5 +1,6 @@
 """`spin_env.tournament` and `spin_env.rate`."""
 
+import dataclasses
 import pickle
 import re
 import shutil
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import spin_env
+from spin_env.agents import built_in
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arena import large_lineup
 from spin_env.experiments.ratings.results_file import ResultsFile
@@ -147,7 +149,9 @@ def test_forfeits_on_time_are_played_again_under_a_longer_limit(monkeypatch):
     assert forfeits(None) == forfeits(60) == (0, hurried[1] + 1)
 
 
-def test_a_folder_with_an_older_version_of_an_entrant_says_so():
-    spin_env.tournament(["champion-v0"], games=2, out="cup", workers=1)
-    with pytest.warns(match="holds games of champion-v0, not champion-v"):
-        spin_env.tournament(["champion"], games=2, out="cup", workers=1)
+def test_a_folder_with_an_older_version_of_an_entrant_says_so(monkeypatch):
+    spin_env.tournament(["greedy"], games=2, out="cup", workers=1)
+    newer = dataclasses.replace(built_in.built_ins(make_game())["greedy-v0"], name="greedy-v9")
+    monkeypatch.setattr(built_in, "BUILT_INS", (*built_in.BUILT_INS, newer))
+    with pytest.warns(match="holds games of greedy-v0, not greedy-v9"):
+        spin_env.tournament(["greedy"], games=2, out="cup", workers=1)
