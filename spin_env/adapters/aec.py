@@ -20,11 +20,13 @@ from spin_env.adapters.one_game import (
 from spin_env.core.deals import Deals
 from spin_env.core.errors import IllegalAction, SpinError, unknown
 from spin_env.core.game import Game
+from spin_env.core.loops import write_masks
 from spin_env.core.records import Floats
 from spin_env.core.stack import Stack, as_action
 from spin_env.games import make_game
 
 _ONLY_SLOT = np.zeros(1, np.int64)
+_ZEROED = 1  # tells a kernel that it need not clear its output
 
 
 class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
@@ -53,6 +55,7 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.seats)]
         self._seats = {agent: np.array([seat], np.int64) for seat, agent in enumerate(self.possible_agents)}
         actions = self.game.action_count
+        self._observation_shape, self._mask_shape = (1, self.game.observation_size), (1, actions)
         self.action_spaces = {agent: Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: Dict(observation=observation_box(self.game), action_mask=Box(0, 1, (actions,), np.int8))
@@ -89,10 +92,15 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         stack, seat = self.stack, self._seats.get(agent)
         if seat is None:
             raise SpinError(unknown("agent", agent, self.possible_agents))
-        mask = (
-            stack.masks()[0] if agent == self.agent_selection else np.zeros(self.game.action_count, np.int8)
+        # The kernels are called directly: for one game, a device's launch would cost more than they do.
+        observations, masks = (
+            np.zeros(self._observation_shape, np.float32),
+            np.zeros(self._mask_shape, np.int8),
         )
-        return {"observation": stack.observe(seat)[0], "action_mask": mask}
+        stack.loops.observe(0, 1, stack.states, stack.rules, stack.variants, seat, _ZEROED, observations)
+        if agent == self.agent_selection:
+            write_masks(0, 1, stack.legal, _ZEROED, masks)
+        return {"observation": observations[0], "action_mask": masks[0]}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, int]]:
         agent = self._selected()
@@ -131,10 +139,11 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         return super().agent_iter(max_iter)
 
     def _selected(self) -> str:
-        self.stack  # noqa: B018
-        if not self.agents:
+        if self._stack is None or not self.agents:
+            self.stack  # noqa: B018
             raise IllegalAction("the game is over: call reset()")
-        return str(self.agent_selection)
+        selected: str = self.agent_selection
+        return selected
 
     def _settle(self, pay: bool) -> None:
         """Copy the state's mover, rewards and ending to where PettingZoo keeps them."""

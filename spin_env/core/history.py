@@ -54,6 +54,9 @@ class History:
 
     def make_room(self) -> None:
         """Call this before each step. No game has a fixed longest length, so the rows grow as needed."""
+        if self._room and not self.device.is_gpu:
+            self._room -= 1
+            return
         if not self.kept:
             return
         if self.device.is_capturing():

@@ -203,7 +203,8 @@ class Stack:
         rows = self.rows if rows is None else rows
         check_count(actions, rows)
         self.history.make_room()
-        ended = self.loops.step(*self.tables, self.legal, self.history.entries, rows, actions)
+        entries = self.history.entries
+        ended = self.loops.step(self.states, self.rules, self.variants, self.legal, entries, rows, actions)
         if ended < 0:
             raise self.first_illegal(actions, rows)
         return ended
