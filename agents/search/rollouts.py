@@ -76,7 +76,7 @@ def _search_for(game: ModuleType, tactics: ModuleType, forward: Forward, unit: f
             game.step(s, rules, action)
             earned += s.rewards[seat] / unit
             if s.ending != RUNNING:
-                return worth + share * earned
+                return float(worth + share * earned)
             count = tactics.candidates(s, rules, room.actions)
             if count == 1:
                 action = room.actions[0]

@@ -93,7 +93,7 @@ class Table:
         luck = torch.rand(steps, size, generator=self._luck, device=self._device.name)
         seeds = torch.randint(MAX_SEED, (steps, size), generator=self._luck, device=self._device.name)
 
-        self._present = set(torch.cat([self._seating[0], upcoming[0]]).unique().tolist())
+        self._present = set(torch.cat([self._seating[0], upcoming[0]]).tolist())
 
         with half_precision(self._device):
             folded, stack = policy.fold(self.cards), self._batch.stack

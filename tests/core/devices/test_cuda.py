@@ -17,6 +17,8 @@ torch = pytest.importorskip("torch")
 from spin_env.core.devices import cuda  # noqa: E402
 from tests.core.devices.same_games import check_every_method, pair, play_alike, same  # noqa: E402
 
+pytestmark = pytest.mark.slow  # only that run installs numba-cuda
+
 ROOT = Path(__file__).parents[3]
 CUSTOM = {
     "cards": str(ROOT / "tests/pins/cards.toml"),
@@ -26,7 +28,6 @@ CUSTOM = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", GAME_IDS)
 def test_the_simulator_plays_the_cpus_games(name):
     command = [sys.executable, "-m", "tests.core.devices.same_games", name]
