@@ -6,6 +6,7 @@ python docs/examples/tianshou_ppo.py
 import argparse
 
 import gymnasium
+import numpy as np
 import torch
 from tianshou.algorithm import PPO
 from tianshou.algorithm.modelfree.reinforce import DiscreteActorPolicy
@@ -25,6 +26,7 @@ parser.add_argument("--games", type=int, default=1000, help="games behind each s
 args = parser.parse_args()
 
 torch.manual_seed(0)
+np.random.seed(0)  # Tianshou shuffles with this generator
 torch.set_num_threads(1)
 ENVS, STEPS_AN_UPDATE = 32, 2048
 

@@ -94,7 +94,11 @@ def test_last_reports_a_wrappers_truncation():
     env = TerminateIllegalWrapper(spin_env.env(), illegal_reward=-1)
     env.reset(seed=0)
     env.step(0)
-    assert env.unwrapped.last()[1:4] == (-1, True, True)
+    assert env.last()[1:4] == (-1, True, True)
+    bare = spin_env.env()  # older wrappers keep their own copies, and never reach our `last`
+    bare.reset(seed=0)
+    bare.truncations = dict.fromkeys(bare.agents, True)
+    assert bare.last()[1:4] == (0, False, True)
 
 
 def test_a_view_has_the_history_since_the_deal_or_the_position():

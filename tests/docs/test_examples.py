@@ -12,9 +12,9 @@ from tests.experiments.arena.support import use_small_ladder
 
 DOCS = Path(__file__).parents[2] / "docs"
 LEARNERS = {
-    "clone_champion.py": "--moves 30000 --epochs 2 --games 200",
-    "tianshou_ppo.py": "--epochs 1 --steps 12288 --games 200",
-    "torchrl_ppo.py": "--updates 10 --games 200",
+    "clone_champion.py": "--moves 30000 --epochs 2 --games 1000",
+    "tianshou_ppo.py": "--epochs 2 --games 1000",
+    "torchrl_ppo.py": "--updates 10 --games 1000",
 }
 
 
@@ -41,7 +41,7 @@ def test_every_example_is_run_here_and_listed_for_researchers():
 @pytest.mark.parametrize("name", LEARNERS)
 def test_the_score_rises(name):
     scores = scores_in(output_of(name, LEARNERS[name]))
-    assert scores[-1] > scores[0] + 0.15, scores
+    assert scores[-1] > scores[0] + 0.1, scores  # over four standard errors in 1,000 games
 
 
 @pytest.mark.slow
@@ -55,7 +55,7 @@ def test_openspiels_search_finishes_its_games():
 def test_the_single_file_ppo_learns_and_ends_with_its_rating(device, tmp_path, monkeypatch, capsys):
     use_small_ladder(monkeypatch, tmp_path)
     monkeypatch.chdir(tmp_path)
-    flags = f"--steps 100000 --envs 256 --games 200 --opponent random --device {device}"
+    flags = f"--steps 500000 --envs 256 --games 200 --opponent random --device {device}"
     monkeypatch.setattr(sys, "argv", ["self_play_ppo.py", *flags.split()])
     ended = runpy.run_path(str(DOCS / "examples" / "self_play_ppo.py"), run_name="__main__")
     output, rating = capsys.readouterr().out, ended["rating"]
