@@ -4,20 +4,32 @@ import functools
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.tactics import tactics_for
+from spin_env.core.devices import Device
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
 from spin_env.core.loops import draw_rows
-from spin_env.core.records import Floats, Ints, Records
+from spin_env.core.records import Array, Floats, Ints, Moves, Records
+from spin_env.core.stack import Stack
 from spin_env.core.view import View, Views
 
 
-class RandomAgent(Agent):
-    """Every legal action is as likely as any other."""
-
+class ScriptedAgent(Agent):
     runs_on_gpu = True
+
+    def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
+        """For a trainer: write its move in the games that are `due`, with no views and no wait.
+
+        A script reads only what the mover knows, so it needs no view to keep it honest.
+        """
+        raise NotImplementedError
+
+
+class RandomAgent(ScriptedAgent):
+    """Every legal action is as likely as any other."""
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
         device = views.device
@@ -25,35 +37,54 @@ class RandomAgent(Agent):
         device.launch(draw_rows, len(views), views.stack.legal, device.streams(seeds), actions)
         return actions
 
+    def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
+        stack.device.launch(_draw_due, len(stack), stack.legal, due, stack.device.streams(seeds), actions)
+
     def preferences(self, view: View) -> Floats:
         return (view.action_mask / np.count_nonzero(view.action_mask)).astype(np.float32)
 
 
-class HeuristicAgent(Agent):
+class HeuristicAgent(ScriptedAgent):
     """Plays by one kernel, the `script`, of one version of the game's tactics."""
-
-    runs_on_gpu = True
 
     def __init__(self, name: str, game: Game, seed: int, tactics: str, script: str) -> None:
         super().__init__(name, game, seed)
         self.tactics, self.script = tactics, script
 
+    def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
+        self._play(stack.device, stack.tables, due, seeds, actions)
+
     def choose(self, views: Views, seeds: Ints) -> Ints:
         device, count = views.device, len(views)
         actions: Ints = device.empty(count, np.int64)
-        work = device.empty((count, 2), views.game.state_dtype)
-        loop = script_loop(getattr(tactics_for(views.game, self.tactics), self.script))
-        device.launch(loop, count, views.states, views.rules, work, device.streams(seeds), actions)
+        tables = views.states, views.rules, device.zeros(count, np.int64)
+        self._play(device, tables, ~device.zeros(count, np.bool_), seeds, actions)
         return actions
+
+    def _play(self, device: Device, tables: tuple[Array, ...], due: Array, seeds: Array, out: Array) -> None:
+        work = device.empty((len(out), 2), self.game.state_dtype)
+        loop = script_loop(getattr(tactics_for(self.game, self.tactics), self.script))
+        device.launch(loop, len(out), *tables, work, due, device.streams(seeds), out)
+
+
+@kernel
+def _draw_due(
+    first: int, stop: int, legal: Moves, due: NDArray[np.bool_], streams: Records, out: Ints
+) -> None:
+    for i in range(first, stop):
+        if due[i]:
+            draw_rows(i, i + 1, legal, streams, out)
 
 
 @functools.cache
 def script_loop(script: Callable[..., int]) -> Callable[..., None]:
     @kernel
     def play_script(
-        first: int, stop: int, states: Records, rules: Records, work: Records, streams: Records, out: Ints
-    ) -> None:
+        first: int, stop: int, states: Records, rules: Records, variants: Ints,
+        work: Records, due: NDArray[np.bool_], streams: Records, out: Ints,
+    ) -> None:  # fmt: skip
         for i in range(first, stop):
-            out[i] = script(states[i], rules[0], work[first], streams[i])
+            if due[i]:
+                out[i] = script(states[i], rules[variants[i]], work[first], streams[i])
 
     return play_script

@@ -189,6 +189,12 @@ class Batch:
         self.groups = [slice(*pair) for pair in pairwise(edges.tolist())]
         self.stack.restart(self.stack.rows, self._deals.take(self.stack.rows))
 
+    def replace_variant(self, index: int, game: Game) -> None:
+        """After `mix_deals`: start one variant's slots afresh with another game. No array moves."""
+        self.stack.replace_game(index, game)
+        rows = self.stack.rows[self.groups[index]]
+        self.stack.restart(rows, self._deals.take(rows))
+
     def random_actions(self) -> Ints:
         """One uniformly random legal action for each game."""
         actions: Ints = self.device.empty(self.size, np.int64)

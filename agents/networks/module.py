@@ -1,7 +1,7 @@
 """The networks of `perceptron` in torch: for training, and for playing on a GPU."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import ModuleType
 
 import numpy as np
@@ -21,6 +21,7 @@ from spin_env.core.records import Array, Floats, Ints, Moves, Records
 from spin_env.core.stack import Stack
 
 MAX_CHOICES = 64  # a strong player of the duel has 18 on average, and hardly ever more than this
+LANES = {"duel": 8}  # a GPU's threads for the trial steps of one game
 TILE = {"cuda": 64}  # tensor cores are fastest on multiples of this
 
 
@@ -41,23 +42,35 @@ class Network(Policy):
 
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
         game, device, count = stack.game, stack.device, len(stack)
+        list_choices, describe_choices = choice_loops(tactics_for(game, self.inputs))
         stack.observe(movers, seen.observations)
-        room = device.empty((count, 2), game.state_dtype), device.empty(stack.legal.shape, np.int16)
-        device.launch(choice_loop(tactics_for(game, self.inputs)), count, *stack.tables, *room, *seen[1:])
+        device.launch(
+            list_choices, count, *stack.tables, device.empty(stack.legal.shape, np.int16), seen.actions
+        )
+        if self.features:
+            lanes = LANES.get(game.name, 1) if device.is_gpu else 1
+            work = device.empty((count * lanes, 2), game.state_dtype)
+            device.launch(describe_choices, count * lanes, *stack.tables, work, lanes, *seen[1:])
 
-    def cards(self, game: Game, device: Device) -> list[Tensor]:
-        encoding = encoding_for(game, self.inputs)
-        parts = (encoding.features, encoding.card_inputs, encoding.card_actions) if encoding.cards else ()
-        return [torch.tensor(part, device=device.name) for part in parts]
+    def cards(self, games: Sequence[Game], device: Device) -> list[Tensor]:
+        encodings = [encoding_for(game, self.inputs) for game in games]
+        if not (first := encodings[0]).cards:
+            return []
+        features = np.stack([each.features for each in encodings]) if len(games) > 1 else first.features
+        return [
+            torch.tensor(part, device=device.name)
+            for part in (features, first.card_inputs, first.card_actions)
+        ]
 
     def fold(self, cards: list[Tensor]) -> list[Tensor]:
         w = dict(self.layers)
-        whole = fold_cards(w, cards[0], cards[1], cards[2], torch) if cards else [w["first"], w["actions"]]
-        return [_tiled(matrix.T).T for matrix in whole]
+        if cards:
+            return fold_cards(w, cards[0], cards[1], cards[2], _join)
+        return [_tiled(w[name].T).T for name in ("first", "actions")]
 
     def forward(self, seen: Seen, folded: list[Tensor]) -> tuple[Tensor, Tensor]:
         w, (first, actions) = self.layers, folded
-        hidden = torch.addmm(w["first_bias"], _tiled(seen.observations), first).relu_()
+        hidden = _layer(_tiled(seen.observations), first, w["first_bias"]).relu_()
         hidden = torch.addmm(w["second_bias"], hidden, w["second"]).relu_()
         hidden = hidden + torch.addmm(w["residual_bias"], hidden, w["residual"]).relu_()
         for up, up_bias, down, down_bias in zip(*(w.get(name, ()) for name in BLOCK_WEIGHTS), strict=True):
@@ -65,7 +78,7 @@ class Network(Policy):
             hidden = hidden + torch.addmm(down_bias, torch.addmm(up_bias, normalised, up).relu_(), down)
         heads = torch.addmm(w["heads_bias"], hidden, w["heads"]).float()
 
-        logits = (hidden @ actions.T).gather(1, seen.actions.clamp(min=0).long()).float()
+        logits = _layer(hidden, actions.mT).gather(1, seen.actions.clamp(min=0).long()).float()
         if self.features:
             logits = logits + (heads[:, None, : self.features] @ seen.effects.mT)[:, 0]
         return logits.masked_fill(seen.actions == NO_ACTION, NEVER), heads[:, self.features :]
@@ -77,19 +90,26 @@ def _tiled(matrix: Tensor) -> Tensor:
     return functional.pad(matrix, (0, missing)) if missing else matrix
 
 
+def _join(plain: Tensor, rows: Tensor, places: Tensor) -> Tensor:
+    """With rows of zeros at the end, to match `_tiled`. `index_select` has the faster gradient."""
+    sets, missing = rows.shape[:-2], -(len(plain) + len(places)) % TILE.get(plain.device.type, 1)
+    parts = plain.to(rows.dtype).expand(*sets, -1, -1), rows.index_select(-2, places)
+    return torch.cat([*parts, rows.new_zeros(*sets, missing, rows.shape[-1])], -2)
+
+
+def _layer(inputs: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`weights` is a matrix, or one for each equal run of the inputs."""
+    if weights.ndim == 2:
+        return inputs @ weights if bias is None else torch.addmm(bias, inputs, weights)
+    outputs = (inputs.view(len(weights), -1, inputs.shape[1]) @ weights).flatten(0, 1)
+    return outputs if bias is None else outputs + bias.to(outputs.dtype)
+
+
 @functools.cache
-def choice_loop(tactics: ModuleType) -> Callable[..., None]:
+def choice_loops(tactics: ModuleType) -> tuple[Callable[..., None], Callable[..., None]]:
     @kernel
     def list_choices(
-        first: int,
-        stop: int,
-        states: Records,
-        rules: Records,
-        variants: Ints,
-        work: Records,
-        lists: Moves,
-        actions: Moves,
-        effects: Floats,
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, lists: Moves, actions: Moves
     ) -> None:
         listed, room = lists[first], actions.shape[1]
         for i in range(first, stop):
@@ -99,11 +119,25 @@ def choice_loop(tactics: ModuleType) -> Callable[..., None]:
             gap, missed = i % (kept + 1), count - kept
             for j in range(room):
                 actions[i, j] = listed[j + missed * (j >= gap)] if j < kept else NO_ACTION
-            if effects.shape[2]:
-                for j in range(kept):
-                    for feature in range(effects.shape[2]):
-                        effects[i, j, feature] = 0
-                own, described = actions[i], effects[i]
-                tactics.describe(states[i], rules[variants[i]], own[:kept], work[first], described[:kept])
 
-    return list_choices
+    @kernel
+    def describe_choices(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints,
+        work: Records, lanes: int, actions: Moves, effects: Floats,
+    ) -> None:  # fmt: skip
+        """Each game's choices are shared out among `lanes` rows of the launch."""
+        for row in range(first, stop):
+            i, lane, count = row // lanes, row % lanes, 0
+            own, described = actions[i], effects[i]
+            while count < len(own) and own[count] != NO_ACTION:
+                count += 1
+            low, high = count * lane // lanes, count * (lane + 1) // lanes
+            for j in range(low, high):
+                for feature in range(effects.shape[2]):
+                    described[j, feature] = 0
+            if high > low:
+                tactics.describe(
+                    states[i], rules[variants[i]], own[low:high], work[first], described[low:high]
+                )
+
+    return list_choices, describe_choices

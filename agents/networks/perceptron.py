@@ -9,7 +9,7 @@ No weight belongs to a card. An encoder turns a card's features into an embeddin
 that card's rows of the first layer and of `actions`. That is done once, so play costs what a plain MLP would.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,27 +86,32 @@ def fold(weights: Mapping[str, Floats], encoding: Encoding) -> Folded:
     folded = Folded(*({**no_blocks, **weights}[name] for name in Folded._fields))
     if not encoding.cards:
         return folded
-    first, actions = fold_cards(weights, encoding.features, encoding.card_inputs, encoding.card_actions, np)
+    first, actions = fold_cards(
+        weights, encoding.features, encoding.card_inputs, encoding.card_actions, _join
+    )
     return folded._replace(first=first, actions=actions)
 
 
 def fold_cards(
-    weights: Mapping[str, Any], features: Any, inputs: Any, actions: Any, arrays: Any
+    weights: Mapping[str, Any], features: Any, inputs: Any, actions: Any, join: Callable[[Any, Any, Any], Any]
 ) -> list[Any]:
-    """The whole of `first` and of `actions`, from the parts of an `Encoding`. `arrays` is numpy or torch."""
+    """The whole of `first` and of `actions`, from the parts of an `Encoding`, in numpy or in torch.
+
+    `join(plain, rows, places)` puts the rows at those places after the plain ones.
+    """
     encoded = (features @ weights["encoder"] + weights["encoder_bias"]).clip(min=0)
     cards = encoded @ weights["embedding"] + weights["embedding_bias"]
-
-    def take(rows: Any, at: Any) -> Any:
-        return rows[at] if arrays is np else rows.index_select(0, at)  # whose gradient is the faster
-
     return [
-        arrays.concatenate([plain, take((cards @ projection).reshape(-1, plain.shape[1]), places)])
+        join(plain, (cards @ projection).reshape(*cards.shape[:-2], -1, plain.shape[1]), places)
         for plain, projection, places in (
             (weights["first"], weights["card_inputs"], inputs),
             (weights["actions"], weights["card_actions"], actions),
         )
     ]
+
+
+def _join(plain: Floats, rows: Floats, places: Ints) -> Floats:
+    return np.concatenate([plain, rows[places]])
 
 
 def activation_room(net: Folded) -> Floats:

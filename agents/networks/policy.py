@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -44,8 +44,8 @@ class Policy(nn.Module, ABC):
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
         """Fill `seen` from games in progress, on their device."""
 
-    def cards(self, game: Game, device: Device) -> list[Tensor]:
-        """A card set, as `fold` takes it."""
+    def cards(self, games: Sequence[Game], device: Device) -> list[Tensor]:
+        """The games' card sets, as `fold` takes them. With several, each is for an equal run of rows."""
         return []
 
     def fold(self, cards: list[Tensor]) -> list[Tensor]:
@@ -101,7 +101,7 @@ class Player:
         if self._device != device.name:
             self.policy, self._device, self._folded = policy.to(device.name), device.name, {}
         if (folded := self._folded.get(game.card_hash)) is None:
-            folded = policy.fold(policy.cards(game, device))
+            folded = policy.fold(policy.cards([game], device))
             self._folded = dict([*self._folded.items(), (game.card_hash, folded)][-CARD_SETS_KEPT:])
         seen = policy.blank(game, len(views), device)
         policy.look(views.stack, views.seats, seen)

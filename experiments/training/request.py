@@ -25,7 +25,7 @@ from spin_env.files.schema import parse
 from spin_env.games import make_game
 
 DEFAULT_MINUTES = 10.0
-MAX_ROLLOUT_STEPS = 2**20
+MAX_ROLLOUT_STEPS = 2**21
 ALGORITHMS = ("league", "sb3")
 
 OnUpdate = Callable[[dict[str, float]], object]
@@ -93,7 +93,7 @@ def as_stored(entrant: Entrant, names: Iterable[str | None]) -> Entrant:
 
 def new_plan(asked: Request, game: Game, start: Checkpoint | None, on_gpu: bool) -> Plan:
     """All but the opponents, which have yet to be loaded."""
-    algo, settings = asked.algo or "league", _defaults(asked, game, on_gpu) | dict(asked.presets)
+    algo, settings = asked.algo or "league", _defaults(asked, on_gpu) | dict(asked.presets)
     if start:
         settings["weight_decay"] = 0.0  # which would wear away what it knows
     if start and not asked.network:
@@ -150,7 +150,7 @@ def continued(plan: Plan, asked: Request, on_gpu: bool) -> Plan:
         )
     chosen = sorted({*plan.chosen, *asked.settings})
     if plan.settings and on_gpu != plan.on_gpu:
-        usual = Settings(**_defaults(asked, game, on_gpu)).model_dump()
+        usual = Settings(**_defaults(asked, on_gpu)).model_dump()
         settings |= {key: usual[key] for key in defaults.FOLLOW_THE_DEVICE if key not in chosen}
     changes = {
         "settings": settings,
@@ -163,12 +163,8 @@ def continued(plan: Plan, asked: Request, on_gpu: bool) -> Plan:
     return _checked(asked, game, plan.model_copy(update=changes))
 
 
-def _defaults(asked: Request, game: Game, on_gpu: bool) -> dict[str, Any]:
-    settings = dict(defaults.FOR_A_USERS_NETWORK if asked.network else {})
-    if on_gpu:
-        # Trial steps would halve a GPU's speed, but a game with leanings cannot do without them.
-        settings |= defaults.FOR_A_GPU | {"action_features": hasattr(tactics_for(game), "FIRST_LEANINGS")}
-    return settings
+def _defaults(asked: Request, on_gpu: bool) -> dict[str, Any]:
+    return (defaults.FOR_A_USERS_NETWORK if asked.network else {}) | (defaults.FOR_A_GPU if on_gpu else {})
 
 
 def _checked(asked: Request, game: Game, plan: Plan) -> Plan:

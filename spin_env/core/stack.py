@@ -156,13 +156,24 @@ class Stack:
         They differ from this stack's game in their cards and deals alone. Restart the rows that change.
         """
         for game in games:
-            shape = game.id, game.action_count, game.observation_slices
-            if shape != (self.game.id, self.game.action_count, self.game.observation_slices):
-                raise SpinError("games in one batch must have the same actions and the same observation")
+            self._check_shape(game)
         rules = np.concatenate([as_bytes(game.rules) for game in games]).view(self.game.rules.dtype)[:, 0]
         self.rules = self.device.put(rules)
         self.games, self._host_variants = list(games), variants
         self.device.assign(self.variants, slice(None), variants)
+
+    def replace_game(self, variant: int, game: Game) -> None:
+        """Change one of the games that `mix` was given, in place. Restart its rows."""
+        self._check_shape(game)
+        if self.rules is self.game.rules:
+            raise SpinError("only a mixed batch has variants to replace")
+        self.games[variant] = game
+        self.device.assign(self.rules, slice(variant, variant + 1), game.rules)
+
+    def _check_shape(self, game: Game) -> None:
+        shape = game.id, game.action_count, game.observation_slices
+        if shape != (self.game.id, self.game.action_count, self.game.observation_slices):
+            raise SpinError("games in one batch must have the same actions and the same observation")
 
     def restart(self, rows: Ints, seeds: Ints) -> None:
         """Deal new games in `rows`."""

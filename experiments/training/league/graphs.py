@@ -1,7 +1,7 @@
 """Replaying a function's GPU work as one CUDA graph, which spares the launch of each small operation."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -24,3 +24,18 @@ def graphed(work: Callable[[], None]) -> Callable[[], None]:
         return graph
 
     return lambda: capture().replay()
+
+
+def side_by_side(works: Sequence[Callable[[], None]]) -> Callable[[], None]:
+    """Each on a stream of its own. A game's kernels leave most of a GPU idle, which the others can use."""
+    streams = [torch.cuda.Stream() for _ in works]  # type: ignore[no-untyped-call]
+
+    def run_all() -> None:
+        for work, stream in zip(works, streams, strict=True):
+            stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(stream):
+                work()
+        for stream in streams:
+            torch.cuda.current_stream().wait_stream(stream)
+
+    return run_all

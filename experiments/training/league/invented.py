@@ -7,7 +7,8 @@ from spin_env.games.duel.cards.crates import RANDOM
 from spin_env.games.duel.cards.invented import invent, training_seed
 from spin_env.games.duel.game import Duel
 
-TABLES = 4  # in each process: more mix more sets into a step, but each is a call of its own
+FEWEST_SETS = 4  # in play in each process: more mix more cards into a step, but each must be folded
+GAMES_A_SET = 1024  # on a GPU, where the host invents the next sets while the games are played
 LIFE = 256  # steps on one set: a few games in each slot
 _KEPT = (0.0, 0.0, 0.25, 0.75)  # the share of built-in cards left alone, from a new game to a rebalanced one
 
@@ -17,8 +18,5 @@ def invented_mix(game: Game, rng: np.random.Generator) -> list[tuple[Game, float
     invented = invent(training_seed(int(rng.integers(2**40))), in_place=True, kept=rng.choice(_KEPT))
     crates = list(invented.crates.values())
     one, two, three = (crates[index] for index in rng.integers(len(crates), size=3))
-    options = {name: value for name, value in game.options.items() if name not in ("cards", "crates")}
-    return [
-        (Duel(cards=invented.changes, crates=dealt, **options), share)
-        for dealt, share in ((RANDOM, 0.4), (one, 0.3), ([two, three], 0.3))
-    ]
+    duel = Duel(**game.options | {"cards": invented.changes, "crates": RANDOM})
+    return [(duel, 0.4), (duel.with_crates(one), 0.3), (duel.with_crates([two, three]), 0.3)]

@@ -8,8 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from spin_env.agents import Agent
-from spin_env.agents.networks.checkpoint import PLAY_TEMPERATURE
-from spin_env.agents.networks.policy import Policy, Seen, draw
+from spin_env.agents.networks.policy import Policy
 from spin_env.agents.users.limits import too_slow
 from spin_env.agents.users.referee import NO_MOVE, ask
 from spin_env.agents.users.user_agent import UserAgent
@@ -39,12 +38,6 @@ class Opponent:
     @property
     def is_dropped(self) -> bool:
         return self.time_outs >= MAX_TIME_OUTS
-
-    def snapshot_moves(self, seen: Seen, folded: list[Tensor], luck: Tensor) -> Tensor:
-        assert isinstance(self.player, Policy)
-        return seen.actions.gather(1, draw(self.player(seen, folded)[0] / PLAY_TEMPERATURE, luck))[
-            :, 0
-        ].long()
 
     def agent_moves(self, stack: Stack, rows: Tensor, seeds: Tensor) -> Array:
         """NO_MOVE where a user's agent forfeits."""
@@ -80,8 +73,8 @@ class League:
     def __init__(self, fixed: Sequence[Agent], snapshot_limit: int) -> None:
         self.opponents = [Opponent(agent.name, agent) for agent in fixed]
         self.remembers = any(agent.foreign for agent in fixed)  # whether anyone may read a history
+        self.fixed, self.snapshot_limit = list(fixed), snapshot_limit
         self._fixed = len(fixed)
-        self._snapshot_limit = snapshot_limit
 
     @property
     def snapshots(self) -> list[Policy]:
@@ -90,15 +83,14 @@ class League:
     def add_snapshot(self, network: Policy) -> None:
         """Once the league is full, the snapshot that is beaten most easily gives up its place."""
         opponent, places = Opponent("snapshot", network), range(self._fixed, len(self.opponents))
-        if len(places) < self._snapshot_limit:
+        if len(places) < self.snapshot_limit:
             self.opponents.append(opponent)
         elif places:
             self.opponents[max(places, key=lambda place: self.opponents[place].score)] = opponent
 
     def draw(self, rng: np.random.Generator, count: int) -> Ints:
         """An opponent's index for each of `count` new games."""
-        weights = np.array([(1 - opponent.score) ** 2 + _FLOOR for opponent in self.opponents])
-        weights[[opponent.is_dropped for opponent in self.opponents]] = 0
+        weights = self._weights()
         if not weights[: self._fixed].any():
             raise SpinError(f"{self.opponents[0].name} keeps running out of time; give it longer for a move")
         # Fixed opponents get as many games as snapshots do: self-play alone soon narrows to one style.
@@ -109,6 +101,15 @@ class League:
         snapshots = drawn >= self._fixed
         drawn[snapshots] = drawn[snapshots][:1]
         return drawn
+
+    def draw_snapshot(self, rng: np.random.Generator) -> int:
+        weights = self._weights()[self._fixed :]
+        return self._fixed + int(rng.choice(len(weights), p=weights / weights.sum()))
+
+    def _weights(self) -> Floats:
+        return np.array(
+            [0 if each.is_dropped else (1 - each.score) ** 2 + _FLOOR for each in self.opponents], float
+        )
 
     def record(self, met: Ints, scores: Floats) -> None:
         """Note the learner's score in each of some games, and whom it met there."""

@@ -12,7 +12,7 @@ from spin_env.experiments.training.league.state import Weights
 
 LONGEST_TURNED_SIDE = 512  # longer ones would cost more than they gain
 SOAP_GAIN = 4.0  # how much larger its steps can be, so that one learning rate suits both optimisers
-_STEPS_BETWEEN_TURNS = 32
+_STEPS_BETWEEN_TURNS = {"cpu": 32, "cuda": 512}  # a GPU speeds the steps far more than it speeds a turn
 _MEMORY = 0.99  # of the gradients' squares and products
 
 
@@ -40,7 +40,8 @@ class Optimizer:
     def prepare(self, rate: float) -> None:
         """Before each update, since finding the axes waits for the device."""
         self._adam.param_groups[0]["lr"] = rate * self._gain
-        if self._steps - self._turned_at >= max(1, min(_STEPS_BETWEEN_TURNS, self._steps // 2)):
+        between = _STEPS_BETWEEN_TURNS[self.gradients.device.type]
+        if self._steps - self._turned_at >= max(1, min(between, self._steps // 2)):
             self._turned_at = self._steps
             for turned in self._turned.values():
                 turned.find_axes(self._adam.state[turned.change]["exp_avg"])

@@ -20,7 +20,7 @@ _RAREST = -30.0  # log probabilities stop here, where `exp` would take a slow pa
 
 
 class Ppo:
-    """Every minibatch has the same number of rows from each table, so that one CUDA graph serves all."""
+    """Every minibatch has the same number of rows from each card set, so that one CUDA graph serves all."""
 
     def __init__(
         self,
@@ -40,7 +40,8 @@ class Ppo:
         self._minibatches = [
             Experience(*(part.new_zeros(size, *part.shape[1:]) for part in table.experience))
             for table in tables
-            for size in [max(2, math.ceil(decisions * table.size / settings.minibatches))]
+            for each in [math.ceil(decisions * (table.size // table.sets) / settings.minibatches)]
+            for size in [table.sets * max(2, each)]
         ]
         self._entropy_weight = torch.zeros((), device=device.name)
         self._losses = torch.zeros(len(LOSSES), device=device.name)
@@ -68,9 +69,12 @@ class Ppo:
     def _shuffled(self, table: Table, minibatch: Experience) -> Tensor:
         """The rows for each minibatch. They are about as many as the usable rows, which are taken first."""
         usable, count = table.experience.usable, self._settings.minibatches
-        order = (torch.rand(len(usable), generator=self._luck, device=usable.device) - usable).argsort()
-        places = torch.arange(len(minibatch.usable) * count, device=usable.device) % len(order)
-        return order[places].view(-1, count).T.contiguous()
+        rows = torch.arange(len(usable), device=usable.device).view(self._settings.rollout, table.sets, -1)
+        rows = rows.transpose(0, 1).flatten(1)  # of each card set
+        ranks = torch.rand(len(usable), generator=self._luck, device=usable.device) - usable
+        order = rows.gather(1, ranks[rows].argsort())
+        places = torch.arange(len(minibatch.usable) // table.sets * count, device=usable.device)
+        return order[:, places % order.shape[1]].view(-1, count).T.contiguous()
 
     def _backpropagate(self) -> None:
         with half_precision(self._device):

@@ -14,9 +14,8 @@ from spin_env.core.game import Game
 from spin_env.core.stream import MAX_SEED
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.playouts import judge_choices
+from spin_env.experiments.training.league.rivals import SELF, BlindRivals, Rivals, Turn
 from spin_env.experiments.training.settings import Settings
-
-SELF = -1  # in place of an opponent's index
 
 Variants = Sequence[tuple[Game, float]]
 
@@ -36,128 +35,130 @@ class Experience(NamedTuple):
 
 
 class Table:
-    """Games with one card set, which go on from one rollout to the next."""
+    """Games that go on from one rollout to the next, in equal groups that each have a card set.
+
+    A rollout is `prepare`, `play` and `tally`. Unless its rivals wait, a CUDA graph can hold `play`.
+    """
 
     def __init__(
         self,
-        variants: Variants,
-        size: int,
+        sets: Sequence[Variants],
+        games_each: int,
         policy: Policy,
         league: League,
         settings: Settings,
         device: Device,
         rng: np.random.Generator,
+        blindly: bool,
     ) -> None:
-        self._league, self._settings, self._device, self._rng = league, settings, device, rng
-        self._game, self.size = variants[0][0], size
+        self._policy, self._league, self._settings = policy, league, settings
+        self._device, self._rng, self._game = device, rng, sets[0][0][0]
+        self.sets, self.size = len(sets), len(sets) * games_each
         self._luck = torch.Generator(device.name).manual_seed(int(rng.integers(MAX_SEED)))
-        rows, zeros = settings.rollout * size, self._zeros
+        steps, size, seats, zeros = settings.rollout, self.size, self._game.seats, self._zeros
         self.experience = Experience(
-            *policy.blank(self._game, rows, device),
-            picks=zeros(rows, 1).long(),
-            log_probabilities=zeros(rows, 1),
-            advantages=zeros(rows),
-            returns=zeros(rows, self._game.seats),
-            usable=zeros(rows),
-            gains=zeros(rows, policy.choices if settings.playouts else 0),
+            *policy.blank(self._game, steps * size, device),
+            picks=zeros(steps * size, 1).long(),
+            log_probabilities=zeros(steps * size, 1),
+            advantages=zeros(steps * size),
+            returns=zeros(steps * size, seats),
+            usable=zeros(steps * size),
+            gains=zeros(steps * size, policy.choices if settings.playouts else 0),
         )
-        # The games against the league keep their slots, which are spread over the variants.
-        contested = round(size * (1 - settings.self_play))
-        self._contested = np.linspace(0, size, contested, endpoint=False).astype(np.int64)
-        self._contested_rows = self._tensor(self._contested)
-        # Asking a GPU about all those games costs less than waiting to learn in which an opponent is to move.
-        self.asks_blindly = device.is_gpu
-        self.cards = policy.cards(self._game, device)
-        self.deal(variants, policy)
+        self._values, self._rewards = zeros(2, steps, size, seats)
+        self._movers, self._met, self._seeds = zeros(3, steps, size).long()
+        self._decided, self._ended = zeros(2, steps, size).bool()
+        self._draws, self._scores = zeros(2, steps, size)
+        self._earned = zeros(size, seats)
 
-    def deal(self, variants: Variants, policy: Policy, only: int | None = None) -> None:
-        """Start afresh, with cards of the same shape, and against `only` one opponent if one is named."""
-        seed, history = int(self._rng.integers(MAX_SEED)), self._league.remembers
-        self._batch = Batch(variants[0][0], self.size, seed, device=self._device, history=history)
-        self._batch.mix_deals(variants)
-        for buffer, new in zip(self.cards, policy.cards(variants[0][0], self._device), strict=True):
-            buffer.copy_(new)
-        self._only = only
+        # The games against the league keep their slots, which are spread over the variants of each set.
+        spread = np.linspace(0, games_each, round(games_each * (1 - settings.self_play)), endpoint=False)
+        self._contested = spread.astype(np.int64) + games_each * np.arange(self.sets)[:, None]
+        contested = self._tensor(self._contested.ravel())
+        self.rivals = (
+            BlindRivals(league, self.sets, policy, contested, rng.spawn(1)[0])
+            if blindly
+            else Rivals(league, self.sets)
+        )
+        self._only: dict[int, int] = {}  # the one opponent of some sets
+
+        seed = int(rng.integers(MAX_SEED))
+        self._batch = Batch(self._game, size, seed, device=device, history=league.remembers)
+        self._batch.mix_deals([(game, share / self.sets) for variants in sets for game, share in variants])
+        self.cards = policy.cards([variants[0][0] for variants in sets], device)
         self._seating = self._draw_seating()
-        self._earned = self._zeros(self.size, self._game.seats)
+        self._upcoming = self._seating.clone()
+
+    def replace_set(self, place: int, variants: Variants) -> None:
+        """Start one of several groups afresh, with cards of the same shape, and in the same shares."""
+        for offset, (game, _) in enumerate(variants):
+            self._batch.replace_variant(place * len(variants) + offset, game)
+        self.cards[0][place] = self._policy.cards([variants[0][0]], self._device)[0]
+        if self.rivals.waits:  # each opponent in each set is then a call of its own
+            self._only[place] = int(self._league.draw(self._rng, 1)[0])
+        slots = slice(place * self.size // self.sets, (place + 1) * self.size // self.sets)
+        self._seating[:, slots], self._earned[slots] = self._draw_seating()[:, slots], 0
+
+    def prepare(self) -> None:
+        """Draw all the luck that `play` needs."""
+        self._upcoming.copy_(self._draw_seating())
+        self._draws.uniform_(generator=self._luck)
+        self._seeds.random_(MAX_SEED, generator=self._luck)
+        self.rivals.prepare()
 
     @torch.no_grad()
-    def play(self, policy: Policy) -> tuple[int, int, bool]:
-        """Fill `experience`. Return the decisions, the games that ended, and whether all was finite."""
-        steps, size, seats = self._settings.rollout, self.size, self._game.seats
-        kept = Experience(*(torch.unflatten(part, 0, (steps, size)) for part in self.experience))
-        values, rewards = self._zeros(2, steps, size, seats)
-        movers, met = self._zeros(2, steps, size).long()
-        decided, ended = self._zeros(2, steps, size).bool()
-        outcomes, upcoming = self._zeros(steps, size), self._draw_seating()
-        luck = torch.rand(steps, size, generator=self._luck, device=self._device.name)
-        seeds = torch.randint(MAX_SEED, (steps, size), generator=self._luck, device=self._device.name)
-
-        self._present = set(torch.cat([self._seating[0], upcoming[0]]).tolist())
-
+    def play(self) -> None:
+        """Fill `experience`."""
+        steps, seats = self._settings.rollout, self._game.seats
+        kept = Experience(*(torch.unflatten(part, 0, (steps, self.size)) for part in self.experience))
         with half_precision(self._device):
-            folded, stack = policy.fold(self.cards), self._batch.stack
-            self._folded: dict[int, list[Tensor]] = {}
+            folded = self._policy.fold(self.cards)
+            self.rivals.begin(self.cards)
             for step in range(steps):
-                seen = Seen(*kept[:3]).at(step)
-                movers[step] = torch.as_tensor(stack.to_move)
-                policy.look(stack, movers[step], seen)
-                logits, values[step] = policy(seen, folded)
-                kept.picks[step] = picks = draw(logits, luck[step])
-                kept.log_probabilities[step] = logits.log_softmax(1).gather(1, picks)
-                actions = seen.actions.gather(1, picks)[:, 0].long()
-                if self._settings.playouts:
-                    judge_choices(stack, seen.actions, self._settings.playouts, seeds[step], kept.gains[step])
+                self._step(step, Experience(*(part[step] for part in kept)), folded)
 
-                met[step], own_seats = self._seating
-                decided[step] = (met[step] == SELF) | (movers[step] == own_seats)
-                self._let_opponents_move(
-                    met[step].masked_fill(decided[step], SELF), seen, luck[step], seeds[step], actions
-                )
-                paid, ended[step], scores, _ = map(torch.as_tensor, self._batch.advance(actions))
-                # An opponent's forfeit says nothing of the learner's play, so it is left out as unknown.
-                rewards[step] = torch.where(actions[:, None] == NO_ACTION, torch.nan, paid)
-                outcomes[step] = self._outcomes(paid, ended[step], scores, own_seats)
-                self._seating = torch.where(ended[step], upcoming, self._seating)
-
-        from_mover = (movers[..., None] + torch.arange(seats, device=movers.device)) % seats
-        by_seat = torch.empty_like(values).scatter_(2, from_mover, values)
-        returns = lambda_returns(
-            rewards / self._game.reward_unit, by_seat, decided, ended, self._settings.gae_lambda
-        )
+        from_mover = (self._movers[..., None] + torch.arange(seats, device=self._device.name)) % seats
+        by_seat = torch.empty_like(self._values).scatter_(2, from_mover, self._values)
+        rewards = self._rewards / self._game.reward_unit
+        returns = lambda_returns(rewards, by_seat, self._decided, self._ended, self._settings.gae_lambda)
         returns = returns.gather(2, from_mover)
-        kept.usable.copy_(decided & ~returns[..., 0].isnan())
+        kept.usable.copy_(self._decided & ~returns[..., 0].isnan())
         kept.returns.copy_(returns.nan_to_num())
-        kept.advantages.copy_(_standardised(kept.returns[..., 0] - values[..., 0], kept.usable))
+        kept.advantages.copy_(_standardised(kept.returns[..., 0] - self._values[..., 0], kept.usable))
 
-        contests = ended & (met != SELF)
-        self._league.record(met[contests].cpu().numpy(), outcomes[contests].cpu().numpy())
-        finite = values.isfinite().all() & kept.log_probabilities.isfinite().all()
-        return int(decided.sum()), int(ended.sum()), bool(finite)
+    def tally(self) -> tuple[int, int, bool]:
+        """Tell the league. Return the decisions, the games that ended, and whether all was finite."""
+        contests = self._ended & (self._met != SELF)
+        met = self.rivals.truly_met(self._met[contests].cpu().numpy())
+        self._league.record(met, self._scores[contests].cpu().numpy())
+        finite = self._values.isfinite().all() & self.experience.log_probabilities.isfinite().all()
+        return int(self._decided.sum()), int(self._ended.sum()), bool(finite)
 
-    def _let_opponents_move(
-        self, due: Tensor, seen: Seen, luck: Tensor, seeds: Tensor, actions: Tensor
-    ) -> None:
-        """`due` has the index of the opponent to move in each game, or SELF."""
-        for index, opponent in enumerate(self._league.opponents):
-            if index not in self._present:
-                continue
-            blindly = self.asks_blindly and opponent.runs_on_gpu
-            rows = self._contested_rows if blindly else (due == index).nonzero()[:, 0]
-            if not len(rows):
-                continue
-            if isinstance(opponent.player, Policy):
-                if index not in self._folded:
-                    self._folded[index] = opponent.player.fold(self.cards)
-                moves = opponent.snapshot_moves(seen.at(rows), self._folded[index], luck[rows])
-            else:
-                moves = self._tensor(opponent.agent_moves(self._batch.stack, rows, seeds[rows]))
-            actions[rows] = torch.where(due[rows] == index, moves, actions[rows])
+    def _step(self, step: int, kept: Experience, folded: list[Tensor]) -> None:
+        stack, seen, movers = self._batch.stack, Seen(*kept[:3]), self._movers[step]
+        movers.copy_(torch.as_tensor(stack.to_move))
+        self._policy.look(stack, movers, seen)
+        logits, self._values[step] = self._policy(seen, folded)
+        kept.picks.copy_(draw(logits, self._draws[step]))
+        kept.log_probabilities.copy_(logits.log_softmax(1).gather(1, kept.picks))
+        actions = seen.actions.gather(1, kept.picks)[:, 0].long()
+        if self._settings.playouts:
+            judge_choices(stack, seen.actions, self._settings.playouts, self._seeds[step], kept.gains)
+
+        met, own_seats = self._seating
+        self._met[step], self._decided[step] = met, (met == SELF) | (movers == own_seats)
+        due = met.masked_fill(self._decided[step], SELF)
+        self.rivals.move(Turn(stack, due, seen, self._draws[step], self._seeds[step], actions))
+        paid, ended, scores, _ = map(torch.as_tensor, self._batch.advance(actions))
+        # An opponent's forfeit says nothing of the learner's play, so it is left out as unknown.
+        self._rewards[step] = paid.masked_fill(actions[:, None] == NO_ACTION, torch.nan)
+        self._ended[step], self._scores[step] = ended, self._outcomes(paid, ended, scores, own_seats)
+        self._seating.copy_(self._upcoming.where(ended, self._seating))
 
     def _outcomes(self, paid: Tensor, ended: Tensor, scores: Tensor, own_seats: Tensor) -> Tensor:
         """The learner's score, from 0 to 1, in the games that have just ended."""
         earned = self._earned + paid
-        self._earned = earned.masked_fill(ended[:, None], 0)
+        self._earned.copy_(earned.masked_fill(ended[:, None], 0))
         # Where all seats earned the same, as when all lose, the scores tell who played better.
         ranking = torch.where((earned == earned[:, :1]).all(1, keepdim=True), scores, earned)
         return ((ranking.gather(1, own_seats[:, None])[:, 0] - ranking.mean(1)).sign() + 1) / 2
@@ -165,8 +166,9 @@ class Table:
     def _draw_seating(self) -> Tensor:
         """For a new game in each slot, the opponent and the learner's seat: (2, games)."""
         met = np.full(self.size, SELF)
-        drawn = self._league.draw(self._rng, len(self._contested)) if self._only is None else self._only
-        met[self._contested] = drawn
+        met[self._contested.ravel()] = self._league.draw(self._rng, self._contested.size)
+        for place, opponent in self._only.items():
+            met[self._contested[place]] = opponent
         return self._tensor(np.stack([met, self._rng.integers(self._game.seats, size=self.size)]))
 
     def _zeros(self, *shape: int) -> Tensor:

@@ -3,6 +3,7 @@
 import copy
 import math
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,9 @@ from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import MAX_SEED
+from spin_env.experiments.arena.matches import play_match
 from spin_env.experiments.training.league import invented
+from spin_env.experiments.training.league.graphs import graphed, side_by_side
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
@@ -61,13 +64,11 @@ class LeagueTrainer:
             if device.is_gpu and ranks.leads and not opponent.runs_on_gpu:
                 print(f"spin-env: {opponent.name} plays on the CPU, which slows the run", file=sys.stderr)
 
-        each = max(1, round(settings.envs * settings.invented / invented.TABLES)) if settings.invented else 0
-        usual = settings.envs - each * invented.TABLES
-        self.invented = [
-            self._table(invented.invented_mix(game, self.rng), each) for _ in range(each and invented.TABLES)
-        ]
+        self.invented = self._invented_table()
+        self.tables = [self.invented] if self.invented else []
         mix = game.training_mix() if run.plan.mixed else [(game, 1.0)]
-        self.tables = [*self.invented, *([self._table(mix, usual)] if usual > 0 else [])]
+        if (usual := settings.envs - sum(table.size for table in self.tables)) > 0:
+            self.tables.append(self._table([mix], usual))
 
         learned = {
             name: weight for name, weight in self.policy.stored.named_parameters() if weight.requires_grad
@@ -78,28 +79,45 @@ class LeagueTrainer:
         capture = device.name != "cpu" and not run.network  # a user's module may do what a graph cannot hold
         seed = int(self.rng.integers(MAX_SEED))
         self.ppo = Ppo(self.policy, self.optimizer, self.tables, settings, device, seed, capture)
+        self._plays = [table.play for table in self.tables]
+        if capture and not any(table.rivals.waits for table in self.tables):
+            self._plays = [graphed(side_by_side(self._plays))]
         self._compile_kernels(mix, start)
 
     def _compile_kernels(self, mix: Variants, start: Checkpoint) -> None:
         """Play a few moves against each of our own agents, at tables that are then thrown away."""
         game, brief = self.run.game, self.settings.model_copy(update={"rollout": 2, "self_play": 0.0})
-        # Evaluations play our network without torch.
+        # Evaluations play our network without torch, on the CPU.
         evaluated = agents.load("random-v0", game) if self.run.network else NetworkAgent("", game, 0, start)
+        if self.device.is_gpu and not self.run.yardstick.foreign:
+            play_match(game, evaluated, self.run.yardstick, game.seats, 0, workers=1)
         for agent in (evaluated, *self.run.opponents):
             if not agent.foreign:
-                Table(mix, 8, self.policy, League([agent], 0), brief, self.device, self.rng).play(
-                    self.policy.eval()
-                )
+                league, policy = League([agent], 0), self.policy.eval()
+                table = Table([mix], 8, policy, league, brief, self.device, self.rng, self.device.is_gpu)
+                table.prepare()
+                table.play()
 
-    def _table(self, variants: Variants, size: int) -> Table:
-        return Table(variants, size, self.policy, self.league, self.settings, self.device, self.rng)
+    def _invented_table(self) -> Table | None:
+        if not (games := self.settings.envs * self.settings.invented):
+            return None
+        count = max(invented.FEWEST_SETS, int(games / invented.GAMES_A_SET) * self.device.is_gpu)
+        sets = [invented.invented_mix(self.run.game, self.rng) for _ in range(count)]
+        return self._table(sets, max(1, round(games / count)))
+
+    def _table(self, sets: Sequence[Variants], games_each: int) -> Table:
+        shared = self.policy, self.league, self.settings, self.device, self.rng
+        return Table(sets, games_each, *shared, blindly=self.device.is_gpu)
 
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
         settings, update = self.settings, self.progress.updates + 1
-        self._redraw_cards(update)
-        decisions, games, finite = zip(
-            *(table.play(self.policy.eval()) for table in self.tables), strict=True
-        )
+        self.policy.eval()
+        for table in self.tables:
+            table.prepare()
+        for play in self._plays:
+            play()
+        next_sets = self._invent_next_sets(update)
+        decisions, games, finite = zip(*(table.tally() for table in self.tables), strict=True)
         self._insist(all(finite))
 
         rate = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent) * min(1, update / WARM_UP_UPDATES)
@@ -108,9 +126,10 @@ class LeagueTrainer:
         losses = self.ppo.update(rate, entropy, self.ranks)
         self._insist(math.isfinite(sum(losses.values()) + float(self.optimizer.gradients.sum())))
 
-        self._follow_weights(
-            kept=min(settings.averaging, 1 - 10 / (update + 9))
-        )  # a young run forgets quickly
+        for place, variants in next_sets.items():
+            self.tables[0].replace_set(place, variants)
+        young = 1 - 10 / (update + 9)  # a young run forgets quickly
+        self._follow_weights(kept=min(settings.averaging, young))
         if update % settings.snapshot_every == 0:
             self.league.add_snapshot(copy.deepcopy(self.average))
 
@@ -119,13 +138,14 @@ class LeagueTrainer:
             figures[f"league/{place} {Path(opponent.name).name}"] = opponent.score
         return sum(decisions), sum(games), figures
 
-    def _redraw_cards(self, update: int) -> None:
-        """The invented tables take turns, so that their games are never all at the same stage."""
-        life = math.ceil(invented.LIFE / self.settings.rollout)
-        for place, table in enumerate(self.invented):
-            if (update + place * life // len(self.invented)) % life == 0:
-                rival = int(self.league.draw(self.rng, 1)[0])
-                table.deal(invented.invented_mix(self.run.game, self.rng), self.policy, only=rival)
+    def _invent_next_sets(self, update: int) -> dict[int, Variants]:
+        """The invented sets take turns, so that their games are never all at the same stage."""
+        count, life = (
+            self.invented.sets if self.invented else 0,
+            math.ceil(invented.LIFE / self.settings.rollout),
+        )
+        due = [place for place in range(count) if (update + place * life // count) % life == 0]
+        return {place: invented.invented_mix(self.run.game, self.rng) for place in due}
 
     @torch.no_grad()
     def _follow_weights(self, kept: float) -> None:

@@ -44,11 +44,14 @@ def machine_code(
     if stored is None:
         _announce()
         ptx = _to_ptx(kernel, kinds, capability)
-        cubin = _link(ObjectCode.from_ptx(ptx.encode()), capability, "cubin")
-        stored = re.findall(r"\.entry\s+([\w$]+)", ptx)[0].encode() + b"\0" + cubin
+        stored = re.findall(r"\.entry\s+([\w$]+)", ptx)[0].encode() + b"\0" + assemble(ptx, capability)
         cache.store(key, stored)
     name, _, cubin = stored.partition(b"\0")
     return name.decode(), cubin
+
+
+def assemble(ptx: str, capability: tuple[int, int] = H100) -> bytes:
+    return _link(ObjectCode.from_ptx(ptx.encode()), capability, "cubin")
 
 
 def _to_ptx(kernel: Callable[..., None], kinds: tuple[Kind, ...], capability: tuple[int, int]) -> str:
@@ -61,7 +64,9 @@ def _to_ptx(kernel: Callable[..., None], kinds: tuple[Kind, ...], capability: tu
     with compiling_for_gpu(capability):
         entry = twins.entry_for(kernel)
         code, _ = cuda.compile(entry, signature, device=False, abi="numba", cc=capability, output="ltoir")
-    return _link(ObjectCode.from_ltoir(bytes(code)), capability, "ptx").decode().rstrip("\0")
+    ptx = _link(ObjectCode.from_ltoir(bytes(code)), capability, "ptx").decode().rstrip("\0")
+    # Numba copies a table into constant memory for each use, and that holds only 64 kB.
+    return re.sub(r"\.const\b", ".global", ptx)
 
 
 def _link(code: ObjectCode, capability: tuple[int, int], target: str) -> bytes:

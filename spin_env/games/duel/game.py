@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
-from spin_env.core.records import Array, Floats, Ints, Records, dtype_of
+from spin_env.core.records import Array, Floats, Ints, Records, copy_states, dtype_of
 from spin_env.games.duel import kernels, readout
 from spin_env.games.duel.card_table import compile_rules, lay_out, list_actions
 from spin_env.games.duel.cards.card_sets import card_set, changes_of
@@ -57,7 +57,7 @@ class Duel(Game):
         rules.curfew = whole_number("curfew", curfew, 1, 100_000)
         rules.patience = whole_number("patience", patience, 0, 100_000)
         self.options = {
-            "crates": [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))],
+            "crates": self._fill_crates(crates),
             "cards": changes_of(self.cards),
             "start_die": int(rules.start_die),
             "match": match,
@@ -72,6 +72,17 @@ class Duel(Game):
     def with_cards(cls, cards: Sequence[Card], /, **options: Any) -> "Duel":
         """A duel with `cards` in place of the built-in ones."""
         return cls(**{**options, "cards": [*changes_of(cards), *options.get("cards", ())]})
+
+    def with_crates(self, crates: Any) -> "Duel":
+        """The same duel with other crates. It spares checking and compiling the cards again."""
+        twin = object.__new__(Duel)
+        vars(twin).update(vars(self), rules=copy_states(self.rules))
+        twin.options = self.options | {"crates": twin._fill_crates(crates)}
+        return twin
+
+    def _fill_crates(self, crates: Any) -> list[str | dict[str, int]]:
+        self.rules["crates"] = 0
+        return [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))]
 
     def _fill_crate(self, seat: int, source: Any) -> str | dict[str, int]:
         """Put a crate into the rules, and return it in a form that names no file."""
@@ -116,7 +127,7 @@ class Duel(Game):
 
     def training_mix(self) -> list[tuple[Game, float]]:
         shares = {"standard": 0.625, "printed": 0.125, RANDOM: 0.25}
-        return [(Duel(**{**self.options, "crates": crate}), share) for crate, share in shares.items()]
+        return [(self.with_crates(crate), share) for crate, share in shares.items()]
 
     def deck_order(self, state: Records) -> Floats:
         """Each crate from the top down, as (card number + 1) / number of cards, padded with 0."""

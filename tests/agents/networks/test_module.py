@@ -81,7 +81,7 @@ def test_a_grown_network_plays_as_before_and_its_new_parts_can_learn(small, larg
     network = module.Network(grown, views.game)
     seen = network.blank(views.game, len(views), views.device)
     network.look(views.stack, views.seats, seen)
-    network(seen, network.fold(network.cards(views.game, views.device)))[1].square().sum().backward()
+    network(seen, network.fold(network.cards([views.game], views.device)))[1].square().sum().backward()
     assert network.layers["downs"].grad[-1].any() and network.layers["second"].grad[small.first_layer :].any()
 
 

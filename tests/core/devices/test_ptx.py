@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import spin_env
+from spin_env.agents import scripted
 from spin_env.agents.tactics import tactics_for
-from spin_env.core.devices.cpu import Cpu
+from spin_env.core.devices.cpu import CPU, Cpu
 from spin_env.core.kernel import kernel
 from spin_env.core.stack import Stack
 from spin_env.games import GAME_IDS, make_game
@@ -18,7 +19,7 @@ pytest.importorskip("numba_cuda")
 torch = pytest.importorskip("torch")
 
 from spin_env.agents.networks import policy  # noqa: E402
-from spin_env.agents.networks.module import choice_loop  # noqa: E402
+from spin_env.agents.networks.module import choice_loops  # noqa: E402
 from spin_env.core.devices import ptx  # noqa: E402
 from spin_env.core.devices.cuda import Cuda  # noqa: E402
 from spin_env.experiments.training.league.playouts import judge_loop  # noqa: E402
@@ -47,13 +48,14 @@ def all_launches(name):
 
 
 ROUNDS_OTHERWISE = r"\b(fma|mad)\.[a-z.]*f(32|64)|\b(add|sub|mul)\.f(32|64)|\.approx\."
-CALL_EXP = {("til_dawn", name) for name in ("play_script", "list_choices", "judge")}  # tactics, not rules
+CALL_EXP = {("til_dawn", name) for name in ("play_script", "describe_choices", "judge")}  # tactics, not rules
 
 
 def check(name, launched, arguments):
-    """It rounds as the CPU does, and takes just the words that a launch passes."""
+    """It assembles, rounds as the CPU does, and takes just the words that a launch passes."""
     code = ptx.compile_ptx(launched, *arguments)
     assert (name, launched.__name__) in CALL_EXP or not re.search(ROUNDS_OTHERWISE, code), launched
+    assert ptx.assemble(code).startswith(b"\x7fELF")
     here = Cuda("cpu")
     flat = [here._flatten(here.put(item) if np.ndim(item) else item)[1] for item in arguments]
     widths = re.findall(r"\.param \.[usbf](\d+)", re.search(r"\.entry [^)]*", code)[0])
@@ -80,7 +82,9 @@ def test_the_action_features_and_the_trainers_kernels_compile(name):
     tactics, stack = tactics_for(game), Stack.deal(game, [0])
     work, moves, floats = blank(game.state_dtype, 2), blank(np.int16, 2), partial(blank, np.float32)
     launches = {
-        choice_loop(tactics): (*stack.tables, work, moves, moves, floats(3)),
+        choice_loops(tactics)[0]: (*stack.tables, moves, moves),
+        choice_loops(tactics)[1]: (*stack.tables, work, 1, moves, floats(3)),
+        scripted._draw_due: (moves, blank(bool, 1), CPU.streams(stack.rows), stack.rows),
         policy._draw_luck: (stack.rows, floats(1)),
     }
     if hasattr(tactics, "trial"):

@@ -7,10 +7,13 @@ import torch
 import spin_env
 from spin_env import agents
 from spin_env.agents.networks.module import Network
+from spin_env.agents.networks.policy import Seen
 from spin_env.core.devices import CPU
 from spin_env.experiments.training.league import invented, optimizer
 from spin_env.experiments.training.league.opponents import League
+from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.league.rollout import Table, lambda_returns
+from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.settings import Settings
 from spin_env.games import make_game
 from spin_env.games.duel.cards.invented import TEST_SEEDS
@@ -57,17 +60,81 @@ def test_the_league_favours_opponents_that_still_win_and_drops_the_weakest_snaps
     assert 0.45 < (league.draw(np.random.default_rng(0), 4000) >= 2).mean() < 0.55
 
 
-def test_asking_opponents_about_every_game_as_a_gpu_does_plays_the_same_games():
-    def rollouts(blindly):
-        policy, league = rookie(), League([agents.load("heuristic"), agents.load("resident")], 1)
-        league.add_snapshot(rookie())
-        settings, rng = Settings(self_play=0.25, rollout=24), np.random.default_rng(0)
-        table = Table([(make_game(), 1.0)], 16, policy, league, settings, CPU, rng)
-        table.asks_blindly = blindly
-        return [table.play(policy) for _ in range(3)], table.experience.observations, table.experience.usable
+def rollouts(sets, games_each, opponents, blindly, snapshots=0):
+    policy, league = rookie(), League([agents.load(spec) for spec in opponents], snapshots)
+    for _ in range(snapshots):
+        league.add_snapshot(Network(agents.load("resident").checkpoint, make_game()))
+    settings, rng = Settings(self_play=0.25, rollout=24), np.random.default_rng(0)
+    table, counts = Table(sets, games_each, policy, league, settings, CPU, rng, blindly), []
+    for _ in range(3):
+        table.prepare(), table.play(), counts.append(table.tally())
+    return table, counts, [opponent.score for opponent in league.opponents]
 
-    (counts, *ours), (same_counts, *theirs) = rollouts(False), rollouts(True)
-    assert counts == same_counts and all(map(torch.equal, ours, theirs)) and 0.3 < ours[1].mean() < 0.8
+
+def invented_sets(count):
+    rng = np.random.default_rng(0)
+    return [invented.invented_mix(make_game(), rng) for _ in range(count)]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_asking_opponents_about_every_game_as_a_gpu_does_plays_the_same_games(count):
+    opponents = ["resident:temperature=0", "rookie:style=closer"]
+    ours, theirs = (rollouts(invented_sets(count), 20, opponents, blindly, 1) for blindly in (False, True))
+    assert ours[1:] == theirs[1:] and any(score != 0.5 for score in ours[2])
+    assert all(map(torch.equal, ours[0].experience, theirs[0].experience))
+    assert 0.3 < ours[0].experience.usable.mean() < 0.8
+
+
+@pytest.mark.parametrize("script", ["random", "heuristic"])
+def test_a_script_plays_in_place_by_each_games_own_cards_and_only_where_it_is_due(script):
+    games, agent = [variants[0][0] for variants in invented_sets(2)], agents.load(script)
+    batch = spin_env.Batch(games[0], 40, seed=0)
+    batch.mix_deals([(game, 0.5) for game in games])
+    for _ in range(20):
+        batch.step(batch.random_actions())
+    stack, views = batch.stack, [batch.views(group) for group in batch.groups]
+    expected = np.concatenate([agent.act_batch(each, 5) for each in views])
+    for group, each in zip(batch.groups, views, strict=True):  # a view sorts a hand, which settles ties
+        stack.replace(stack.rows[group], each.stack)
+    due, actions = stack.rows % 4 > 0, np.full(40, -7)
+    agent.choose_in_place(stack, due, np.full(40, 5), actions)
+    np.testing.assert_array_equal(actions, np.where(due, expected, -7))
+
+
+def test_other_crates_give_the_duel_that_those_options_would():
+    themed = invented_sets(1)[0][2][0]
+    before = themed.rules.tobytes()
+    for crates in ("random", "standard", ["printed", "random"]):
+        ours, theirs = themed.with_crates(crates), make_game(**themed.options | {"crates": crates})
+        assert (ours.options, ours.rules.tobytes()) == (theirs.options, theirs.rules.tobytes())
+    assert themed.rules.tobytes() == before
+
+
+def test_only_an_agent_that_needs_views_keeps_a_rollout_out_of_a_graph():
+    for spec, waits in {
+        "greedy": False,
+        "champion-v0:temperature=2": False,
+        "rookie:style=closer": True,
+    }.items():
+        assert rollouts([[(make_game(), 1.0)]], 8, [spec], True)[0].rivals.waits == waits
+
+
+def test_each_row_of_a_minibatch_is_read_with_the_cards_that_it_was_played_with():
+    sets = invented_sets(4)
+    table = rollouts(sets[:3], 10, ["heuristic"], True)[0]
+    table.replace_set(1, sets[3])
+    table.prepare(), table.play()
+    policy, settings = rookie(), Settings(self_play=0.25, rollout=24, minibatches=4)
+    stepper = optimizer.Optimizer(dict(policy.stored.named_parameters()), False, 0.0, {})
+    ppo = Ppo(policy, stepper, [table], settings, CPU, 0, capture=False)
+    assert abs(ppo.update(0.0, 0.0, Ranks())["approx_kl"]) < 1e-6
+
+    seen = Seen(*table.experience[:3]).at(slice(10, 20))
+    alone = policy(seen, policy.fold(policy.cards([sets[3][0][0]], CPU)))[0].log_softmax(1)
+    picks, logs = table.experience.picks[10:20], table.experience.log_probabilities[10:20]
+    torch.testing.assert_close(alone.gather(1, picks), logs, atol=1e-4, rtol=0)
+    table.cards[0].copy_(table.cards[0].roll(1, 0))
+    assert ppo.update(0.0, 0.0, Ranks())["approx_kl"] > 1e-3
 
 
 def descend(soap, steps, stored=None, start=None):
@@ -98,7 +165,7 @@ def test_invented_sets_are_redrawn_and_never_those_kept_for_testing(tmp_path, mo
     monkeypatch.setattr(invented, "LIFE", 32)
     before = agents.load("rookie").checkpoint.weights["encoder"]
     agent = train(tmp_path, start_from="rookie", invented=0.5, blocks=1, opponents=["resident"], steps=400)
-    assert len(set(seeds)) == len(seeds) > invented.TABLES and min(seeds) >= TEST_SEEDS.stop
+    assert len(set(seeds)) == len(seeds) > invented.FEWEST_SETS and min(seeds) >= TEST_SEEDS.stop
     # The weights of a feature that no built-in card has can only move on invented cards.
     unused = ~agents.networks.encoding.encoding_for(make_game()).features.any(axis=0)
     assert (agent.checkpoint.weights["encoder"] != before)[unused].any()
