@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from types import ModuleType
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,12 +15,25 @@ from spin_env.core.records import Floats, Ints, Moves, Records
 
 CARD_SETS_KEPT = 16  # training on invented cards meets thousands
 
+Made = TypeVar("Made")
+
 
 @functools.lru_cache(CARD_SETS_KEPT)
 def encoding_for(game: Game, inputs: str = NEWEST) -> Encoding:
     """`inputs` is a version of the game's tactics. Where that describes no cards, all is plain."""
     describe_cards = getattr(tactics_for(game, inputs), "encoding", None)
     return describe_cards(game) if describe_cards else Encoding(game.observation_size, game.action_count)
+
+
+class ByCardSet(dict[str, Made]):
+    """What was made for each of the latest card sets."""
+
+    def made_for(self, game: Game, make: Callable[[], Made]) -> Made:
+        if (made := self.get(game.card_hash)) is None:
+            made = self[game.card_hash] = make()
+            for stale in list(self)[:-CARD_SETS_KEPT]:
+                self.pop(stale, None)  # another thread may have been first
+        return made
 
 
 class Choices(NamedTuple):

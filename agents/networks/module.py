@@ -74,7 +74,8 @@ class Network(Policy):
         hidden = torch.addmm(w["second_bias"], hidden, w["second"]).relu_()
         hidden = hidden + torch.addmm(w["residual_bias"], hidden, w["residual"]).relu_()
         for up, up_bias, down, down_bias in zip(*(w.get(name, ()) for name in BLOCK_WEIGHTS), strict=True):
-            normalised = functional.layer_norm(hidden, hidden.shape[1:], eps=NORM_FLOOR)
+            with torch.autocast("cuda", enabled=False):  # which would copy it to float32 and back
+                normalised = functional.layer_norm(hidden, hidden.shape[1:], eps=NORM_FLOOR)
             hidden = hidden + torch.addmm(down_bias, torch.addmm(up_bias, normalised, up).relu_(), down)
         heads = torch.addmm(w["heads_bias"], hidden, w["heads"]).float()
 

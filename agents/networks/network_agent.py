@@ -8,7 +8,7 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
-from spin_env.agents.networks.encoding import CARD_SETS_KEPT, Choices, encoding_for, list_choices
+from spin_env.agents.networks.encoding import ByCardSet, Choices, encoding_for, list_choices
 from spin_env.agents.networks.perceptron import Folded, activation_room, fold, forward_all
 from spin_env.agents.sampling import sample_all, softmax
 from spin_env.core.errors import SpinError, require
@@ -30,19 +30,19 @@ class NetworkAgent(Agent):
     def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint) -> None:
         super().__init__(name, game, seed)
         self.checkpoint = checkpoint
-        self._folded: dict[str, Folded] = {}
+        self._folded = ByCardSet[Folded]()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_in_torch"} | {"_folded": {}}
+        return {name: value for name, value in vars(self).items() if name != "_in_torch"} | {
+            "_folded": ByCardSet()
+        }
 
     def network_for(self, game: Game) -> Folded:
         """The weights for the cards of the game in hand, which may differ from those it was loaded with."""
-        if (folded := self._folded.get(game.card_hash)) is None:
-            if game.id != self.game.id:
-                raise SpinError(f"{self.name} was loaded for {self.game.id}, not {game.id}")
-            folded = fold(self.checkpoint.weights, encoding_for(game, self.checkpoint.inputs))
-            self._folded = dict([*self._folded.items(), (game.card_hash, folded)][-CARD_SETS_KEPT:])
-        return folded
+        if game.id != self.game.id:
+            raise SpinError(f"{self.name} was loaded for {self.game.id}, not {game.id}")
+        weights, inputs = self.checkpoint.weights, self.checkpoint.inputs
+        return self._folded.made_for(game, lambda: fold(weights, encoding_for(game, inputs)))
 
     @cached_property
     def _in_torch(self) -> "Player":

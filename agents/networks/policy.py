@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spin_env.agents.networks.encoding import CARD_SETS_KEPT
+from spin_env.agents.networks.encoding import ByCardSet
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
@@ -92,17 +92,15 @@ class Player:
     def __init__(self, policy: Policy, temperature: float) -> None:
         self.policy, self.temperature = policy.eval(), temperature
         self._device = "cpu"
-        self._folded: dict[str, list[Tensor]] = {}
+        self._folded = ByCardSet[list[Tensor]]()
 
     @torch.no_grad()
     def evaluate(self, views: Views) -> tuple[Tensor, Tensor, Tensor]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
         policy, game, device = self.policy, views.game, views.device
         if self._device != device.name:
-            self.policy, self._device, self._folded = policy.to(device.name), device.name, {}
-        if (folded := self._folded.get(game.card_hash)) is None:
-            folded = policy.fold(policy.cards([game], device))
-            self._folded = dict([*self._folded.items(), (game.card_hash, folded)][-CARD_SETS_KEPT:])
+            self.policy, self._device, self._folded = policy.to(device.name), device.name, ByCardSet()
+        folded = self._folded.made_for(game, lambda: policy.fold(policy.cards([game], device)))
         seen = policy.blank(game, len(views), device)
         policy.look(views.stack, views.seats, seen)
         logits, values = policy(seen, folded)

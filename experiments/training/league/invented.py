@@ -1,5 +1,7 @@
 """Invented card sets to train on, never those that are kept for testing."""
 
+from typing import Any
+
 import numpy as np
 
 from spin_env.core.game import Game
@@ -18,5 +20,6 @@ def invented_mix(game: Game, rng: np.random.Generator) -> list[tuple[Game, float
     invented = invent(training_seed(int(rng.integers(2**40))), in_place=True, kept=rng.choice(_KEPT))
     crates = list(invented.crates.values())
     one, two, three = (crates[index] for index in rng.integers(len(crates), size=3))
-    duel = Duel(**game.options | {"cards": invented.changes, "crates": RANDOM})
+    options: dict[str, Any] = game.options | {"cards": invented.changes, "crates": RANDOM}
+    duel = Duel(**options)
     return [(duel, 0.4), (duel.with_crates(one), 0.3), (duel.with_crates([two, three]), 0.3)]

@@ -49,7 +49,7 @@ class Rivals:
         self._folded: dict[int, list[Tensor]] = {}
 
     def move(self, turn: Turn) -> None:
-        for index in turn.due.unique().tolist():
+        for index in torch.unique(turn.due).tolist():
             if index != SELF:
                 self._ask(index, turn)
 
@@ -73,7 +73,7 @@ class Rivals:
 
     def _by_card_set(self, rows: Tensor, size: int) -> Iterator[tuple[int, Tensor]]:
         places = rows // (size // self._sets)
-        for place in places.unique().tolist():
+        for place in torch.unique(places).tolist():
             yield place, rows[places == place]
 
 
