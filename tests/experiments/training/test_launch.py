@@ -40,7 +40,7 @@ def test_every_core_works_as_far_as_the_budget_and_the_memory_go(tmp_path, monke
 
 def test_the_defaults_suit_the_device_and_only_the_batch_follows_it_on_resuming(tmp_path):
     plan = planned(tmp_path, on_gpu=True, settings={"minibatches": 7}).plan
-    assert plan.settings.items() >= (FOR_A_GPU | {"minibatches": 7, "action_features": False}).items()
+    assert plan.settings.items() >= (FOR_A_GPU | {"minibatches": 7, "action_features": True}).items()
     resumed = continued(plan, Request(out=tmp_path, command="", resume=True), on_gpu=False)
     assert resumed.settings == plan.settings | {"envs": 1024}
 
