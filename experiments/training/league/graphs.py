@@ -1,6 +1,7 @@
 """Replaying a function's GPU work as one CUDA graph, which spares the launch of each small operation."""
 
 import functools
+import gc
 from collections.abc import Callable, Sequence
 
 import torch
@@ -13,13 +14,14 @@ def graphed(work: Callable[[], None]) -> Callable[[], None]:
 
     @functools.cache
     def capture() -> torch.cuda.CUDAGraph:
+        gc.collect()  # an earlier run's graph must not be freed in the middle of this capture
         aside, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()  # type: ignore[no-untyped-call]
         aside.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(aside):
             for _ in range(_WARM_UP_CALLS):
                 work()
         torch.cuda.current_stream().wait_stream(aside)
-        with torch.cuda.graph(graph, capture_error_mode="thread_local"):  # NCCL's own thread polls the GPU
+        with torch.cuda.graph(graph, stream=aside, capture_error_mode="thread_local"):  # NCCL's thread polls
             work()
         return graph
 
