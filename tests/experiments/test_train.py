@@ -127,7 +127,7 @@ def test_added_opponents_are_played_and_kept_on_resuming(tmp_path, capsys):
 
 @pytest.mark.parametrize("name", GAME_IDS)
 def test_a_run_records_the_size_of_the_network_it_starts_from(tmp_path, name):
-    assert train(tmp_path, f"--game={name}", "--start-from=champion", "--steps=1", *BRIEF) == 0
+    assert train(tmp_path, f"--game={name}", "--start-from=champion-v0", "--steps=1", *BRIEF) == 0
     stored = json.loads((tmp_path / "run.json").read_text())["settings"]
     assert (stored["first_layer"], stored["hidden_layer"]) == (256, 128) and stored["weight_decay"] == 0
 

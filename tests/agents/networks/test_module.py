@@ -100,7 +100,7 @@ def test_growth_that_would_change_the_play_is_refused(sizes, cause):
 
 
 def test_a_search_hears_a_residual_networks_blocks():
-    views, champion = some_views(), agents.load("champion").checkpoint
+    views, champion = some_views(), agents.load("champion-v0").checkpoint
     deeper = grow(champion, views.game, champion.sizes(views.game)._replace(blocks=1), 0)
 
     def visits(checkpoint):

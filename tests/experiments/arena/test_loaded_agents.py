@@ -34,7 +34,7 @@ def test_a_worker_plays_the_checkpoint_that_entered_though_its_file_is_replaced(
     assert moves(sent) == moves(session_of(lineup, "rookie"))
     assert lineup.fingerprint(name) == hashlib.sha256(rookie.read_bytes()).hexdigest()[:16]
     next_run = session_of(Lineup(GAME), live).for_a_worker()
-    assert moves(next_run) == moves(session_of(lineup, "champion")) != moves(sent)
+    assert moves(next_run) == moves(session_of(lineup, "champion-v0")) != moves(sent)
 
 
 def test_a_worker_with_another_version_refuses():
