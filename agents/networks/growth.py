@@ -55,5 +55,15 @@ def grow(start: Checkpoint, game: Game, sizes: Sizes, seed: int) -> Checkpoint:
     return dataclasses.replace(start, weights=weights)
 
 
+def softened(start: Checkpoint, game: Game, divisor: float) -> Checkpoint:
+    """The same preferences and values, with every logit divided."""
+    weights = {name: array.copy() for name, array in start.weights.items()}
+    for name in weights.keys() & {"actions", "card_actions"}:
+        weights[name] /= divisor
+    for name in ("heads", "heads_bias"):
+        weights[name][..., : -game.seats] /= divisor
+    return dataclasses.replace(start, weights=weights)
+
+
 def _corner(large: Floats, small: Floats) -> Floats:
     return large[tuple(map(slice, small.shape))]

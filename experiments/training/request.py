@@ -139,6 +139,7 @@ def continued(plan: Plan, asked: Request, on_gpu: bool) -> Plan:
         "the starting network": asked.start_from is not None and spec_of(asked.start_from) != plan.start_from,
         "the network": asked.network and not plan.network,
         "the network's size": any(settings.get(key) != plan.settings.get(key) for key in Sizes._fields),
+        "how far the start was softened": settings.get("soften") != plan.settings.get("soften"),
         "the optimizer": settings.get("optimizer") != plan.settings.get("optimizer"),
     }
     for what, differs in conflicts.items():
@@ -182,6 +183,8 @@ def _checked(asked: Request, game: Game, plan: Plan) -> Plan:
         raise SpinError(f"{game.name} cannot be trained with playouts; leave that setting out")
     if settings.invented and not hasattr(tactics_for(game), "encoding"):
         raise SpinError(f"{game.name} has no cards to invent; leave that setting out")
+    if settings.soften != 1 and (plan.network or not plan.start_from):
+        raise SpinError("soften is for a run that starts from one of our networks; leave that setting out")
     if plan.network and settings.invented:
         raise SpinError("your own network is not shown what a card does, so it cannot learn invented cards")
     if plan.network and (sizes := [key for key in Sizes._fields if key in asked.settings]):

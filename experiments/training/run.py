@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spin_env import agents
 from spin_env.agents import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.growth import grow, new_network
+from spin_env.agents.networks.growth import grow, new_network, softened
 from spin_env.agents.networks.network_agent import NeedsNetwork, NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
 from spin_env.agents.networks.user_network import UserNetwork, UserNetworkAgent
@@ -21,6 +21,7 @@ from spin_env.experiments.training.league.state import LearnerState
 from spin_env.experiments.training.plan import Plan
 from spin_env.experiments.training.request import Request, as_stored, continued, new_plan, spec_of
 from spin_env.experiments.training.run_folder import OPPONENTS, TRAINER, file_of
+from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
 
@@ -146,6 +147,7 @@ def _learner_state(asked: Request, plan: Plan, game: Game, start: Checkpoint | N
         start = Checkpoint(module.weights(), inputs=module.inputs)
     elif not stored:
         sizes = Sizes(*(plan.settings[key] for key in Sizes._fields))
+        start = start and softened(start, game, Settings(**plan.settings).soften)
         start = grow(start, game, sizes, plan.seed) if start else new_network(game, sizes, plan.seed)
     assert start is not None
     return stored or LearnerState(start.weights, start.weights, start.inputs)

@@ -29,6 +29,8 @@ class Settings(Schema):
     """residual blocks after those layers, each two layers deep"""
     action_features: bool = True
     """whether the network is told what each action would do, which costs a trial step for each"""
+    soften: Annotated[float, Field(ge=1, le=100)] = 1.0
+    """divides the logits of the network that a run starts from, so that a sharp one explores again"""
 
     envs: Annotated[int, Field(ge=8, le=65536)] = 1024
     """games played at once, in each process"""

@@ -197,3 +197,16 @@ def test_a_gpu_learns_with_its_own_defaults_and_the_cpu_goes_on(tmp_path):
 def test_a_gpu_trains_til_dawn_on_playouts_and_exploits_a_network(tmp_path):
     spin_env.train(tmp_path, device="cuda", game="til_dawn", playouts=2, steps=1_000_000)
     assert spin_env.exploit("rookie", device="cuda", warm_start=True, steps=20_000_000).score > 0.6
+
+
+@pytest.mark.parametrize("name", ["duel", "til_dawn"])
+def test_a_softened_start_keeps_its_values_and_divides_its_logits(tmp_path, name):
+    views, sharp = spin_env.Batch(name, 20, seed=0).views(), agents.load("champion-v0", name)
+    soft = train(tmp_path, start_from=sharp, soften=4, learning_rate=1e-12, steps=1)
+    (_, logits, values), (_, soft_logits, soft_values) = sharp.evaluate(views), soft.evaluate(views)
+    np.testing.assert_allclose(soft_logits, logits / 4, atol=1e-4)
+    np.testing.assert_allclose(soft_values, values, atol=1e-5)
+    with pytest.raises(spin_env.SpinError, match="cannot change how far the start was softened"):
+        train(tmp_path, resume=True, soften=2)
+    with pytest.raises(spin_env.SpinError, match="soften is for a run that starts from"):
+        train(tmp_path / "new", soften=2)
