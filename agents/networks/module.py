@@ -21,7 +21,8 @@ from spin_env.core.records import Array, Floats, Ints, Moves, Records
 from spin_env.core.stack import Stack
 
 MAX_CHOICES = 64  # a strong player of the duel has 18 on average, and hardly ever more than this
-LANES = {"duel": 8}  # a GPU's threads for the trial steps of one game
+LANES = {"duel": 32}  # a GPU's threads for the trial steps of one game: twice as fast as one thread
+MOST_TRIALS = 2**21  # at once, since each needs room for two states
 TILE = {"cuda": 64}  # tensor cores are fastest on multiples of this
 
 
@@ -48,7 +49,7 @@ class Network(Policy):
             list_choices, count, *stack.tables, device.empty(stack.legal.shape, np.int16), seen.actions
         )
         if self.features:
-            lanes = LANES.get(game.name, 1) if device.is_gpu else 1
+            lanes = min(LANES.get(game.name, 1), MOST_TRIALS // max(count, 1)) if device.is_gpu else 1
             work = device.empty((count * lanes, 2), game.state_dtype)
             device.launch(describe_choices, count * lanes, *stack.tables, work, lanes, *seen[1:])
 

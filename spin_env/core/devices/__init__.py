@@ -14,7 +14,7 @@ from spin_env.core.errors import SpinError, require, unknown, whole_number
 
 __all__ = ["AUTO_PICKS_GPU", "CPU", "Device", "make_device", "why_no_gpu"]
 
-# Set this once `make test-gpu` has passed on a real GPU: code that has never run is nobody's default.
+# Set this once `make test-gpu` has passed on a real GPU: code that is not fully checked is nobody's default.
 AUTO_PICKS_GPU = False
 
 _NO_DEVICE = 100  # the driver's CUDA_ERROR_NO_DEVICE
@@ -69,7 +69,7 @@ def _best_gpu() -> Device | None:
     if why_no_gpu():
         return None
     if not AUTO_PICKS_GPU:
-        _say_once("there is a GPU, but our GPU code has not been run on one yet; ask for 'cuda' to try it")
+        _say_once("there is a GPU, but our GPU code is not fully tested; ask for 'cuda' to try it")
         return None
     try:
         return _gpu(None)

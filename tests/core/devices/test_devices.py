@@ -50,7 +50,7 @@ def test_auto_picks_a_gpu_only_once_it_is_allowed_to(driver, monkeypatch, capsys
     monkeypatch.setattr(devices, "_gpu", lambda index: "the GPU")
     monkeypatch.setattr(devices, "AUTO_PICKS_GPU", False)
     assert make_device("auto").name == make_device("auto").name == "cpu"
-    assert capsys.readouterr().err.count("has not been run on one yet") == 1
+    assert capsys.readouterr().err.count("is not fully tested") == 1
     monkeypatch.setattr(devices, "AUTO_PICKS_GPU", True)
     assert make_device("auto") == "the GPU"
 
