@@ -9,7 +9,8 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
 from spin_env.agents.networks.encoding import ByCardSet, Choices, encoding_for, list_choices
-from spin_env.agents.networks.perceptron import Folded, activation_room, fold, forward_all
+from spin_env.agents.networks.forward import activation_room, forward
+from spin_env.agents.networks.perceptron import Folded, fold
 from spin_env.agents.sampling import sample_all, softmax
 from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
@@ -58,7 +59,7 @@ class NetworkAgent(Agent):
         choices = list_choices(views.game, views.states, stack.rows, most, self.checkpoint.inputs)
         logits = np.empty(len(choices.actions), np.float32)
         values = np.empty((len(views), views.game.seats), np.float32)
-        forward_all(net, views.observations, *choices, activation_room(net), logits, values)
+        forward(net, views.observations, *choices, activation_room(net), logits, values)
         return choices, logits, values
 
     @property

@@ -1,4 +1,4 @@
-"""Our policy and value networks: their weights, and a compiled forward pass that needs no torch.
+"""Our policy and value networks: their weights, and how those are folded for one card set.
 
     observation -> first layer -> second layer -> residual layer -> blocks, if any -> hidden
     a block:  hidden += down(relu(up(hidden, normalised)))
@@ -15,8 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spin_env.agents.tactics.encoding import Encoding
-from spin_env.core.kernel import kernel
-from spin_env.core.records import Floats, Ints, Moves
+from spin_env.core.records import Floats, Ints
 
 NORM_FLOOR = 1e-5  # added to the variance in a block's normalisation
 BLOCK_WEIGHTS = ("ups", "ups_bias", "downs", "downs_bias")
@@ -112,86 +111,3 @@ def fold_cards(
 
 def _join(plain: Floats, rows: Floats, places: Ints) -> Floats:
     return np.concatenate([plain, rows[places]])
-
-
-def activation_room(net: Folded) -> Floats:
-    """Scratch space for `forward`."""
-    return np.zeros((3, max(len(net.first_bias), len(net.second_bias), len(net.heads_bias))), np.float32)
-
-
-@kernel
-def forward(
-    net: Folded, seen: Floats, actions: Moves, effects: Floats, room: Floats, logits: Floats, values: Floats
-) -> None:
-    """One game's logits for `actions`, and its values. No other game affects the result, even by rounding."""
-    first, hidden = room[0, : len(net.first_bias)], room[1, : len(net.second_bias)]
-    residual, heads = room[2, : len(hidden)], room[0, : len(net.heads_bias)]
-    _layer(seen, net.first, net.first_bias, first, True)
-    _layer(first, net.second, net.second_bias, hidden, True)
-    _layer(hidden, net.residual, net.residual_bias, residual, True)
-    for unit in range(len(hidden)):
-        hidden[unit] += residual[unit]
-    for block in range(len(net.ups)):
-        _add_block(net, block, hidden, room[0, : len(hidden)], residual)
-    _layer(hidden, net.heads, net.heads_bias, heads, False)
-    gates = len(heads) - len(values)
-    for index in range(len(actions)):
-        row, logit = net.actions[actions[index]], np.float32(0)
-        for unit in range(len(hidden)):
-            logit += row[unit] * hidden[unit]
-        for gate in range(gates):
-            logit += heads[gate] * effects[index, gate]
-        logits[index] = logit
-    for seat in range(len(values)):
-        values[seat] = heads[gates + seat]
-
-
-@kernel
-def _add_block(net: Folded, block: int, hidden: Floats, outer: Floats, inner: Floats) -> None:
-    mean, variance = 0.0, 0.0
-    for unit in range(len(hidden)):
-        mean += hidden[unit] / len(hidden)
-    for unit in range(len(hidden)):
-        variance += (hidden[unit] - mean) ** 2 / len(hidden)
-    scale = (variance + NORM_FLOOR) ** -0.5
-    for unit in range(len(hidden)):
-        outer[unit] = (hidden[unit] - mean) * scale
-    _layer(outer, net.ups[block], net.ups_bias[block], inner, True)
-    _layer(inner, net.downs[block], net.downs_bias[block], outer, False)
-    for unit in range(len(hidden)):
-        hidden[unit] += outer[unit]
-
-
-@kernel
-def _layer(inputs: Floats, weights: Floats, bias: Floats, out: Floats, rectify: bool) -> None:
-    for unit in range(len(out)):
-        out[unit] = bias[unit]
-    for index in range(len(inputs)):
-        strength = inputs[index]
-        if strength != 0:  # most inputs, and most rectified units, are 0
-            row = weights[index]
-            for unit in range(len(out)):
-                out[unit] += strength * row[unit]
-    if rectify:
-        for unit in range(len(out)):
-            out[unit] = max(out[unit], np.float32(0))
-
-
-@kernel
-def forward_all(
-    net: Folded,
-    seen: Floats,
-    counts: Ints,
-    actions: Moves,
-    effects: Floats,
-    room: Floats,
-    logits: Floats,
-    values: Floats,
-) -> None:
-    start = 0
-    for game in range(len(counts)):
-        stop = start + counts[game]
-        forward(
-            net, seen[game], actions[start:stop], effects[start:stop], room, logits[start:stop], values[game]
-        )
-        start = stop

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.perceptron import activation_room, forward
+from spin_env.agents.networks.forward import activation_room, forward
 from spin_env.agents.opponents.styles import Style, StyledAgent
 from spin_env.agents.sampling import sample_all
 from spin_env.agents.search.guided import guided_visits

@@ -9,10 +9,10 @@ from types import ModuleType
 from typing import Any
 
 from spin_env.agents.sampling import softmax
-from spin_env.agents.search.model import Forward, Model, asker
+from spin_env.agents.search.model import Forward, Model, questions
 from spin_env.agents.search.simulations import Evaluator, search_visits
 from spin_env.agents.search.tree import Walk
-from spin_env.core.kernel import kernel, scratch_moves
+from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 from spin_env.core.view import Views
 
@@ -32,21 +32,24 @@ def guided_visits(
 
 @functools.cache
 def _kernels(game: ModuleType, tactics: ModuleType, forward: Forward) -> tuple[Callable[..., float], Forward]:
-    ask = asker(game, tactics, forward)
+    ask = questions(game, tactics, forward).ask
 
     @kernel
     def advise(
         model: Model, s: Any, rules: Any, work: Records, walk: Walk, _: Records, actions: Moves, out: Floats
     ) -> float:
-        ask(model, s, rules, work, actions, out[: len(actions)])
+        ask(model, s, rules, work, actions)
+        for index in range(len(actions)):
+            out[index] = model.logits[index]
         softmax(out[: len(actions)], 1.0)
-        return float(walk.returns[s.to_move] + model.values[0] - UNTRIED_PENALTY)
+        return float(walk.returns[s.to_move] + model.values[0, 0] - UNTRIED_PENALTY)
 
     @kernel
     def appraise(model: Model, s: Any, rules: Any, work: Records, walk: Walk) -> None:
-        ask(model, s, rules, work, scratch_moves(1)[:0], model.values[:0])
-        for offset in range(len(model.values)):
-            walk.returns[(s.to_move + offset) % len(model.values)] += model.values[offset]
+        ask(model, s, rules, work, model.actions[:0])
+        seats = model.values.shape[1]
+        for offset in range(seats):
+            walk.returns[(s.to_move + offset) % seats] += model.values[0, offset]
 
     return advise, appraise
 

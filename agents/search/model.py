@@ -9,9 +9,10 @@ import numpy as np
 
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
-from spin_env.core.records import Floats, Moves, Records
+from spin_env.core.records import Floats, Ints, Moves, Records
 
-Forward = Callable[..., None]  # a kernel: (net, seen, actions, effects, room, logits, values)
+LANES = 16
+Forward = Callable[..., None]  # a kernel: (net, seen, counts, actions, effects, room, logits, values)
 
 
 class Leanings(NamedTuple):
@@ -22,35 +23,71 @@ class Leanings(NamedTuple):
 
 
 class Model(NamedTuple):
+    """It answers about several positions at once, each in a lane. Their actions lie end to end."""
+
     net: Any
     leanings: Leanings
     room: Floats
-    seen: Floats
+    seen: Floats  # these three have a row for each lane
+    counts: Ints
+    values: Floats  # the mover's first
+    actions: Moves  # and these for each action
     effects: Floats
-    values: Floats  # as of the last question, the mover's first
+    logits: Floats
 
 
 def make_model(net: Any, room: Floats, leanings: Leanings, game: Game) -> Model:
     """`net` and `room` are whatever the network's `forward` takes."""
-    shapes = (game.observation_size, (game.action_count, len(leanings.features)), game.seats)
-    return Model(net, leanings, room, *(np.zeros(shape, np.float32) for shape in shapes))
+    most = LANES * (game.action_count + 1)
+    return Model(
+        net,
+        leanings,
+        room,
+        seen=np.zeros((LANES, game.observation_size), np.float32),
+        counts=np.zeros(LANES, np.int64),
+        values=np.zeros((LANES, game.seats), np.float32),
+        actions=np.zeros(most, np.int16),
+        effects=np.zeros((most, len(leanings.features)), np.float32),
+        logits=np.zeros(most, np.float32),
+    )
+
+
+class Questions(NamedTuple):
+    """The kernels that consult a model."""
+
+    pose: Callable[..., None]
+    answer: Callable[..., None]
+    ask: Callable[..., None]
 
 
 @functools.cache
-def asker(game: ModuleType, tactics: ModuleType, forward: Forward) -> Callable[..., None]:
-    """A kernel that fills in the logits of some actions, and the model's values."""
+def questions(game: ModuleType, tactics: ModuleType, forward: Forward) -> Questions:
+    @kernel
+    def pose(model: Model, lane: int, s: Any, rules: Any, work: Records, start: int, count: int) -> None:
+        """Put a position into a lane. Its `count` actions are in the model already, from `start` on."""
+        model.counts[lane] = count
+        model.seen[lane] = 0
+        effects = model.effects[start : start + count]
+        effects[:] = 0
+        game.observe(s, rules, s.to_move, model.seen[lane])
+        tactics.describe(s, rules, model.actions[start : start + count], work, effects)
 
     @kernel
-    def ask(model: Model, s: Any, rules: Any, work: Records, actions: Moves, logits: Floats) -> None:
-        effects = model.effects[: len(actions)]
-        model.seen[:] = 0
-        effects[:] = 0
-        game.observe(s, rules, s.to_move, model.seen)
-        tactics.describe(s, rules, actions, work, effects)
-        forward(model.net, model.seen, actions, effects, model.room, logits, model.values)
-        for index in range(len(actions)):
-            logits[index] += model.leanings.actions[actions[index]]
+    def answer(model: Model, lanes: int, actions: int) -> None:
+        """Fill in the values and logits of the first lanes, which have that many actions in all."""
+        logits, effects, counts = model.logits, model.effects, model.counts[:lanes]
+        forward(model.net, model.seen, counts, model.actions, effects, model.room, logits, model.values)
+        for index in range(actions):
+            logits[index] += model.leanings.actions[model.actions[index]]
             for feature in range(len(model.leanings.features)):
                 logits[index] += model.leanings.features[feature] * effects[index, feature]
 
-    return ask
+    @kernel
+    def ask(model: Model, s: Any, rules: Any, work: Records, actions: Moves) -> None:
+        """Pose one position, in the first lane, and answer."""
+        for index in range(len(actions)):
+            model.actions[index] = actions[index]
+        pose(model, 0, s, rules, work, 0, len(actions))
+        answer(model, 1, len(actions))
+
+    return Questions(pose, answer, ask)

@@ -1,0 +1,117 @@
+"""Trials of moves: redraw the hidden cards, make the move, and let the network play on for a while.
+
+A trial's worth is a TD(lambda) return. Only the searching seat's own estimates count, since the opponent's
+ignore what that seat holds. Trials run side by side, so that the network answers for them all at once.
+
+Released agents play by these numbers, so they are frozen.
+"""
+
+import functools
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spin_env.agents.sampling import draw, softmax
+from spin_env.agents.search.model import LANES, Forward, Model, questions
+from spin_env.core.game import RUNNING, Game
+from spin_env.core.kernel import kernel, scratch
+from spin_env.core.records import Records
+from spin_env.core.stream import derive
+
+HORIZON = 4  # the seat's own decisions in a trial
+TRACE = 0.7  # the share of a trial's worth that each of those leaves to the later ones
+MOST_STEPS = 32
+TEMPERATURE = 0.3
+
+_TRIAL = np.dtype(
+    [
+        ("action", np.int64),  # the next to play; with the seed, all that a caller sets
+        ("seed", np.int64),
+        ("steps", np.int64),
+        ("decisions", np.int64),
+        ("earned", np.float64),
+        ("worth", np.float64),
+        ("share", np.float64),  # of its worth that is still open; 0 once it is over
+    ]
+)
+
+
+class Trials(NamedTuple):
+    records: Records
+    states: Records
+    work: Records  # for `describe`
+
+
+def make_trials(game: Game) -> Trials:
+    return Trials(np.zeros(LANES, _TRIAL), np.zeros(LANES, game.state_dtype), np.zeros(2, game.state_dtype))
+
+
+@functools.cache
+def trial_runner(game: ModuleType, tactics: ModuleType, forward: Forward, unit: float) -> Callable[..., None]:
+    """A kernel that finds the worth, to the mover at the root, of the first `count` trials."""
+    pose, answer, _ = questions(game, tactics, forward)
+
+    @kernel
+    def play_on(trial: Any, s: Any, rules: Any, seat: int, actions: Any) -> int:
+        """Step to the next real choice, and return how many `actions` it has."""
+        while True:
+            game.step(s, rules, trial.action)
+            trial.steps += 1
+            trial.earned += s.rewards[seat] / unit
+            if s.ending != RUNNING:
+                _settle(trial, 0.0, 0.0)
+                return 0
+            count: int = tactics.candidates(s, rules, actions)
+            if count > 1 or trial.steps == MOST_STEPS:
+                return count
+            trial.action = actions[0]
+
+    @kernel
+    def run(model: Model, root: Records, rules: Any, trials: Trials, count: int) -> None:
+        seat, waiting, lanes = root[0].to_move, scratch(LANES), count
+        for index in range(count):
+            trial = trials.records[index]
+            trial.steps, trial.decisions, trial.earned, trial.worth, trial.share = 0, 0, 0, 0, 1
+            trials.states[index] = root[0]
+            game.resample(trials.states[index], rules, seat, trial.seed)
+        while lanes:
+            lanes, start = 0, 0
+            for index in range(count):
+                trial, s = trials.records[index], trials.states[index]
+                choices = play_on(trial, s, rules, seat, model.actions[start:]) if trial.share else 0
+                if trial.share:
+                    pose(model, lanes, s, rules, trials.work, start, choices)
+                    waiting[lanes] = index
+                    lanes, start = lanes + 1, start + choices
+            answer(model, lanes, start)
+            start = 0
+            for lane in range(lanes):
+                index = waiting[lane]
+                _heed(model, lane, start, trials.records[index], trials.states[index].to_move, seat)
+                start += model.counts[lane]
+
+    return run
+
+
+@kernel
+def _heed(model: Model, lane: int, start: int, trial: Any, mover: int, seat: int) -> None:
+    """Take the network's estimate into the trial's worth, and draw its next action."""
+    seats = model.values.shape[1]
+    value = model.values[lane, (seat - mover + seats) % seats]
+    trial.decisions += mover == seat
+    if trial.decisions == HORIZON or trial.steps == MOST_STEPS:
+        _settle(trial, value, 0.0)
+        return
+    if mover == seat:
+        _settle(trial, value, TRACE)
+    logits = model.logits[start : start + model.counts[lane]]
+    softmax(logits, TEMPERATURE)
+    trial.action = model.actions[start + draw(logits, derive(trial.seed, trial.steps + 1))]
+
+
+@kernel
+def _settle(trial: Any, value: float, left_open: float) -> None:
+    trial.worth += trial.share * (1 - left_open) * (trial.earned + value)
+    trial.share *= left_open
