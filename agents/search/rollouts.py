@@ -19,10 +19,12 @@ from spin_env.core.records import Floats, Ints, Moves, Records
 from spin_env.core.stream import derive
 from spin_env.core.view import Views
 
-MOST_TRIED = 6
-LONGEST_SHOT = 6.0  # logits below the favourite, past which a move is not tried
-LOGIT_WORTH = 0.012  # in rewards: how far the network's own opinion is trusted against the trials
-NOISE = 0.4  # a move drops out once it trails by this much, over the root of its draws of the cards
+MOST_TRIED = 8
+LONGEST_SHOT = 8.0  # logits below the favourite, past which a move is not tried
+LOGIT_WORTH = 0.008  # in rewards: how far the network's own opinion is trusted against the trials
+NOISE = 0.6  # a move drops out once it trails by this much, over the root of its draws of the cards
+# A lead this large mostly means a weak opponent, whose moves the trials would mistake for the network's own.
+CLEAR_LEAD = 0.7
 
 
 class Race(NamedTuple):
@@ -66,6 +68,8 @@ def _search_for(game: ModuleType, tactics: ModuleType, forward: Forward, unit: f
         count = tactics.candidates(root[0], rules, model.actions)
         ask(model, root[0], rules, trials.work, model.actions[:count])
         racing, draws = _enter(race, model, count, min(MOST_TRIED, sims)), 0
+        if _lead(model.values[0]) > CLEAR_LEAD:
+            sims = 0
         while racing > 1 and sims >= racing:
             count = min(sims, LANES) // racing * racing
             for index in range(count):
@@ -80,6 +84,15 @@ def _search_for(game: ModuleType, tactics: ModuleType, forward: Forward, unit: f
         _drop_stragglers(race, racing, max(draws, 1), -1.0, weights)
 
     return search
+
+
+@kernel
+def _lead(values: Floats) -> float:
+    """The mover's expected reward, less that of the best other seat."""
+    rival = -np.inf
+    for seat in range(1, len(values)):
+        rival = max(rival, values[seat])
+    return float(values[0] - rival)
 
 
 @kernel

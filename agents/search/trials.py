@@ -20,9 +20,9 @@ from spin_env.core.kernel import kernel, scratch
 from spin_env.core.records import Records
 from spin_env.core.stream import derive
 
-HORIZON = 4  # the seat's own decisions in a trial
-TRACE = 0.7  # the share of a trial's worth that each of those leaves to the later ones
-MOST_STEPS = 32
+HORIZON = 6  # the seat's own decisions in a trial
+TRACE = 0.8  # the share of a trial's worth that each of those leaves to the later ones
+MOST_STEPS = 48
 TEMPERATURE = 0.3
 
 _TRIAL = np.dtype(

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 import spin_env
 from spin_env import agents
 from spin_env.agents.built_in import shipped_file
-from spin_env.agents.search.rollouts import MOST_TRIED
+from spin_env.agents.search.rollouts import CLEAR_LEAD, MOST_TRIED
 from spin_env.games import GAME_IDS, make_game
 
 
@@ -44,6 +44,20 @@ def test_without_trials_it_plays_the_networks_favourite_and_with_them_it_may_dif
     favourites = [agents.load("champion-v0").preferences(views[row]).argmax() for row in range(len(views))]
     assert agents.load(f"{path}:sims=1").act_batch(views).tolist() == favourites
     assert 0.3 < np.mean(agents.load(f"{path}:sims=40").act_batch(views) == favourites) < 1
+
+
+def test_with_a_clear_lead_it_keeps_to_the_networks_own_move():
+    """Trials would expect a weak opponent to play well, and so pass up the moves that punish it."""
+    batch, bare = spin_env.Batch("duel", size=80, seed=4), agents.load("champion-v1:temperature=0")
+    weak = agents.load("rookie-v0")
+    for _ in range(20):
+        views = batch.views()
+        batch.step(np.where(views.seats == 0, bare.act_batch(views), weak.act_batch(views)))
+    views = batch.views()
+    values = bare.evaluate(views)[2]
+    leading = values[:, 0] - values[:, 1] > CLEAR_LEAD
+    same = agents.load("champion-v1:sims=16").act_batch(views) == bare.act_batch(views)
+    assert leading.sum() > 10 and same[leading].all() and not same[~leading].all()
 
 
 def test_a_spec_chooses_the_search_over_the_checkpoint(tmp_path):
