@@ -40,8 +40,9 @@ BUILT_INS = (
     BuiltIn("ismcts-v0", BOTH, "Looks ahead by tree search.", partial(IsmctsAgent, tactics="v0"), ("sims",)),
     BuiltIn("rookie-v0", DUEL, "A small network that has only just learned the game.", settings=SETTINGS),
     BuiltIn("resident-v0", DUEL, "A small network with steady habits and some gaps.", settings=SETTINGS),
+    BuiltIn("allrounder-v0", DUEL, "A small, quick network that plays any cards.", settings=SETTINGS),
     BuiltIn("champion-v0", BOTH, "A network with long training on the built-in cards.", settings=_CHAMPION),
-    BuiltIn("allrounder-v0", DUEL, "A network that also plays cards it has never seen.", settings=SETTINGS),
+    BuiltIn("champion-v1", DUEL, "A large network that plays any crate and any cards.", settings=_CHAMPION),
 )
 NETWORKS = tuple(row.name for row in BUILT_INS if row.make is None)
 
@@ -53,11 +54,6 @@ def built_ins(game: Game) -> dict[str, BuiltIn]:
 def built_in_names(game: str | Game = "duel") -> list[str]:
     """The full names of the agents that come with a game, roughly weakest first."""
     return list(built_ins(make_game(game)))
-
-
-def strongest_for(game: Game) -> str:
-    """The network to trust with this game's cards. The champion knows only the built-in ones."""
-    return "champion" if game.card_hash == make_game(game.id).card_hash else "allrounder"
 
 
 def shipped_file(game: Game, name: str) -> Path:

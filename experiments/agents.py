@@ -27,9 +27,7 @@ def run(args: argparse.Namespace) -> None:
             print(f"{heading:{width}}    Elo", *(_line(entry, width) for entry in entries), "", sep="\n")
     low, high = listed.elo_range
     print(f"Ratings are on {listed.ladder}. For any strength from {low} to {high}, use champion:elo=N.")
-    print(
-        "Networks also take temperature=T, sims=N and search=NAME, as in champion:sims=100,search=rollouts."
-    )
+    print("Networks also take temperature=T, sims=N and search=NAME, as in champion:sims=100.")
 
 
 def _line(entry: Entry, width: int) -> str:

@@ -5,7 +5,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from spin_env.agents.built_in import strongest_for
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arena.recording import short_hash
 from spin_env.experiments.arena.resuming import Runner
@@ -28,18 +27,14 @@ from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
 from spin_env.games.duel.game import Duel
 
 GAMES, MAX_GAMES = 1000, 1_000_000
-FIRST_RELEASES_AGENT = "heuristic-v0"
+AGENT, FIRST_RELEASES_AGENT = "champion", "heuristic-v0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser)
     study = parser.add_argument_group("the study", conflict_handler="resolve")
     study.add_argument("--crates", nargs="+", metavar="CRATE", help="names or files (default: all built-in)")
-    study.add_argument(
-        "--agent",
-        metavar="SPEC",
-        help="for both DJs (default: champion, or allrounder with new or changed cards)",
-    )
+    study.add_argument("--agent", metavar="SPEC", help=f"for both DJs (default: {AGENT})")
     study.add_argument(
         "--games",
         type=whole(1, MAX_GAMES),
@@ -67,12 +62,11 @@ def run(args: argparse.Namespace) -> None:
     require_drawing()
     runner = Runner(**arena_settings(args), progress=True)
     study = _plan(args)
-    strongest = strongest_for(study.game)
     with prints_to_stderr(), runner.lineup(study.game) as lineup:
         if args.agent is None and _was_begun_in_first_release(study, args.out):
-            runner.say(f"this study was begun with {study.agent}; for another, pass --agent {strongest}")
+            runner.say(f"this study was begun with {study.agent}; for another, pass --agent {AGENT}")
         else:
-            study = replace(study, agent=lineup.enter(strongest if args.agent is None else args.agent))
+            study = replace(study, agent=lineup.enter(AGENT if args.agent is None else args.agent))
         folder = args.out or _default_folder(study)
         try:
             findings = findings_of(study, study.play(lineup, folder, runner))

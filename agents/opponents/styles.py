@@ -24,7 +24,7 @@ class Style:
 _DUEL = {
     "closer": Style(
         "Keeps the mix clean and full, and tries to close the night early.",
-        {"volume": 2, "fills": 4, "countdown": 10, "spoils": -6},
+        {"fills": 4, "countdown": 6, "spoils": -3},
     ),
     "builder": Style(
         "Plays synths for points, and lets the night run to its curfew.",
@@ -32,7 +32,7 @@ _DUEL = {
     ),
     "saboteur": Style(
         "Attacks the mix, and keeps it spoiled for as long as it dares.",
-        {"spoils": 8, "blames": 8},
+        {"spoils": 6, "blames": 6},
     ),
     "trickster": Style("Plays for effect cards, and uses their abilities.", {"effect": 4}),
 }

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.built_in import built_ins, shipped_file
+from spin_env.agents.built_in import NETWORKS, built_ins, shipped_file
 from spin_env.agents.loading import find_built_in, load
 from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAgent, strengths_file
 from spin_env.agents.opponents.styles import STYLES
@@ -48,9 +48,8 @@ def rate_on_other_deals(agent: Agent) -> float:
 
 
 def calibrate(game: Game, champion: str) -> None:
-    rows = built_ins(game)
-    names = [name for name in list(rows)[: list(rows).index(champion) + 1] if rows[name].make is None]
-    networks = [shipped_file(game, name) for name in names]
+    rungs = [name for name in ladder_for(game).agents if name in NETWORKS]
+    networks = [shipped_file(game, name) for name in rungs[: rungs.index(champion) + 1]]
     skills = [
         *FIRST_SKILLS,
         *np.linspace(1, len(networks), STEPS * (len(networks) - 1) + 1).round(3).tolist(),

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from spin_env import agents
-from spin_env.agents.built_in import strongest_for
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints, Records
@@ -56,7 +55,7 @@ def review(replay: Replay) -> Review:
     # The judge's estimates are of the default reward, and no other choice of reward changes the play.
     options = {name: value for name, value in replay.game.options.items() if name != "reward"}
     game = replay.game if options == replay.game.options else make_game(replay.game.id, **options)
-    judge = agents.load(strongest_for(game), game)
+    judge = agents.load("champion", game)
     assert isinstance(judge, NetworkAgent)
     states, played = _play_through(game, replay)
     standings = _expected(judge, Stack(game, states))

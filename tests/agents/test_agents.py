@@ -5,7 +5,6 @@ import pytest
 
 import spin_env
 from spin_env import agents
-from spin_env.agents.built_in import strongest_for
 from spin_env.agents.networks.encoding import encoding_for, list_choices
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.stack import Stack, copy_states
@@ -19,8 +18,8 @@ CHEAP = {"ismcts-v0": "ismcts-v0:sims=12"}
 SPECS = [
     (name, CHEAP.get(spec, spec))
     for name in GAME_IDS
-    for spec in [*agents.built_in_names(name), "champion:sims=12"]
-] + [("duel", "allrounder:sims=12")]
+    for spec in [*agents.built_in_names(name), "champion-v0:sims=12"]
+] + [("duel", "champion-v1:sims=4")]
 
 
 def some_states(name, count=24):
@@ -129,7 +128,7 @@ def test_the_heuristic_breaks_the_countdown_when_behind():
     assert heuristic_move(scene).startswith("fade")
 
 
-@pytest.mark.parametrize("spec", ["ismcts", "champion:sims=200", "allrounder:sims=200"])
+@pytest.mark.parametrize("spec", ["ismcts", "champion-v0:sims=200", "champion-v1:sims=200"])
 def test_search_finds_a_win_that_takes_three_moves(spec):
     """Only a Riser, played with parallel seconds before the turn ends, puts player_0 ahead at the close."""
     me = {"hand": ["lowpass-riser"], "parallel": {"any": 3}, "dice": [0, 0]}
@@ -142,14 +141,20 @@ def test_search_finds_a_win_that_takes_three_moves(spec):
 
 @pytest.mark.parametrize(
     ("stronger", "weaker"),
-    [("greedy", "random"), ("heuristic", "greedy"), ("resident", "rookie"), ("champion", "heuristic")],
+    [
+        ("greedy", "random"),
+        ("heuristic", "greedy"),
+        ("resident", "rookie"),
+        ("champion-v0", "heuristic"),
+        ("champion-v1", "champion-v0"),
+    ],
 )
 def test_the_ladder_is_in_order(stronger, weaker):
     assert play_match(make_game(), stronger, weaker, 200, workers=1).score_ci[0] > 0.5
 
 
-def test_new_cards_go_to_the_allrounder_which_plays_them_better():
+@pytest.mark.parametrize("spec", ["allrounder-v0", "champion-v1"])
+def test_a_network_for_any_cards_plays_new_ones_better_than_the_first_champion(spec):
     cards = invent(0)
     game = make_game(cards=cards.changes, crates=cards.crates["one-of-each"])
-    assert (strongest_for(game), strongest_for(make_game(crates="printed"))) == ("allrounder", "champion")
-    assert play_match(game, "allrounder", "champion", 100, workers=1).score_ci[0] > 0.5
+    assert play_match(game, spec, "champion-v0", 100, workers=1).score_ci[0] > 0.5

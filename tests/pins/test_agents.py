@@ -46,7 +46,7 @@ DEALS = {
 TUNED = {
     "spin/duel-v0": [
         f"champion-v0:sims={SIMS},search=rollouts",
-        *(f"champion-v0:style={style}" for style in ("closer", "builder", "saboteur", "trickster")),
+        *(f"champion-v1:style={style}" for style in ("closer", "builder", "saboteur", "trickster")),
     ],
     "spin/til_dawn-v0": [],
 }

@@ -6,7 +6,6 @@ import functools
 from collections.abc import Sequence
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.built_in import strongest_for
 from spin_env.agents.loading import find_built_in, load
 from spin_env.core.errors import unknown
 from spin_env.core.game import Game
@@ -49,7 +48,7 @@ class Roster:
             **{name: [dataclasses.asdict(entry) for entry in entries] for name, entries in groups.items()},
             "agents": self.names,
             "advisers": [entry.spec for entry in (*self._opponents, *self._styles)],
-            "adviser": find_built_in(strongest_for(self.game), self.game).name,
+            "adviser": self._champion,
             "usual": find_built_in(DEFAULT_AGENT, self.game).name,
             "easy": min(self._levels, key=lambda level: abs((level.elo or 0) - EASY_ELO)).spec,
         }

@@ -7,6 +7,7 @@ import torch
 import spin_env
 from spin_env import agents
 from spin_env.agents.networks import module
+from spin_env.agents.networks.forward import GROUP
 from spin_env.agents.networks.growth import grow, new_network
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
@@ -48,6 +49,18 @@ def test_a_network_plays_without_torch_as_it_trains_with_it(name, sizes, tile, m
     torch.testing.assert_close(own_values, torch.tensor(values), atol=1e-4, rtol=1e-4)
     moves = NetworkAgent("test", views.game, 0, checkpoint).act_batch(views, seeds)
     assert player.choose(views, seeds).tolist() == moves.tolist()
+
+
+def test_no_other_game_changes_an_answer_even_by_rounding():
+    batch = spin_env.Batch("duel", size=2 * GROUP + 3, seed=0)
+    for _ in range(40):
+        batch.step(batch.random_actions())
+    views = batch.views()
+    checkpoint = shaken(views.game, Sizes(30, 50, 8, 2))
+    _, logits, values = answers(checkpoint, views)
+    alone = [answers(checkpoint, views.select(np.array([row]))) for row in range(len(views))]
+    assert logits.tobytes() == b"".join(one[1].tobytes() for one in alone)
+    assert values.tobytes() == b"".join(one[2].tobytes() for one in alone)
 
 
 def test_too_many_choices_are_cut_to_some_of_the_true_ones(monkeypatch):
