@@ -26,6 +26,7 @@ from spin_env.games import make_game
 
 DEFAULT_MINUTES = 10.0
 MAX_ROLLOUT_STEPS = 2**21
+MOST_WEIGHTS_AT_FULL_RATE = 450_000
 ALGORITHMS = ("league", "sb3")
 
 OnUpdate = Callable[[dict[str, float]], object]
@@ -97,6 +98,7 @@ def new_plan(asked: Request, game: Game, start: Checkpoint | None, on_gpu: bool)
     if start:
         settings["weight_decay"] = 0.0  # which would wear away what it knows
     if start and not asked.network:
+        settings["learning_rate"] = Settings(**settings).learning_rate * _share_of_rate(start, on_gpu)
         # An embedding of 0 is a part that this game's networks lack.
         settings |= {
             key: size for key, size in start.sizes(game)._asdict().items() if size or key != "embedding"
@@ -166,6 +168,12 @@ def continued(plan: Plan, asked: Request, on_gpu: bool) -> Plan:
 
 def _defaults(asked: Request, on_gpu: bool) -> dict[str, Any]:
     return (defaults.FOR_A_USERS_NETWORK if asked.network else {}) | (defaults.FOR_A_GPU if on_gpu else {})
+
+
+def _share_of_rate(start: Checkpoint, on_gpu: bool) -> float:
+    """A rate that suits a small network wrecks a large, trained one; more so in a CPU's small batches."""
+    share = min(1.0, MOST_WEIGHTS_AT_FULL_RATE / sum(array.size for array in start.weights.values()))
+    return share if on_gpu else share**2
 
 
 def _checked(asked: Request, game: Game, plan: Plan) -> Plan:

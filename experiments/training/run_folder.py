@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from spin_env.agents.built_in import NETWORKS
 from spin_env.agents.specs import parse_spec
 from spin_env.core.errors import SpinError
 from spin_env.experiments.training.plan import FORMAT, FORMAT_VERSION, Plan
@@ -73,6 +74,9 @@ class RunFolder:
         if plan.version == 1 and plan.settings:
             added = {"optimizer": "adam", "weight_decay": 0.0, "blocks": 0, "action_features": True}
             plan = plan.model_copy(update={"settings": added | plan.settings})
+        name, colon, settings = (plan.start_from or "").partition(":")
+        if f"{name}-v0" in NETWORKS:  # stored as it was typed, when no network had a later version
+            plan = plan.model_copy(update={"start_from": f"{name}-v0{colon}{settings}"})
         return plan.model_copy(update={"version": FORMAT_VERSION})
 
     def write_plan(self, plan: Plan) -> None:

@@ -16,6 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from spin_env import agents
 from spin_env.experiments.cli import main
+from spin_env.experiments.training.request import Request, new_plan
 from spin_env.games import GAME_IDS
 from tests.experiments.training import support
 from tests.experiments.training.support import state, weights
@@ -130,6 +131,27 @@ def test_a_run_records_the_size_of_the_network_it_starts_from(tmp_path, name):
     assert train(tmp_path, f"--game={name}", "--start-from=champion-v0", "--steps=1", *BRIEF) == 0
     stored = json.loads((tmp_path / "run.json").read_text())["settings"]
     assert (stored["first_layer"], stored["hidden_layer"]) == (256, 128) and stored["weight_decay"] == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "chosen", "rate"),
+    [("champion-v0", {}, 0.0012), ("champion-v1", {}, 1.92e-5), ("champion-v1", {"learning_rate": 0.1}, 0.1)],
+)
+def test_a_large_start_lowers_the_default_rate(tmp_path, start, chosen, rate):
+    asked = Request(out=tmp_path, command="train", start_from=start, settings=chosen)
+    agent = agents.load(start)
+    plan = new_plan(asked, agent.game, agent.checkpoint, on_gpu=False)
+    assert plan.settings["learning_rate"] == pytest.approx(rate, rel=0.02)
+
+
+@pytest.mark.parametrize("repeated", [[], ["--start-from=champion"], ["--start-from=champion-v0"]])
+def test_a_first_release_run_from_the_champion_resumes_from_that_one(tmp_path, repeated):
+    """It was killed before its first save, so it has only its plan."""
+    plan = json.loads((ROOT / "tests" / "samples" / "run-v1" / "run.json").read_text())
+    plan["settings"] |= {"first_layer": 256, "hidden_layer": 128, "embedding": 32}
+    (tmp_path / "run.json").write_text(json.dumps(plan | {"start_from": "champion", "steps": 1}))
+    assert train(tmp_path, "--resume", *repeated) == 0
+    assert json.loads((tmp_path / "run.json").read_text())["start_from"] == "champion-v0"
 
 
 @pytest.mark.parametrize(("sample", "optimizer"), [("run-v1", "adam"), ("run-v2", "soap")])
