@@ -20,12 +20,12 @@ def game_with_a_blunder(skip=0):
 
 @functools.cache
 def _plant(seed):
-    """A strong agent plays both seats. Once, about to close the night as the winner, it spoils the mix.
+    """The judge plays both seats. Once, about to close the night as the winner, it spoils the mix.
 
     Only a game that it then goes on to lose will do.
     """
     player, stack, actions, planted = (
-        agents.load("champion-v0", GAME, seed),
+        agents.load("champion", GAME, seed),
         Stack.deal(GAME, [seed]),
         [],
         None,
