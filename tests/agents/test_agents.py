@@ -19,7 +19,7 @@ SPECS = [
     (name, CHEAP.get(spec, spec))
     for name in GAME_IDS
     for spec in [*agents.built_in_names(name), "champion-v0:sims=12"]
-] + [("duel", "champion-v1:sims=4")]
+] + [("duel", "allrounder:sims=12"), ("duel", "champion-v1:sims=4")]
 
 
 def some_states(name, count=24):
@@ -128,7 +128,9 @@ def test_the_heuristic_breaks_the_countdown_when_behind():
     assert heuristic_move(scene).startswith("fade")
 
 
-@pytest.mark.parametrize("spec", ["ismcts", "champion-v0:sims=200", "champion-v1:sims=200"])
+@pytest.mark.parametrize(
+    "spec", ["ismcts", "allrounder:sims=200", "champion-v0:sims=200", "champion-v1:sims=200"]
+)
 def test_search_finds_a_win_that_takes_three_moves(spec):
     """Only a Riser, played with parallel seconds before the turn ends, puts player_0 ahead at the close."""
     me = {"hand": ["lowpass-riser"], "parallel": {"any": 3}, "dice": [0, 0]}

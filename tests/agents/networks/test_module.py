@@ -17,8 +17,8 @@ from spin_env.agents.opponents.styles import NO_STYLE
 from spin_env.games import GAME_IDS
 
 
-def some_views(name="duel"):
-    batch = spin_env.Batch(name, size=24, seed=0)
+def some_views(name="duel", size=24):
+    batch = spin_env.Batch(name, size=size, seed=0)
     for _ in range(40):
         batch.step(batch.random_actions())
     return batch.views()
@@ -52,10 +52,7 @@ def test_a_network_plays_without_torch_as_it_trains_with_it(name, sizes, tile, m
 
 
 def test_no_other_game_changes_an_answer_even_by_rounding():
-    batch = spin_env.Batch("duel", size=2 * GROUP + 3, seed=0)
-    for _ in range(40):
-        batch.step(batch.random_actions())
-    views = batch.views()
+    views = some_views(size=2 * GROUP + 3)
     checkpoint = shaken(views.game, Sizes(30, 50, 8, 2))
     _, logits, values = answers(checkpoint, views)
     alone = [answers(checkpoint, views.select(np.array([row]))) for row in range(len(views))]
