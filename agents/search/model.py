@@ -11,7 +11,7 @@ from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 
-LANES = 16
+LANES = 16  # frozen: the rollouts search drops moves after this many trials, so released agents play by it
 Forward = Callable[..., None]  # a kernel: (net, seen, counts, actions, effects, room, logits, values)
 
 
