@@ -12,7 +12,7 @@ from spin_env.agents.networks.growth import grow, new_network, softened
 from spin_env.agents.networks.network_agent import NeedsNetwork, NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
 from spin_env.agents.networks.user_network import UserNetwork, UserNetworkAgent
-from spin_env.agents.specs import parse_spec, without_version
+from spin_env.agents.specs import parse_spec, with_version
 from spin_env.agents.users.content import fingerprint_of
 from spin_env.agents.users.referee import Entrant, enter
 from spin_env.core.errors import SpinError
@@ -128,8 +128,8 @@ def _starting_point(asked: Request, entrant: Entrant | None, game: Game) -> tupl
     elif not isinstance(agent, NetworkAgent) or asked.network:
         kind = "a run of that same network" if asked.network else "one of our own networks"
         raise SpinError(f"training can start only from {kind}, and {agent.name} is not one")
-    if entrant == without_version(agent.name):  # a plan names a built-in in full
-        asked = dataclasses.replace(asked, start_from=agent.name)
+    if isinstance(entrant, str):  # a plan names a built-in in full
+        asked = dataclasses.replace(asked, start_from=with_version(entrant, agent.name))
     return asked, agent.checkpoint
 
 

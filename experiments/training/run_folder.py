@@ -75,7 +75,7 @@ class RunFolder:
             added = {"optimizer": "adam", "weight_decay": 0.0, "blocks": 0, "action_features": True}
             plan = plan.model_copy(update={"settings": added | plan.settings})
         name, colon, settings = (plan.start_from or "").partition(":")
-        if f"{name}-v0" in NETWORKS:  # stored as it was typed, when no network had a later version
+        if plan.version == 1 and f"{name}-v0" in NETWORKS:  # stored as typed, when v0 was the only one
             plan = plan.model_copy(update={"start_from": f"{name}-v0{colon}{settings}"})
         return plan.model_copy(update={"version": FORMAT_VERSION})
 

@@ -17,7 +17,8 @@ from spin_env.experiments.training import capacity, launch
 from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.ranks import WorkerLost
 from spin_env.experiments.training.request import Request, continued
-from spin_env.experiments.training.run import new_run
+from spin_env.experiments.training.run import new_run, resumed_run
+from spin_env.experiments.training.run_folder import RunFolder
 from spin_env.experiments.training.settings import FOR_A_GPU
 from spin_env.experiments.training.workers import Leader
 from tests.experiments.training.support import BRIEF, SMALL, flags, free_port, state, train, weights
@@ -43,6 +44,18 @@ def test_the_defaults_suit_the_device_and_only_the_batch_follows_it_on_resuming(
     assert plan.settings.items() >= (FOR_A_GPU | {"minibatches": 7, "action_features": True}).items()
     resumed = continued(plan, Request(out=tmp_path, command="", resume=True), on_gpu=False)
     assert resumed.settings == plan.settings | {"envs": 1024}
+
+
+@pytest.mark.parametrize(
+    "settings", ["", ":temperature=2", ":temperature=2.0", ":temperature=1,style=closer"]
+)
+def test_a_run_keeps_the_version_of_its_start_however_that_was_typed(tmp_path, settings):
+    folder = RunFolder(tmp_path)
+    folder.write_plan(planned(tmp_path, start_from=f"champion{settings}").plan)
+    plan = folder.reopen()
+    folder.close()
+    repeated = Request(out=tmp_path, command="", resume=True, start_from=f"champion{settings}")
+    assert resumed_run(repeated, plan, on_gpu=False).plan.start_from == f"champion-v1{settings}"
 
 
 def test_a_worker_that_torchrun_restarts_goes_on_with_its_own_run(tmp_path, monkeypatch):
