@@ -5,8 +5,7 @@ import dataclasses
 import json
 
 from spin_env.experiments.arguments import add_json_argument
-from spin_env.experiments.cli import run_script
-from spin_env.experiments.ratings.catalogue import Entry, catalogue
+from spin_env.experiments.evaluation.ratings.catalogue import Entry, catalogue
 from spin_env.games import GAME_IDS, make_game
 
 
@@ -33,7 +32,3 @@ def run(args: argparse.Namespace) -> None:
 def _line(entry: Entry, width: int) -> str:
     rating = "" if entry.elo is None else f"{entry.elo:.0f}"
     return f"{entry.spec:{width}}  {rating:>5}  {entry.description}"
-
-
-if __name__ == "__main__":
-    run_script("agents")

@@ -6,9 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.arena.recording import short_hash
-from spin_env.experiments.arena.resuming import Runner
-from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
@@ -16,12 +13,14 @@ from spin_env.experiments.arguments import (
     game_options,
     whole,
 )
-from spin_env.experiments.cli import run_script
-from spin_env.experiments.fairness.findings import findings_of
-from spin_env.experiments.fairness.study import Study, plan_study
-from spin_env.experiments.reports import balance as report
-from spin_env.experiments.reports.files import require_drawing, write_own
-from spin_env.experiments.reports.formatting import printable
+from spin_env.experiments.evaluation.arena.recording import short_hash
+from spin_env.experiments.evaluation.arena.resuming import Runner
+from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
+from spin_env.experiments.evaluation.balance.findings import findings_of
+from spin_env.experiments.evaluation.balance.study import Study, plan_study
+from spin_env.experiments.evaluation.reports import balance as report
+from spin_env.experiments.evaluation.reports.files import require_drawing, write_own
+from spin_env.experiments.evaluation.reports.formatting import printable
 from spin_env.games import make_game
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
 from spin_env.games.duel.game import Duel
@@ -108,7 +107,3 @@ def _was_begun_in_first_release(study: Study, out: Path | None) -> bool:
 
 def _default_folder(study: Study) -> Path:
     return Path("runs", f"balance-{short_hash(study.game.options, study.agent, study.seed, study.crates)}")
-
-
-if __name__ == "__main__":
-    run_script("balance")

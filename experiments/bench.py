@@ -20,7 +20,6 @@ from spin_env.batch import MAX_SIZE, Batch
 from spin_env.core.devices import CPU, Device, make_device
 from spin_env.core.game import Game
 from spin_env.experiments.arguments import add_game_arguments, add_json_argument, game_from, positive, whole
-from spin_env.experiments.cli import run_script
 
 ROUNDS = 5
 PEER = "OpenSpiel gin_rummy"
@@ -234,7 +233,3 @@ def _as_text(report: dict[str, Any]) -> str:
     if not ratios:
         lines.append("To compare with OpenSpiel and PettingZoo, run in a clone: pip install '.[bench]'")
     return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    run_script("bench")

@@ -12,7 +12,6 @@ from typing import Any
 
 from spin_env.core.errors import SpinError
 from spin_env.experiments.arguments import add_json_argument
-from spin_env.experiments.cli import run_script
 from spin_env.files.phrases import counted, listed
 from spin_env.files.writing import write_atomically
 from spin_env.games.duel.cards.card_files import defines_cards
@@ -147,7 +146,3 @@ def _totals(cards: Sequence[Card], crate: Mapping[str, int] | None) -> str:
         return f"{counted(len(copies), 'card')}: {by_kind}." if copies else ""
     bands = ", ".join(f"{band} {sum(band in card.bands for card in copies)}" for band in BANDS)
     return f"A crate of {counted(len(copies), 'card')}: {by_kind}.\nCards with each band: {bands}."
-
-
-if __name__ == "__main__":
-    run_script("cards")

@@ -5,7 +5,6 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from spin_env.core.errors import SpinError, notes_on_stderr, one_of
 from spin_env.core.version import VERSION
@@ -49,13 +48,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
-
-
-def run_script(command: str) -> None:
-    """The entry point of `python experiments/COMMAND.py`."""
-    if Path(sys.path[0]).resolve() == Path(__file__).resolve().parent:
-        del sys.path[0]  # our `statistics` and `agents` would hide other people's
-    sys.exit(main([command, *sys.argv[1:]]))
 
 
 def _overview() -> argparse.ArgumentParser:

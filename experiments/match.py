@@ -5,9 +5,6 @@ import json
 import sys
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.api.match import GAMES, SPRT_GAMES, Interrupted, match
-from spin_env.experiments.arena.matches import MAX_GAMES
-from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
@@ -15,10 +12,12 @@ from spin_env.experiments.arguments import (
     game_from,
     whole,
 )
-from spin_env.experiments.cli import run_script
-from spin_env.experiments.reports.formatting import printable
-from spin_env.experiments.reports.match import MatchSummary
-from spin_env.experiments.statistics.sprt import Hypotheses
+from spin_env.experiments.evaluation.arena.matches import MAX_GAMES
+from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
+from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, Interrupted, match
+from spin_env.experiments.evaluation.reports.formatting import printable
+from spin_env.experiments.evaluation.reports.match import MatchSummary
+from spin_env.experiments.evaluation.statistics.sprt import Hypotheses
 
 _HYPOTHESES = {
     "elo0": "H0: A leads by this many Elo",
@@ -64,7 +63,3 @@ def _show(result: MatchSummary, as_json: bool) -> None:
     times = zip((result.a, result.b), result.seconds_a_move, strict=True)
     words = ", ".join(f"{name} {1000 * seconds:.3g} ms" for name, seconds in times)
     print(printable(f"Time a move: {words}"), file=sys.stderr)
-
-
-if __name__ == "__main__":
-    run_script("match")

@@ -12,14 +12,13 @@ from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
 from spin_env.experiments.arguments import add_game_arguments, add_move_seconds_argument, game_from, whole
-from spin_env.experiments.cli import run_script
-from spin_env.experiments.table import terminal
-from spin_env.experiments.table.live_game import drawn_seat, side_seed
-from spin_env.experiments.table.recorder import Recorder
-from spin_env.experiments.table.serve import open_table
-from spin_env.experiments.table.server.lobby import Lobby
-from spin_env.experiments.table.server.roster import DEFAULT_AGENT, Roster
 from spin_env.games.duel.game import Duel
+from spin_env.table import terminal
+from spin_env.table.live_game import drawn_seat, side_seed
+from spin_env.table.recorder import Recorder
+from spin_env.table.serve import open_table
+from spin_env.table.server.lobby import Lobby
+from spin_env.table.server.roster import DEFAULT_AGENT, Roster
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +87,3 @@ def _seat_players(
             entrant = spec if parse_spec(spec).kind == "factory" else agents.load(spec, game, own_seed)
             players.append(enter(entrant, game, move_seconds).fresh(own_seed))
     return players
-
-
-if __name__ == "__main__":
-    run_script("play")

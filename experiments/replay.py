@@ -10,7 +10,6 @@ from pathlib import Path
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import ALL_SEATS
 from spin_env.experiments.arguments import whole
-from spin_env.experiments.cli import run_script
 from spin_env.files.plain_text import plain_line, plain_lines
 from spin_env.files.writing import write_atomically
 from spin_env.replays.replay import Frame, Replay, ReplayMismatch
@@ -40,9 +39,9 @@ def run(args: argparse.Namespace) -> None:
     replay = _load(args.file, args.unchecked)
     seat = ALL_SEATS if args.seat is None else whole_number("--seat", args.seat, 0, replay.game.seats - 1)
     if args.browser:
-        from spin_env.experiments.table.serve import open_table
-        from spin_env.experiments.table.server.lobby import Lobby
-        from spin_env.experiments.table.server.roster import Roster
+        from spin_env.table.serve import open_table
+        from spin_env.table.server.lobby import Lobby
+        from spin_env.table.server.roster import Roster
 
         open_table(Lobby(Roster(replay.game), replay=replay), port=args.port or 0)
     elif args.save:
@@ -122,7 +121,3 @@ def _outcome(replay: Replay) -> str:
         f"{replay.seat_label(n)} scores {score}, reward {paid:g}" for n, (score, paid) in enumerate(seats)
     ]
     return f"Result: {replay.result['ending']}. {'; '.join(each)}."
-
-
-if __name__ == "__main__":
-    run_script("replay")

@@ -6,9 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.api.rate import rate
-from spin_env.experiments.api.tournament import GAMES, MAX_GAMES, tournament
-from spin_env.experiments.arena.side_effects import prints_to_stderr
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
@@ -16,9 +13,11 @@ from spin_env.experiments.arguments import (
     game_from,
     whole,
 )
-from spin_env.experiments.cli import run_script
-from spin_env.experiments.ratings.plans import ANCHOR
-from spin_env.experiments.reports.results import TournamentResult
+from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
+from spin_env.experiments.evaluation.rate import rate
+from spin_env.experiments.evaluation.ratings.plans import ANCHOR
+from spin_env.experiments.evaluation.reports.results import TournamentResult
+from spin_env.experiments.evaluation.tournament import GAMES, MAX_GAMES, tournament
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +56,3 @@ def _play(args: argparse.Namespace) -> TournamentResult:
     if args.games is not None or args.seed is not None:
         raise SpinError("the ladder fixes the gauntlet's deals, so --games and --seed do not apply")
     return rate(args.agents[0], ladder=args.ladder, **how)
-
-
-if __name__ == "__main__":
-    run_script("tournament")

@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from spin_env.experiments.api.train import run_training
-from spin_env.experiments.cli import run_script
 from spin_env.experiments.training.request import ALGORITHMS
+from spin_env.experiments.training.train import run_training
 from spin_env.experiments.training_arguments import add_run_arguments, resumable, run_keywords, speaks
 
 
@@ -40,7 +39,3 @@ def run(args: argparse.Namespace) -> None:
         spec += f":network={finished.run.network}" if finished.run.network else ""
         print(f"Trained on {progress.decisions:,} decisions in {progress.seconds / 60:.1f} minutes.")
         print(f"Try it: spin-env match {spec} heuristic --game {finished.run.game.name}")
-
-
-if __name__ == "__main__":
-    run_script("train")

@@ -16,13 +16,13 @@ from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAg
 from spin_env.agents.opponents.styles import STYLES
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.core.game import Game
-from spin_env.experiments.api.tournament import play_and_report
-from spin_env.experiments.arena.loaded_agents import Lineup
-from spin_env.experiments.arena.resuming import Runner
-from spin_env.experiments.ratings.catalogue import off_ladder_file
-from spin_env.experiments.ratings.ladder import ladder_for
-from spin_env.experiments.ratings.plans import Plan, pairings_of
-from spin_env.experiments.reports.results import GauntletResult
+from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.resuming import Runner
+from spin_env.experiments.evaluation.ratings.catalogue import off_ladder_file
+from spin_env.experiments.evaluation.ratings.ladder import ladder_for
+from spin_env.experiments.evaluation.ratings.plans import Plan, pairings_of
+from spin_env.experiments.evaluation.reports.results import GauntletResult
+from spin_env.experiments.evaluation.tournament import play_and_report
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
 

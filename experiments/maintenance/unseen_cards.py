@@ -4,10 +4,10 @@ import argparse
 
 import numpy as np
 
-from spin_env.experiments.arena.matches import play_match
-from spin_env.experiments.arena.records import WIN
 from spin_env.experiments.arguments import whole
-from spin_env.experiments.statistics.intervals import Mean
+from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.records import WIN
+from spin_env.experiments.evaluation.statistics.intervals import Mean
 from spin_env.games import make_game
 from spin_env.games.duel.cards.invented import TEST_SEEDS, invent
 

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from spin_env.agents import Agent
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import derive_many
-from spin_env.experiments.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.training.plan import Progress
 from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_folder import CURVE, LOGS

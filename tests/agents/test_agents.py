@@ -9,7 +9,7 @@ from spin_env.agents.networks.encoding import encoding_for, list_choices
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.stack import Stack, copy_states
 from spin_env.core.view import Views
-from spin_env.experiments.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.games import GAME_IDS, make_game
 from spin_env.games.duel.cards.invented import invent
 from tests.games.duel.scenes import AT_NINE, AT_TEN, Scene, theirs

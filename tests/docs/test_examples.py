@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.experiments.arena.support import use_small_ladder
+from tests.experiments.evaluation.arena.support import use_small_ladder
 
 DOCS = Path(__file__).parents[2] / "docs"
 LEARNERS = {

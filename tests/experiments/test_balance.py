@@ -9,16 +9,16 @@ import pytest
 from spin_env import agents
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
-from spin_env.experiments.arena import resuming
 from spin_env.experiments.cli import main
-from spin_env.experiments.fairness.games_file import GamesFile, cards_played
-from spin_env.experiments.fairness.study import plan_study
-from spin_env.experiments.reports import balance as report
-from spin_env.experiments.reports import tournament as tournament_report
+from spin_env.experiments.evaluation.arena import resuming
+from spin_env.experiments.evaluation.balance.games_file import GamesFile, cards_played
+from spin_env.experiments.evaluation.balance.study import plan_study
+from spin_env.experiments.evaluation.reports import balance as report
+from spin_env.experiments.evaluation.reports import tournament as tournament_report
 from spin_env.games.duel.cards.spellings import BUILT_IN
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay
-from tests.experiments.arena.support import run_json
+from tests.experiments.evaluation.arena.support import run_json
 from tests.games.duel.cards.saved_forms import SAMPLES, saved
 
 # The Anthem wins the game for whoever has it alone; the Brick can never be paid for.

@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from spin_env.experiments import cli
-from spin_env.experiments.arena import sessions, workers
-from tests.experiments.arena.players import spec
-from tests.experiments.arena.support import refusal, run_json
+from spin_env.experiments.evaluation.arena import sessions, workers
+from tests.experiments.evaluation.arena.players import spec
+from tests.experiments.evaluation.arena.support import refusal, run_json
 
 ROOT = Path(__file__).parents[2]
 
 
 def test_the_script_prints_only_json_whatever_an_agent_prints():
-    words = [sys.executable, "experiments/match.py", "heuristic", spec("noisy"), "--games", "20", "--json"]
+    words = [sys.executable, "-m", "spin_env", "match", "heuristic", spec("noisy"), "--games", "20", "--json"]
     run = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=True)
     summary = json.loads(run.stdout)
     counts = [summary[key] for key in ("games", "wins", "draws", "losses", "win_rate", "score")]

@@ -3,16 +3,15 @@
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from spin_env.agents import built_in_names
 from spin_env.experiments import play
 from spin_env.experiments.cli import main
-from spin_env.experiments.table import terminal
-from spin_env.experiments.table.serve import listen
 from spin_env.replays.replay import Replay
+from spin_env.table import terminal
+from spin_env.table.serve import listen
 
 
 @pytest.mark.parametrize(
@@ -81,8 +80,8 @@ def test_no_answer_on_a_kept_connection_waits_for_nagles_algorithm():
 
 def test_the_script_plays_a_game_in_the_terminal_and_keeps_an_earlier_recording(tmp_path):
     (tmp_path / "night.json").write_text("mine")
-    script = Path(__file__).parents[2] / "experiments" / "play.py"
+    command = [sys.executable, "-m", "spin_env", "play"]
     flags = ["--terminal", "--seed", "2", "--option", "curfew=20", "--record", tmp_path / "night.json"]
-    subprocess.run([sys.executable, script, *flags], input=b"1\n" * 2000, check=True, capture_output=True)
+    subprocess.run([*command, *flags], input=b"1\n" * 2000, check=True, capture_output=True)
     assert (tmp_path / "night.json").read_text() == "mine"
     assert Replay.load(tmp_path / "night-2.json").result is not None

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -115,7 +114,7 @@ def test_the_browser_is_handed_the_checked_replay(tmp_path, monkeypatch):
     def open_table(lobby, port):
         shown.append((lobby.steps("file").replay, port))
 
-    monkeypatch.setattr("spin_env.experiments.table.serve.open_table", open_table)
+    monkeypatch.setattr("spin_env.table.serve.open_table", open_table)
     assert main(["replay", save(tmp_path, duel_fields()), "--browser", "--port", "8123"]) == 0
     assert [(replay.checked, replay.seed, port) for replay, port in shown] == [(True, 3, 8123)]
 
@@ -139,8 +138,8 @@ def test_bad_input_is_named_and_the_replay_is_kept(words, cause, tmp_path, monke
 
 
 def test_the_script_runs_in_a_terminal_that_knows_only_ascii(tmp_path):
-    script = Path(__file__).parents[2] / "experiments" / "replay.py"
-    command = [sys.executable, script, save(tmp_path, duel_fields() | {"players": ["Zoë", "b"]})]
+    replay = save(tmp_path, duel_fields() | {"players": ["Zoë", "b"]})
+    command = [sys.executable, "-m", "spin_env", "replay", replay]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 0, done.stderr
     assert b"player_0 (Zo?)" in done.stdout

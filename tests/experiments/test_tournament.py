@@ -5,10 +5,10 @@ import pytest
 
 from spin_env.core.version import VERSION
 from spin_env.experiments import cli
-from spin_env.experiments.arena import sessions, workers
+from spin_env.experiments.evaluation.arena import sessions, workers
 from spin_env.replays.replay import Replay
-from tests.experiments.arena.players import spec
-from tests.experiments.arena.support import deals_in, lines_of, refusal, run_json
+from tests.experiments.evaluation.arena.players import spec
+from tests.experiments.evaluation.arena.support import deals_in, lines_of, refusal, run_json
 
 
 @pytest.fixture(autouse=True)

@@ -61,7 +61,7 @@ def test_sb3_runs_are_fixed_by_a_seed_and_resume(tmp_path, monkeypatch):
 
 def test_the_scripts_run_by_path(tmp_path):
     def script(name, *words):
-        command = [sys.executable, f"experiments/{name}.py", *words]
+        command = [sys.executable, "-m", "spin_env", name, *words]
         return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
 
     assert "Trained on" in script("train", "--algo=sb3", "--steps=1", f"--out={tmp_path}")

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from spin_env.experiments.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.games import GAME_IDS, make_game
 from spin_env.replays.replay import Replay, ReplayMismatch
-from tests.experiments.arena import players
+from tests.experiments.evaluation.arena import players
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -19,7 +19,7 @@ from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import MAX_SEED
-from spin_env.experiments.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.training.league import invented
 from spin_env.experiments.training.league.graphs import graphed, side_by_side
 from spin_env.experiments.training.league.opponents import League

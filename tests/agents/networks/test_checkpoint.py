@@ -10,7 +10,7 @@ import spin_env
 from spin_env import agents
 from spin_env.agents.built_in import LADDER
 from spin_env.agents.networks.checkpoint import load_checkpoint, save_checkpoint
-from spin_env.experiments.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.games import make_game
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1" / "agent.safetensors"

@@ -18,10 +18,10 @@ from spin_env.agents.users import isolated, processes
 from spin_env.agents.users.referee import ask, enter, play
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
-from spin_env.experiments.arena.matches import play_match
+from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.games import make_game
-from tests.experiments.arena.players import spec
-from tests.experiments.arena.support import refusal
+from tests.experiments.evaluation.arena.players import spec
+from tests.experiments.evaluation.arena.support import refusal
 
 GAME = make_game("duel", curfew=15)
 ROOT = Path(__file__).parents[3]

@@ -18,7 +18,7 @@ from spin_env.agents.users.referee import ask, enter
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.games import make_game
-from tests.experiments.arena import players
+from tests.experiments.evaluation.arena import players
 
 GAME = make_game("duel", curfew=10)
 

@@ -1,1 +1,0 @@
-"""The commands as functions, which `spin_env` offers by their names."""

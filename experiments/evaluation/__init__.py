@@ -1,0 +1,1 @@
+"""Measuring agents and cards: matches, ratings, balance and reviews, and the reports on them."""

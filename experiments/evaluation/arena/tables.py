@@ -1,0 +1,91 @@
+"""Games between two agents, played side by side to their ends."""
+
+import time
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from spin_env.agents.agent import Agent
+from spin_env.agents.users.referee import NO_MOVE, ask
+from spin_env.core.game import Game
+from spin_env.core.records import Ints, Records
+from spin_env.core.stack import Stack
+from spin_env.core.stream import derive_many
+from spin_env.experiments.evaluation.arena.records import NOBODY, record_dtype, results_for
+from spin_env.replays.brief import digests
+
+# Labels that split one seed into unrelated streams. Changing one changes every published result.
+_DEALS, _DECISIONS = range(2)
+
+
+def deal_seeds(seed: int, deals: Ints) -> Ints:
+    """What `Stack.deal` takes for each numbered deal of a run."""
+    return derive_many(derive_many(seed, _DEALS), deals)
+
+
+class Tables:
+    """Each deal once for every seat of A's. Side 0 is A, and side 1 is B."""
+
+    def __init__(
+        self, game: Game, sides: Sequence[Agent], seed: int, deals: Sequence[int], keep_moves: bool
+    ) -> None:
+        self.game, self.sides = game, sides
+        self.deals = np.repeat(np.array(deals, np.int64), game.seats)
+        self.seats = np.tile(np.arange(game.seats, dtype=np.int64), len(deals))
+        history = any(agent.foreign for agent in sides)
+        self.stack = Stack.deal(game, deal_seeds(seed, self.deals), history=history)
+        self.decision_seeds = derive_many(derive_many(derive_many(seed, _DECISIONS), self.deals), self.seats)
+        count = len(self.stack)
+        self.rewards = np.zeros((count, game.seats))
+        self.moves = np.zeros((2, count), np.int64)
+        self.seconds = np.zeros((2, count))
+        self.forfeiters = np.full(count, NOBODY)
+        self.causes = [""] * count
+        self._turns: list[Ints] | None = [] if keep_moves else None  # each holds rows, actions and movers
+
+    def play(self) -> None:
+        while self.stack.running.any():
+            for side, agent in enumerate(self.sides):
+                self._move(side, agent)
+
+    def _move(self, side: int, agent: Agent) -> None:
+        """Make one move in every game that is waiting for this side."""
+        stack, movers = self.stack, self.stack.to_move
+        rows = np.flatnonzero(stack.running & ((movers != self.seats) == side))
+        if not len(rows):
+            return
+        seeds = derive_many(self.decision_seeds[rows], self.moves[0, rows] + self.moves[1, rows])
+        started = time.perf_counter()
+        actions, causes = ask(agent, stack, rows, seeds)
+        self.seconds[side, rows] += (time.perf_counter() - started) / len(rows)
+        for row, cause in causes.items():
+            self.forfeiters[row], self.causes[row] = movers[row], cause
+        (stack.step_or_forfeit if causes else stack.step)(actions, rows)
+        self.rewards[rows] += stack.states["rewards"][rows]
+        moved = actions != NO_MOVE
+        self.moves[side, rows] += moved
+        if self._turns is not None:
+            self._turns.append(np.stack([rows, actions, movers[rows]])[:, moved])
+
+    def transcripts(self) -> tuple[list[list[int]], list[list[int]], list[str]]:
+        """Each game's actions, the seats that took them, and the digest of its last table."""
+        rows, *columns = np.concatenate(self._turns or [], axis=1)
+        order, ends = np.argsort(rows, kind="stable"), [0, *self.moves.sum(axis=0).cumsum().tolist()]
+        in_order = (column[order].tolist() for column in columns)
+        actions, movers = ([column[start:end] for start, end in pairwise(ends)] for column in in_order)
+        return actions, movers, digests(self.stack)
+
+    def records(self) -> Records:
+        states = self.stack.states
+        measures = self.game.measures(states)
+        records = np.zeros(len(states), record_dtype(self.game.seats, measures))
+        records["deal"], records["seat"] = self.deals, self.seats
+        records["result"] = results_for(self.seats, self.game.merit(states), self.forfeiters)
+        records["ending"] = states["ending"] - 1
+        records["forfeiter"], records["cause"] = self.forfeiters, self.causes
+        records["rewards"], records["scores"] = self.rewards, self.game.scores(states)
+        records["moves"], records["seconds"] = self.moves.T, self.seconds.T
+        for name, values in measures.items():
+            records["measures"][name] = values
+        return records

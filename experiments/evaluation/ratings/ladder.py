@@ -1,0 +1,116 @@
+"""The gauntlet: one agent against fixed rungs on fixed deals, rated on a scale that never moves."""
+
+import json
+import tomllib
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from spin_env.core.errors import SpinError, one_of
+from spin_env.core.game import Game
+from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.ratings.plans import ANCHOR, Plan, pairings_of
+from spin_env.files.schema import Schema, parse
+from spin_env.games import make_game
+
+LADDERS = Path(__file__).with_name("ladders.toml")
+
+
+class Rung(Schema):
+    agent: str
+    games: int
+
+
+class Ladder(Schema):
+    name: str
+    game: str
+    seed: int
+    rungs: list[Rung]  # those of the ladder that it extends come first
+    extends: str | None = None
+
+    @property
+    def agents(self) -> list[str]:
+        return [rung.agent for rung in self.rungs]
+
+    @property
+    def pin_file(self) -> Path:
+        return LADDERS.parent / "pinned" / f"{self.name}.json"
+
+    def definition(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+    def stored_elo(self) -> dict[str, float] | None:
+        """The rungs' ratings, if they were pinned for exactly this ladder."""
+        stored = json.loads(self.pin_file.read_bytes()) if self.pin_file.exists() else {}
+        return dict(stored["elo"]) if stored.get("ladder") == self.definition() else None
+
+    def pinned_elo(self) -> dict[str, float]:
+        if (elo := self.stored_elo()) is None:
+            raise SpinError(
+                f"the rungs of {self.name} have no pinned ratings; make them with: "
+                "python -m spin_env.experiments.maintenance.pin_ladder "
+                f"--game spin/{self.game} --ladder {self.name}"
+            )
+        return elo
+
+
+def all_ladders() -> dict[str, Ladder]:
+    """By name, oldest first."""
+    ladders: dict[str, Ladder] = {}
+    for entry in tomllib.loads(LADDERS.read_text(encoding="utf-8"))["ladder"]:
+        if "extends" in entry:
+            older = ladders[one_of("ladder to extend", entry["extends"], ladders)].definition()
+            entry |= {"game": older["game"], "seed": older["seed"], "rungs": older["rungs"] + entry["rungs"]}
+        ladders[entry["name"]] = parse(Ladder, entry, LADDERS.name)
+    return ladders
+
+
+def ladder_for(game: Game, name: str | None = None) -> Ladder:
+    """The ladder of that name, or else the game's newest."""
+    ladders = all_ladders()
+    own = [ladder for ladder in ladders.values() if ladder.game == game.id.rpartition("/")[2]]
+    if name is None and not own:
+        raise SpinError(f"{game.id} has no ladder")
+    ladder = own[-1] if name is None else ladders[one_of("ladder", name, ladders)]
+    if ladder not in own:
+        raise SpinError(f"{ladder.name} is a ladder of the game {ladder.game}, not of {game.id}")
+    standard = make_game(game.id)
+    if (game.options, game.card_hash) != (standard.options, standard.card_hash):
+        raise SpinError(
+            "the gauntlet is played with the default cards and options, so that its ratings compare"
+        )
+    return ladder
+
+
+def gauntlet(lineup: Lineup, entrant: str, ladder: Ladder) -> Plan:
+    """The entrant always comes first in a pairing, so that its name has no bearing on its games."""
+    elo = ladder.pinned_elo()
+    rungs = list(enumerate(ladder.rungs, 1))
+    pairings = [pairing for i, rung in rungs for pairing in pairings_of(lineup.game, 0, i, rung.games)]
+    pinned = {i: elo[rung.agent] for i, rung in rungs}
+    return Plan(lineup, [entrant, *_entered(lineup, ladder)], pairings, ladder.seed, pinned, ladder.name)
+
+
+def rungs_round_robin(lineup: Lineup, ladder: Ladder) -> Plan:
+    """Where the rungs' ratings come from. Those of an older ladder keep theirs, and meet only new rungs."""
+    kept = all_ladders()[ladder.extends].pinned_elo() if ladder.extends else {ANCHOR: 0.0}
+    pairings = [
+        pairing
+        for (i, one), (j, other) in combinations(enumerate(ladder.rungs), 2)
+        if one.agent not in kept or other.agent not in kept
+        for pairing in pairings_of(lineup.game, i, j, min(one.games, other.games))
+    ]
+    pinned = {ladder.agents.index(agent): elo for agent, elo in kept.items()}
+    return Plan(lineup, _entered(lineup, ladder), pairings, ladder.seed, pinned)
+
+
+def _entered(lineup: Lineup, ladder: Ladder) -> list[str]:
+    """A rung named `champion` would become another agent, and keep its rating."""
+    for rung in ladder.agents:
+        if (name := lineup.agent(rung).name) != rung or lineup.fingerprint(name) != "":
+            raise SpinError(
+                f"{ladder.name}: a rung is a built-in agent with its version, which {rung} is not"
+            )
+        if ladder.agents.count(rung) > 1:
+            raise SpinError(f"{ladder.name} has the rung {rung} twice")
+    return ladder.agents

@@ -1,0 +1,180 @@
+"""A study's findings as terminal text and as an HTML page."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from spin_env.experiments.evaluation.balance.findings import Findings
+from spin_env.experiments.evaluation.reports import plots
+from spin_env.experiments.evaluation.reports.formatting import printable, span
+from spin_env.experiments.evaluation.reports.page import (
+    Section,
+    Table,
+    cross_table,
+    render_page,
+    settings_table,
+)
+from spin_env.files.phrases import counted
+from spin_env.games.duel.cards.spellings import BUILT_IN
+
+Row = dict[str, Any]
+_SIGNED = "+z.3f"
+_COURSE = ("95% interval", "Draws", "Closed", "Moves", "Games")
+
+
+def describe(findings: Findings) -> str:
+    """For the terminal."""
+    tables = [_rivals_table(findings), _mirrors_table(findings), _cards_table(findings)]
+    texts = [str(table) for table in tables if table.rows]
+    heading = f"{findings['agent']} against itself: {findings['games']:,} games, seed {findings['seed']}"
+    return "\n\n".join([printable(heading), *texts, *_forfeit_notes(findings)])
+
+
+def to_html(findings: Findings) -> str:
+    facts = {
+        "Game": findings["game"],
+        "Agent, in both seats": findings["agent"],
+        "Games": f"{findings['games']:,}",
+        "Seed": str(findings["seed"]),
+        "spin-env": findings["package_version"],
+    }
+    forfeits = _forfeit_notes(findings)
+    sections = [
+        *([Section("Forfeits", forfeits)] if forfeits else []),
+        *([_matrix(findings)] if len(findings["crates"]) > 1 else []),
+        *_mirror_sections(findings),
+        *([_cards(findings)] if findings["cards"] else []),
+        _settings(findings),
+    ]
+    return render_page("Balance", " ".join(_headlines(findings)), facts, sections)
+
+
+def _headlines(findings: Findings) -> Iterator[str]:
+    if rivals := _rivals(findings):
+        widest = max(rivals, key=lambda row: abs(row["score"] - 0.5))
+        widest = widest if widest["score"] >= 0.5 else _reversed(widest)
+        lead = "The least even pair of crates: " if len(rivals) > 1 else ""
+        score = f"{widest['score']:.2f} ({span(widest['score_ci'], '.2f')})"
+        yield f"{lead}{widest['a']} scores {score} against {widest['b']}."
+    if measured := [card for card in findings["cards"] if card["worth"] is not None]:
+        helps = sum(card["worth_ci"][0] > 0 for card in measured)
+        hurts = sum(card["worth_ci"][1] < 0 for card in measured)
+        cards = counted(len(measured), "card")
+        yield f"{cards} measured: {helps} with a worth clearly above zero, and {hurts} clearly below."
+
+
+def _rivals(findings: Findings) -> list[Row]:
+    return [row for row in findings["pairings"] if row["a"] != row["b"]]
+
+
+def _mirrors(findings: Findings) -> list[Row]:
+    return [row for row in findings["pairings"] if row["a"] == row["b"]]
+
+
+def _reversed(row: Row) -> Row:
+    low, high = row["score_ci"]
+    return row | {"a": row["b"], "b": row["a"], "score": 1 - row["score"], "score_ci": [1 - high, 1 - low]}
+
+
+def _forfeit_notes(findings: Findings) -> list[str]:
+    forfeits = findings["forfeits"]
+    note = f"The agent forfeited {forfeits['games']:,} games, which skews every figure."
+    return [printable(f"{note} First cause: {forfeits['first_cause']}")] if forfeits["games"] else []
+
+
+def _matrix(findings: Findings) -> Section:
+    rows = [*_rivals(findings), *map(_reversed, _rivals(findings))]
+    scores = {(row["a"], row["b"]): (row["score"], row["score_ci"]) for row in rows}
+    key = (
+        "The row's score against the column, with a draw as half a win, and its 95% interval. "
+        "Each crate takes both seats on every deal. Blue is ahead, and red behind."
+    )
+    return Section(
+        "Crate against crate", [key, cross_table(list(findings["crates"]), scores), _rivals_table(findings)]
+    )
+
+
+def _rivals_table(findings: Findings) -> Table:
+    rows = [[row["a"], row["b"], *_course(row, "score")] for row in _rivals(findings)]
+    return Table(["Crate", "Against", "Score", *_COURSE], rows, text_columns=2)
+
+
+def _mirrors_table(findings: Findings) -> Table:
+    rows = [[row["a"], *_course(row, "first_seat_score")] for row in _mirrors(findings)]
+    return Table(["Against itself", "First seat", *_COURSE], rows)
+
+
+def _course(row: Row, score: str) -> list[str]:
+    shares = (f"{share:.0%}" for share in (row["draw_rate"], row["endings"]["closed"] / row["games"]))
+    return [
+        f"{row[score]:.3f}",
+        span(row[f"{score}_ci"]),
+        *shares,
+        f"{row['mean_moves']:.0f}",
+        f"{row['games']:,}",
+    ]
+
+
+def _mirror_sections(findings: Findings) -> list[Section]:
+    rows = _mirrors(findings)
+    names = [row["a"] for row in rows]
+    seats = plots.interval_plot(
+        names,
+        [row["first_seat_score"] for row in rows],
+        [row["first_seat_score_ci"] for row in rows],
+        "First seat's score, 95% interval",
+        reference=0.5,
+    )
+    draws = plots.interval_plot(
+        names,
+        [100 * row["draw_rate"] for row in rows],
+        [[100 * end for end in row["draw_rate_ci"]] for row in rows],
+        "Games drawn (%), 95% interval",
+        reference=0,
+    )
+    mirror = "Both DJs bring the same crate, here and in the next three sections. Even seats score 0.5."
+    lengths = "Moves by both DJs. The box holds the middle half of the games, and the whiskers 90%."
+    endings = plots.endings(names, list(rows[0]["endings"]), [[*row["endings"].values()] for row in rows])
+    boxes = plots.lengths(names, [[*row["moves_percentiles"].values()] for row in rows])
+    return [
+        Section("First-seat advantage", [mirror, seats, _mirrors_table(findings)]),
+        Section("Draws", [draws]),
+        Section("How games ended", [endings]),
+        Section("Game length", [lengths, boxes]),
+    ]
+
+
+def _ranked(findings: Findings) -> Sequence[Row]:
+    return sorted(findings["cards"], key=lambda c: (c["worth"] is None, -(c["worth"] or 0), -c["played"]))
+
+
+def _cards(findings: Findings) -> Section:
+    method = (
+        "Worth is the score of a crate against the same crate without any copy of the card, less 0.5, "
+        "on paired deals. It holds for this agent and that crate. Colored intervals exclude 0, which one in "
+        "twenty does by chance. Played is the share of games in which the DJ with the card had it in play."
+    )
+    return Section("Cards", [method, plots.cards(_ranked(findings)), _cards_table(findings)])
+
+
+def _cards_table(findings: Findings) -> Table:
+    rows = []
+    for card in _ranked(findings):
+        crate = f"added to {card['crate']}" if card["added"] else card["crate"]
+        measured = card["worth"] is not None
+        worth = [format(card["worth"], _SIGNED), span(card["worth_ci"], _SIGNED)] if measured else ["-", "-"]
+        played = f"{card['played']:.0%}"
+        rows.append([card["title"], crate, str(card["copies"]), played, *worth, f"{card['games']:,}"])
+    return Table(
+        ["Card", "Crate", "Copies", "Played", "Worth", "95% interval", "Games"], rows, text_columns=2
+    )
+
+
+def _settings(findings: Findings) -> Section:
+    settings = dict(findings["options"])
+    edits = {"replace": " (changed)", "remove": " (removed)"}
+    own = (card["title"] + edits.get(card.get(BUILT_IN), "") for card in settings.pop("cards"))
+    settings |= {"your cards": ", ".join(own) or "none", "card hash": findings["card_hash"]}
+    for name, counts in findings["crates"].items():
+        listed = counts if isinstance(counts, str) else ", ".join(f"{n} {card}" for card, n in counts.items())
+        settings[f"crate {name}"] = listed
+    return Section("Settings", [settings_table(settings)])

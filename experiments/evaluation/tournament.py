@@ -1,0 +1,102 @@
+"""`spin_env.tournament`, and what `spin_env.rate` shares with it."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
+from spin_env.core.errors import MissingExtra, SpinError, whole_number
+from spin_env.core.game import Game
+from spin_env.core.stream import checked_seed
+from spin_env.experiments.evaluation.arena.deal_file import lasting_provenance
+from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.recording import short_hash
+from spin_env.experiments.evaluation.arena.resuming import Runner
+from spin_env.experiments.evaluation.ratings.plans import RESULTS_FILE, Plan, round_robin
+from spin_env.experiments.evaluation.ratings.standings import Standings
+from spin_env.experiments.evaluation.reports import tournament as report
+from spin_env.experiments.evaluation.reports.files import require_drawing, write_own
+from spin_env.experiments.evaluation.reports.results import TournamentResult
+from spin_env.games import make_game
+
+GAMES, MAX_GAMES = 400, 1_000_000
+CSV_FILE = "ratings.csv"
+
+Folder: TypeAlias = str | os.PathLike[str]
+
+
+def tournament(
+    agents: Iterable[Entrant] | Mapping[str, Entrant],
+    games: int = GAMES,
+    seed: int = 0,
+    *,
+    game: str | Game = "duel",
+    out: Folder | bool | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    record: Folder | None = None,
+    record_full: bool = False,
+    move_seconds: float | None = MOVE_SECONDS,
+    progress: bool = True,
+    **options: Any,
+) -> TournamentResult:
+    """Play `games` games between every two of `agents`, and rate them with `random-v0` at 0.
+
+    An agent is a spec, a loaded agent or a function from a view to an action; a dict names them.
+    `out` is a folder for the games and the report, from which a run resumes, or True for one under
+    `runs/`. Without it nothing is kept. Other keywords are options of the game.
+    """
+    if isinstance(agents, str | os.PathLike) or not isinstance(agents, Iterable):
+        raise SpinError(f"agents must be a list or a dict of agents, not {agents!r:.60}")
+    if isinstance(agents, Mapping) and not all(isinstance(name, str) and name.strip() for name in agents):
+        raise SpinError(f"the agents' names must be strings that are not blank, not {list(agents)!r:.100}")
+    named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
+    games, seed = whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)
+
+    def plan(lineup: Lineup) -> Plan:
+        return round_robin(lineup, [lineup.enter(agent, name) for name, agent in named], games, seed)
+
+    runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
+    return TournamentResult(*play_and_report(plan, make_game(game, **options), out, runner))
+
+
+def play_and_report(
+    plan_for: Callable[[Lineup], Plan], game: Game, out: Folder | bool | None, runner: Runner
+) -> tuple[Standings, dict[str, Path]]:
+    """The standings, and the files that were written."""
+    with contextlib.ExitStack() as held:
+        plan = plan_for(held.enter_context(runner.lineup(game)))
+        if not out:
+            scratch = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="spin-env-")))
+            return Standings(plan, plan.play(scratch, runner), runner.progress), {}
+        folder = _default_folder(plan) if out is True else Path(out).expanduser()
+        can_draw = _can_draw(folder, runner)
+        try:
+            standings = Standings(plan, plan.play(folder, runner), runner.progress)
+        except KeyboardInterrupt:
+            runner.say(f"the same command resumes from {folder}")
+            raise
+    page = write_own(folder, "tournament", "report.html", report.to_html(standings)) if can_draw else None
+    table = write_own(folder, "tournament", CSV_FILE, report.to_csv(standings))  # last: it marks the end
+    return standings, {"results": folder / RESULTS_FILE, "csv": table, **({"report": page} if page else {})}
+
+
+def _default_folder(plan: Plan) -> Path:
+    """The folder of this same run if it was interrupted, or else a new one."""
+    run = short_hash(lasting_provenance(plan.lineup.game, plan.seed), plan.fingerprints(), plan.pairings)
+    stem = f"{'gauntlet' if plan.ladder else 'tournament'}-{run}"
+    folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    return next(folder for folder in folders if not (folder / CSV_FILE).exists())
+
+
+def _can_draw(folder: Path, runner: Runner) -> bool:
+    try:
+        require_drawing()
+    except MissingExtra as error:
+        runner.say(f"no HTML report: {error}. A run into {folder} then writes it without playing again.")
+        return False
+    return True

@@ -1,0 +1,88 @@
+import multiprocessing
+import os
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from spin_env.core.errors import SpinError
+from spin_env.experiments.evaluation.arena import workers
+from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.games import make_game
+from tests.experiments.evaluation.arena import loopback
+from tests.experiments.evaluation.arena.players import spec
+from tests.experiments.evaluation.arena.support import deals_in, refusal, run_json
+
+ROOT = Path(__file__).parents[4]
+
+
+@pytest.mark.slow
+def test_a_pool_gives_the_result_of_one_process_even_when_a_worker_dies(tmp_path, monkeypatch, capfd):
+    game, fuse = make_game("duel"), tmp_path / "fuse"
+    alone = play_match(game, spec("mortal"), "random", 130, seed=5, workers=1)
+    fuse.touch()
+    monkeypatch.setenv("SPIN_TEST_FUSE", str(fuse))
+    pooled = play_match(game, spec("mortal"), "random", 130, seed=5, workers=2)
+    assert not fuse.exists()
+    assert "a worker process died" in capfd.readouterr().err
+    assert pooled.summary() == alone.summary()
+    assert pooled.records["moves"].tolist() == alone.records["moves"].tolist()
+    assert multiprocessing.active_children() == []
+
+
+def test_workers_that_keep_dying_end_the_run_with_a_message(monkeypatch):
+    @contextmanager
+    def doomed_pool(count):
+        def submit(session):
+            raise BrokenProcessPool
+
+        yield submit
+
+    monkeypatch.setattr(workers, "_pool", doomed_pool)
+    with pytest.raises(SpinError, match="died 3 times running while playing random-v0"):
+        play_match(make_game("duel"), "random", "random", 2000, workers=2)
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(tmp_path, monkeypatch, capsys):
+    strays, fuse, nodes = tmp_path / "strays", tmp_path / "fuse", []
+    command = ["tournament", spec("mortal"), "--games", 130, "--out"]
+    local = run_json(capsys, *command, tmp_path / "local", "--workers", 1)
+
+    def start(*arguments, **environment):
+        words = [sys.executable, "-m", loopback.__name__, strays, *arguments]
+        nodes.append(subprocess.Popen(words, cwd=ROOT, env=os.environ | environment, stdout=subprocess.PIPE))
+        return nodes[-1].stdout.readline().decode().strip()
+
+    fuse.touch()
+    loopback.confine(monkeypatch.setattr, strays)
+    try:
+        address = start()
+        assert address.startswith("tcp://127.0.0.1:")
+        start(address, SPIN_TEST_FUSE=str(fuse))
+        start(address, SPIN_TEST_FUSE=str(fuse))
+        remote = run_json(capsys, *command, tmp_path / "remote", "--scheduler", address)
+        assert {node.poll() for node in nodes[1:]} == {None, -signal.SIGKILL}
+    finally:
+        for node in nodes:
+            node.kill()
+            node.communicate()
+    assert remote | {"files": None} == local | {"files": None}
+    assert deals_in(tmp_path / "remote/results.jsonl") == deals_in(tmp_path / "local/results.jsonl")
+    assert not strays.exists(), strays.read_text()
+
+
+def test_an_absent_scheduler_is_named(tmp_path, monkeypatch, capsys):
+    loopback.confine(monkeypatch.setattr, tmp_path / "strays")
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as unheard:
+        unheard.bind((loopback.HOST, 0))
+        address = f"tcp://{loopback.HOST}:{unheard.getsockname()[1]}"
+        message = refusal(capsys, "match", "random", "random", "--scheduler", address)
+    assert f"cannot reach a Dask scheduler at '{address}'" in message
+    assert "takes an address" in refusal(capsys, "match", "random", "random", "--scheduler", "")

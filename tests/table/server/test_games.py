@@ -1,0 +1,169 @@
+"""What the table offers, hints, records and replays."""
+
+import json
+
+import numpy as np
+import pytest
+
+from spin_env.agents.scripted import RandomAgent
+from spin_env.games import make_game
+from spin_env.replays.replay import Replay
+from spin_env.table.recorder import Recorder
+from tests.recorded import duel_fields, record
+from tests.table.server.visitor import Visitor
+
+
+def test_every_legal_move_is_offered_and_does_what_was_foreseen():
+    game, foreseen = make_game("duel", curfew=40), 0
+    for seed in range(2):
+        with Visitor(game, seed=seed) as visitor:
+            before = visitor.open(seat=seed % 2).game
+            for after in visitor.play_on(seed):
+                if after["offers"]:
+                    assert visitor.legal() == [
+                        game.action_names[a] for a in visitor.live.stack.legal_actions(0)
+                    ]
+                made = game.action_names[visitor.live.actions[-1]]
+                for offer in (
+                    offer for offer in before["offers"] if offer["action"] == made and not offer["picks"]
+                ):
+                    board = after["board"]
+                    assert board["night_clock"] - before["board"]["night_clock"] == offer["seconds"]
+                    assert offer["mix"] in (None, {"bands": board["bands"], "level": board["level"]})
+                    foreseen += offer["mix"] is not None
+                before = after
+    assert foreseen > 20
+
+
+def test_a_hint_ranks_moves_and_gives_the_chance_of_winning():
+    class Confident(RandomAgent):
+        def preferences(self, view):
+            weights = np.zeros(self.game.action_count, np.float32)
+            weights[[view.action_index("done"), view.action_index("pick clap")]] = 0.25, 0.75
+            return weights
+
+        def win_chance(self, view):
+            return np.float32(0.625)
+
+    game = make_game("duel")
+    with Visitor(game, [Confident("confident", game, 0)]) as visitor:
+        hint = visitor.open().post("hint", agent="confident").json()
+        assert [(move["label"], move["weight"]) for move in hint["moves"]] == [
+            ("Queue Clap", 0.75),
+            ("Done", 0.25),
+        ]
+        assert hint["win_chance"] == 0.625
+        assert "how strongly it favors that move" in hint["meaning"]
+        assert "share of its search" in visitor.post("hint", agent="ismcts-v0").json()["meaning"]
+        single = visitor.post("hint", agent="heuristic-v0").json()
+        assert (single["win_chance"], single["meaning"]) == (None, "")
+
+
+def test_the_champion_gives_a_hint_and_sees_a_new_game_as_open():
+    with Visitor() as visitor:
+        hint = visitor.open().post("hint", agent="champion-v0").json()
+    weights = [move["weight"] for move in hint["moves"]]
+    assert weights == sorted(weights, reverse=True) and 0 < sum(weights) < 1.001
+    assert 0.3 < hint["win_chance"] < 0.7
+
+
+def test_a_seed_fixes_the_game_and_hints_do_not_disturb_it():
+    def played(hints):
+        with Visitor() as visitor:
+            for _ in visitor.open(seat=None).play_on():
+                if hints:
+                    visitor.post("hint", agent="random-v0")
+            return visitor.replay()
+
+    assert played(hints=True) == played(hints=False)
+
+
+def test_ended_conceded_and_abandoned_games_are_recorded_and_nothing_is_overwritten(tmp_path):
+    (tmp_path / "night.json").write_text("mine")
+    with Visitor(recorder=Recorder(tmp_path / "night.json")) as visitor:
+        ending = visitor.open("random-v0", "heuristic-v0").finish()["board"]["ending"]
+        visitor.open().do("concede")
+        visitor.open().do("move", action="pick clap")
+        visitor.open()
+        visitor.lobby.close()
+    assert (tmp_path / "night.json").read_text() == "mine"
+    whole, conceded, left = (Replay.load(path) for path in sorted(tmp_path.glob("night-*.json")))
+    assert (whole.players, whole.result["ending"]) == (["random-v0", "heuristic-v0"], ending)
+    assert (conceded.players, conceded.result["rewards"]) == (["person", "random-v0"], [-1, 1])
+    assert (left.result, len(left.moves)) == (None, 1)
+
+
+def test_a_game_that_cannot_be_recorded_can_still_be_downloaded(tmp_path):
+    with Visitor(recorder=Recorder(tmp_path / "gone" / "night.json")) as visitor:
+        (tmp_path / "gone").rmdir()
+        (tmp_path / "gone").write_text("a file where the folder was")
+        assert "not recorded" in visitor.open().do("concede")["notice"]
+        assert visitor.replay()["result"]["ending"] == "forfeit"
+
+
+@pytest.mark.parametrize("checked", [True, False])
+def test_a_replay_from_a_file_can_be_stepped_through_and_reviewed_if_it_checks(checked):
+    replay = Replay.from_json(json.dumps(duel_fields() | {"players": ["Zoë", "\ud800"]}), check=checked)
+    client, last = Visitor(replay.game, replay=replay).client, len(replay.moves)
+    outline = client.get("/api/games/file/replay").json()
+    assert (outline["checked"], outline["players"]) == (checked, replay.players)
+    assert [entry["told"] for entry in outline["log"][1:]] == [move["told"] for move in replay.moves]
+    assert client.get(f"/api/games/file/replay/{last}").json()["board"]["ending"] == replay.result["ending"]
+    for beyond in (f"{last + 1}", "-1", "0?seat=2"):
+        assert client.get(f"/api/games/file/replay/{beyond}").status_code == 400
+    played_on = client.post("/api/games/file/play-on", json={"step": 9, "agent": "random-v0"})
+    for answer in client.get("/api/games/file/review"), played_on:
+        assert answer.is_success if checked else "today's rules" in answer.json()["error"]
+
+
+@pytest.mark.parametrize("name", ["duel", "til_dawn"])
+def test_playing_on_takes_over_the_movers_seat_with_the_cards_as_they_lay(name):
+    replay = record(make_game(name))
+    with Visitor(replay.game, replay=replay) as visitor:
+        for number in 0, 20, len(replay.moves) - 1:
+            seat = replay.moves[number]["seat"]
+            then = visitor.client.get(f"/api/games/file/replay/{number}?seat={seat}").json()["board"]
+            game = visitor.enter("/api/games/file/play-on", step=number, agent="heuristic-v0").game
+            assert (game["board"], game["step"], game["players"][seat]) == (then, number, "person")
+            assert visitor.client.get(f"{visitor.path}/download").status_code == 409
+        visitor.finish()
+        again = Replay.from_json(json.dumps(visitor.replay()))
+        assert again.moves[:number] == replay.moves[:number]
+        assert f"after move {number} of dj-0 against dj-1" in again.notes["setting"]
+        ended = visitor.client.post(
+            "/api/games/file/play-on", json={"step": number + 1, "agent": "random-v0"}
+        )
+        assert "the game is over by then" in ended.json()["error"]
+
+
+def test_a_swap_is_made_with_its_picks_or_not_at_all():
+    with Visitor(make_game("duel", crates={"clap": 1, "e-ride": 1}, start_die=6)) as visitor:
+        visitor.open()
+        for action in "pick clap", "done", "draw 1":
+            visitor.do("move", action=action)
+            while not visitor.legal():
+                visitor.do("advance")
+        assert visitor.post("move", action="swap", picks=["pick clap", "pick clap"]).status_code == 400
+        assert visitor.post("move", action="tempo 1 6", picks=["tempo 1 1"]).status_code == 400
+        assert visitor.look() == visitor.game
+        own = visitor.do("move", action="swap", picks=["pick clap", "pick e-ride"])["board"]["djs"][0]
+        assert (own["queue"], own["hand"]) == (["e-ride"], ["clap"])
+
+
+def test_the_log_says_why_a_flown_card_was_binned():
+    with Visitor(make_game("duel", crates={"featured-alpha": 9})) as visitor:
+        visitor.open().do("move", action="done")
+        visitor.do("advance")
+        remark = visitor.do("move", action="fly tail")["log"][-1]["remark"]
+        assert "It needs 6s on the dice once the fly is paid for, and they hold 4s" in remark
+        visitor.finish()
+        assert visitor.client.get(f"{visitor.path}/replay").json()["log"][3]["remark"] == remark
+
+
+def test_the_guided_game_allows_only_its_own_moves_and_ends_in_a_real_replay():
+    with Visitor() as visitor:
+        visitor.enter("/api/lessons")
+        assert "the guide asks for" in visitor.post("move", action="done").json()["error"]
+        while action := visitor.game["lesson"].get("action"):
+            visitor.do("move", action=action) if visitor.legal() else visitor.do("advance")
+        assert Replay.from_json(json.dumps(visitor.replay())).result["rewards"] == [1, -1]
