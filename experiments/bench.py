@@ -18,6 +18,7 @@ from tqdm import tqdm
 from spin_env.adapters.aec import SpinEnv
 from spin_env.batch import MAX_SIZE, Batch
 from spin_env.core.devices import CPU, Device, make_device
+from spin_env.core.errors import say
 from spin_env.core.game import Game
 from spin_env.experiments.arguments import add_game_arguments, add_json_argument, game_from, positive, whole
 
@@ -100,7 +101,7 @@ def peers(device: Device, size: int, seed: int) -> dict[str, Contender]:
         try:
             place = importlib.import_module("jax").devices("gpu" if device.is_gpu else "cpu")[0]
         except RuntimeError:
-            print("spin-env: Pgx is left out, since this JAX cannot use the GPU", file=sys.stderr)
+            say("Pgx is left out, since this JAX cannot use the GPU")
         else:
             found |= {f"Pgx {name}": pgx_contender(name, place, size, seed) for name in PGX_GAMES}
     return found

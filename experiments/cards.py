@@ -4,13 +4,12 @@ import argparse
 import json
 import os
 import shutil
-import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.experiments.arguments import add_json_argument
 from spin_env.files.phrases import counted, listed
 from spin_env.files.writing import write_atomically
@@ -92,7 +91,7 @@ def _invent(args: argparse.Namespace) -> tuple[Card, ...]:
                 raise SpinError(f"{path} exists and differs; choose another --out")
         for path, content in files.items():
             write_atomically(path, content)
-        print(f"Wrote {listed([path.name for path in files])} to {args.out}", file=sys.stderr)
+        say(f"Wrote {listed([path.name for path in files])} to {args.out}", prefix="")
     return invented.cards
 
 
@@ -113,7 +112,7 @@ def _write_sheet(cards: Sequence[Card], path: Path) -> None:
     from spin_env.games.duel.display.sheet import write_sheet  # which brings PIL
 
     write_sheet(cards, path)
-    print(f"Wrote {counted(len(cards), 'card')} to {path}", file=sys.stderr)
+    say(f"Wrote {counted(len(cards), 'card')} to {path}", prefix="")
 
 
 def _summary(

@@ -2,9 +2,8 @@
 
 import argparse
 import json
-import sys
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
@@ -62,4 +61,4 @@ def _show(result: MatchSummary, as_json: bool) -> None:
     print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result, flush=True)
     times = zip((result.a, result.b), result.seconds_a_move, strict=True)
     words = ", ".join(f"{name} {1000 * seconds:.3g} ms" for name, seconds in times)
-    print(printable(f"Time a move: {words}"), file=sys.stderr)
+    say(printable(f"Time a move: {words}"), prefix="")

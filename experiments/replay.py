@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from spin_env.core.errors import SpinError, whole_number
+from spin_env.core.errors import SpinError, say, whole_number
 from spin_env.core.game import ALL_SEATS
 from spin_env.experiments.arguments import whole
 from spin_env.files.plain_text import plain_line, plain_lines
@@ -78,7 +78,7 @@ def _load(path: Path, unchecked: bool) -> Replay:
         fault = plain_line(f"{path}: {error}")
         if not unchecked:
             raise SpinError(f"{fault}. To see it as it was recorded, add --unchecked") from error
-        print(f"spin-env: showing it as recorded, but {fault}", file=sys.stderr)
+        say(f"showing it as recorded, but {fault}")
     return replay
 
 

@@ -5,13 +5,13 @@ import contextlib
 import os
 import shlex
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
 from spin_env.core.cores import MAX_WORKERS
+from spin_env.core.errors import say
 from spin_env.experiments.arguments import (
     add_game_arguments,
     add_move_seconds_argument,
@@ -99,5 +99,5 @@ def resumable(out: Path | None) -> Iterator[None]:
             yield
         except KeyboardInterrupt:
             if out and speaks():
-                print(f"The run in {out} can be continued with --resume.", file=sys.stderr)
+                say(f"The run in {out} can be continued with --resume.", prefix="")
             raise

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from spin_env.core.errors import say
+
 Stamps = dict[str, tuple[int, int]]  # each file's size and time
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _CODE = (".py", ".pyc", ".nbi", ".nbc")  # the last two are Numba's cache
@@ -73,7 +75,7 @@ class FileWatch:
             if self.stamps.setdefault(path, stamp) != stamp:
                 del self.stamps[path]
                 note = f"{self.agent} reads {path!r}, which has changed since the run began"
-                print(f"spin-env: {note}; the result may mix two agents", file=sys.stderr)
+                say(f"{note}; the result may mix two agents")
 
 
 def _is_data(path: str) -> bool:

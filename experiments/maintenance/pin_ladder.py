@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.experiments.arguments import whole
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.ladder import ladder_for, rungs_round_robin
@@ -46,5 +46,5 @@ if __name__ == "__main__":
     try:
         main()
     except SpinError as error:
-        print(f"spin-env: {error}", file=sys.stderr)
+        say(str(error))
         sys.exit(2)

@@ -15,7 +15,7 @@ import torch
 from spin_env.agents import Agent
 from spin_env.agents.users.limits import global_generators_kept, seed_global_generators
 from spin_env.core.devices import Device, make_device
-from spin_env.core.errors import SpinError, require
+from spin_env.core.errors import SpinError, require, say
 from spin_env.experiments.evaluation.arena.side_effects import one_thread
 from spin_env.experiments.training.capacity import enough_memory, worker_count
 from spin_env.experiments.training.league.trainer import LeagueTrainer
@@ -97,7 +97,7 @@ def _open(asked: Request, folder: RunFolder, device: Device, started: int | None
         fault = f"the network or an opponent cannot be copied to other processes ({error})"
         if asked.workers:
             raise SpinError(f"{fault}; train with one worker") from error
-        print(f"spin-env: {fault}, so one core trains", file=sys.stderr)
+        say(f"{fault}, so one core trains")
         count = 1
     if not asked.resume:
         folder.claim(run.plan, asked.overwrite)

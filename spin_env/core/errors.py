@@ -1,8 +1,9 @@
-"""The errors that bad input raises, and the wording they share."""
+"""What users are told: errors for bad input, warnings, news of the work, and the wording they share."""
 
 import contextlib
 import difflib
 import importlib
+import logging
 import operator
 import re
 import sys
@@ -30,7 +31,26 @@ class SpinWarning(UserWarning):
     """Something that the user should know of, such as a part of a file that was left out."""
 
 
+class _ToStandardError(logging.Handler):
+    """`logging.StreamHandler` would keep the stream of import time, and miss a later redirection."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+_log = logging.getLogger("spin_env")
+_log.addHandler(_ToStandardError())
+_log.setLevel(_log.level or logging.INFO)
+_log.propagate = False  # or a program with its own logging would show each line twice
+
+
+def say(message: str, prefix: str = "spin-env: ") -> None:
+    """Tell the user how the work goes: a line on standard error, through the logger `spin_env`."""
+    _log.info("%s%s", prefix, message, stacklevel=2)
+
+
 def note(message: str) -> None:
+    """Warn of something in the user's input, with a `SpinWarning`."""
     warnings.warn(message, SpinWarning, stacklevel=2)
 
 
@@ -44,7 +64,7 @@ def notes_on_stderr() -> Iterator[None]:
             show_other(message, category, *place, **more)
         elif str(message) not in shown:
             shown.add(str(message))
-            print(f"spin-env: note: {message}", file=sys.stderr)
+            say(f"note: {message}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", SpinWarning)

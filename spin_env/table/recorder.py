@@ -3,13 +3,12 @@
 import contextlib
 import itertools
 import signal
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.replays.replay import Replay
 
 
@@ -35,7 +34,7 @@ class Recorder:
         with self._saving:
             path = self._free_path()
             replay.save(path)
-        print(f"Recorded {path}", file=sys.stderr)
+        say(f"Recorded {path}", prefix="")
 
 
 @contextlib.contextmanager

@@ -4,12 +4,11 @@ import contextlib
 import errno
 import ipaddress
 import socket
-import sys
 import threading
 import webbrowser
 from typing import Any
 
-from spin_env.core.errors import SpinError, require, whole_number
+from spin_env.core.errors import SpinError, require, say, whole_number
 from spin_env.table.recorder import endings_as_interrupts
 from spin_env.table.server.lobby import Lobby
 
@@ -53,11 +52,11 @@ def listen(host: str, port: int) -> socket.socket:
 def _address(host: str, listener: socket.socket) -> str:
     bound, port = listener.getsockname()[:2]
     if not ipaddress.ip_address(bound).is_loopback:
-        print("spin-env: anyone who can reach this machine can use the table", file=sys.stderr)
+        say("anyone who can reach this machine can use the table")
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
 
 
 def _open_page(address: str) -> None:
     if not webbrowser.open(address):
-        print("spin-env: no browser was found; open the address yourself", file=sys.stderr)
+        say("no browser was found; open the address yourself")

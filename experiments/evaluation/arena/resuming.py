@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 import filelock
 
 from spin_env.agents.users.referee import MOVE_SECONDS
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.deal_file import ANOTHER_FOLDER, DealFile
 from spin_env.experiments.evaluation.arena.large_lineup import LargeLineup
@@ -65,7 +64,7 @@ class Runner(NamedTuple):
 
     def say(self, note: str) -> None:
         if self.progress:
-            print(f"spin-env: {note}", file=sys.stderr)
+            say(note)
 
     def _play(self, jobs: list[Job], folder: Path) -> None:
         seats, left = jobs[0].file.game.seats, sum(len(job.missing()) for job in jobs)

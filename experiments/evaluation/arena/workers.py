@@ -18,7 +18,7 @@ from types import ModuleType
 from typing import Any
 
 from spin_env.core.cores import MAX_WORKERS, usable_cores
-from spin_env.core.errors import SpinError, require, whole_number
+from spin_env.core.errors import SpinError, require, say, whole_number
 from spin_env.experiments.evaluation.arena.sessions import Played, Session, play_session
 
 _AHEAD = 4  # sessions handed out for each worker: enough to keep it busy, few enough to keep memory flat
@@ -96,7 +96,7 @@ def _in_pool(sessions: Iterator[Session], workers: int) -> Iterator[Played]:
                 yield played
             return
         deaths += 1
-        print("spin-env: a worker process died; its games are dealt again", file=sys.stderr)
+        say("a worker process died; its games are dealt again")
     raise SpinError(
         f"worker processes died {deaths} times running while playing {owed[0].a} against {owed[0].b}; "
         "the machine may be running out of memory"
@@ -167,7 +167,7 @@ def _on_cluster(sessions: Iterator[Session], address: str) -> Iterator[Played]:
         raise SpinError(f"cannot reach a Dask scheduler at {address!r}: {error}") from error
     try:
         if not client.nthreads():
-            print(f"spin-env: waiting for a worker to join {address}", file=sys.stderr)
+            say(f"waiting for a worker to join {address}")
         yield from _in_order(
             sessions,
             lambda session: client.submit(play_session, session, pure=False),

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from spin_env.agents.networks.policy import Policy
 from spin_env.agents.networks.user_network import NOT_FINITE, UserNetwork
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.core.stream import MAX_SEED
 from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.training.league import invented
@@ -62,7 +61,7 @@ class LeagueTrainer:
             opponent.score = score
         for opponent in self.league.opponents:
             if device.is_gpu and ranks.leads and not opponent.runs_on_gpu:
-                print(f"spin-env: {opponent.name} plays on the CPU, which slows the run", file=sys.stderr)
+                say(f"{opponent.name} plays on the CPU, which slows the run")
 
         self.invented = self._invented_table()
         self.tables = [self.invented] if self.invented else []

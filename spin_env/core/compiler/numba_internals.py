@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import pickle
-import sys
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -27,6 +26,7 @@ from numba.extending import intrinsic
 
 from spin_env.core.compiler import cache
 from spin_env.core.compiler.fingerprint import fingerprint
+from spin_env.core.errors import say
 
 
 def compile_lazily(function: Callable[..., Any], unsigned: bool = False) -> Any:
@@ -192,7 +192,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.said and isinstance(getattr(started.data["dispatcher"], "_cache", None), _DiskCache):
             self.said = True
-            print("spin-env: compiling, which takes up to a minute the first time", file=sys.stderr)
+            say("compiling, which takes up to a minute the first time")
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -10,7 +10,7 @@ import numba
 from spin_env.core.cores import MAX_WORKERS
 from spin_env.core.devices.cpu import CPU, Cpu
 from spin_env.core.devices.device import Device
-from spin_env.core.errors import SpinError, require, unknown, whole_number
+from spin_env.core.errors import SpinError, require, say, unknown, whole_number
 
 __all__ = ["AUTO_PICKS_GPU", "CPU", "Device", "make_device", "why_no_gpu"]
 
@@ -80,4 +80,4 @@ def _best_gpu() -> Device | None:
 
 @functools.cache
 def _say_once(reason: str) -> None:
-    print(f"spin-env: using the CPU: {reason}", file=sys.stderr)
+    say(f"using the CPU: {reason}")

@@ -17,6 +17,7 @@ from spin_env.core.compiler import cache
 from spin_env.core.compiler.fingerprint import fingerprint
 from spin_env.core.compiler.numba_internals import compiling_for_gpu
 from spin_env.core.devices import twins
+from spin_env.core.errors import say
 
 H100 = (9, 0)
 
@@ -79,4 +80,4 @@ def _link(code: ObjectCode, capability: tuple[int, int], target: str) -> bytes:
 
 @functools.cache
 def _announce() -> None:
-    print("spin-env: compiling for the GPU, which takes a minute or two the first time", file=sys.stderr)
+    say("compiling for the GPU, which takes a minute or two the first time")

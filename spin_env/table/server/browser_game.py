@@ -1,13 +1,12 @@
 """One game at the table, and all that its browser may be told."""
 
-import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from spin_env.agents.agent import Agent
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stack import as_actions
 from spin_env.table.live_game import LiveGame, Told, side_seed
@@ -149,7 +148,7 @@ class BrowserGame(LiveGame):
             if self._recorder:
                 self._recorder.save(self.replay())
         except SpinError as error:
-            print(f"spin-env: {error}", file=sys.stderr)
+            say(str(error))
             self._notice = f"The game was not recorded ({error}). Download its replay to keep it."
 
 
