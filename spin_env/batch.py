@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -136,13 +137,18 @@ class Batch:
 
     def views(self, rows: Ints | slice | None = None) -> Views:
         """What the seat to move knows in each game, or in those of `rows`, for `agent.act_batch`."""
-        if rows is not None and not isinstance(rows, slice):
+        if isinstance(rows, slice):
+            if rows.step == 0 or not all(
+                isinstance(end, Integral | None) for end in (rows.start, rows.stop, rows.step)
+            ):
+                raise SpinError(f"rows must be a slice of whole numbers, not {rows!r:.80}")
+        elif rows is not None:
             given, rows = rows, self.device.integers(rows)
             if rows is None or rows.ndim != 1 or ((rows < 0) | (rows >= self.size)).any():
                 raise SpinError(
                     f"rows must be a slice, or numbers from 0 to {self.size - 1}, not {given!r:.80}"
                 )
-        return self.stack.views(rows)
+        return Views.of(self.stack, rows)
 
     def step(self, actions: Any) -> Result:
         """Take one action in each game. One illegal action raises, and changes no game."""
@@ -180,6 +186,8 @@ class Batch:
 
         Variants have this game's actions and observation, like those of `training_mix`, but any cards.
         """
+        if not isinstance(variants, list | tuple) or not all(map(_is_variant, variants)):
+            raise SpinError(f"variants must be a list of (game, share) pairs, not {variants!r:.80}")
         shares = np.array([0, *(share for _, share in variants)], float)
         if shares.min() < 0 or not np.isclose(shares.sum(), 1):
             raise SpinError(f"the variants' shares must add up to 1, not {shares[1:].tolist()}")
@@ -191,6 +199,7 @@ class Batch:
 
     def replace_variant(self, index: int, game: Game) -> None:
         """After `mix_deals`: start one variant's slots afresh with another game. No array moves."""
+        index = whole_number("index", index, 0, len(self.groups) - 1)
         self.stack.replace_game(index, game)
         rows = self.stack.rows[self.groups[index]]
         self.stack.restart(rows, self._deals.take(rows))
@@ -219,3 +228,7 @@ class Batch:
     @property
     def observation_slices(self) -> dict[str, slice]:
         return dict(self.game.observation_slices)
+
+
+def _is_variant(pair: object) -> bool:
+    return isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], Real)

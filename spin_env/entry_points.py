@@ -13,7 +13,7 @@ from spin_env.adapters.solo import Solo
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
-from spin_env.core.view import Policy, Views
+from spin_env.core.view import MoveChooser, Views
 from spin_env.games import make_game
 
 DEFAULT_OPPONENT = "heuristic-v0"
@@ -31,7 +31,7 @@ def make_solo(
     return Solo(made, size, opponent, seat, illegal, functools.partial(_as_policy, made))
 
 
-def _as_policy(game: Game, opponent: Any) -> Policy:
+def _as_policy(game: Game, opponent: Any) -> MoveChooser:
     if not (hasattr(opponent, "predict") and hasattr(opponent, "observation_space")):
         return agents.as_agent(opponent, game).act_batch
     if "action_masks" not in inspect.signature(opponent.predict).parameters:

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 import spin_env
-from spin_env.core.stack import Stack, as_bytes
+from spin_env.core.records import as_bytes
+from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.games import GAME_IDS, make_game
 from tests.playing import playthrough, positions, random_action

@@ -44,7 +44,7 @@ class Ready(NamedTuple):
 
 def warm_up(game: Game) -> None:
     """Load the kernels behind a view, so that no agent's clock runs meanwhile."""
-    views = Stack.deal(game, [0], history=True).views()
+    views = Views.of(Stack.deal(game, [0], history=True))
     _ = views.observations, views.masks, views[0].history, views[0].resample(0)
 
 

@@ -26,6 +26,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack, as_actions
+from spin_env.core.view import Views
 
 __all__ = ["MOVE_SECONDS", "NO_MOVE", "Answers", "Entrant", "ask", "enter", "play"]
 
@@ -98,7 +99,7 @@ class Answers(NamedTuple):
 
 def ask(agent: Agent, stack: Stack, rows: Ints, seeds: Ints) -> Answers:
     """What an agent answers in `rows`, given a seed for each. No game changes."""
-    views = stack.views(rows)
+    views = Views.of(stack, rows)
     if not isinstance(agent, UserAgent):
         return Answers(as_actions(stack.device.get(agent.act_batch(views, seeds))), {})
     if not len(rows):
@@ -108,7 +109,7 @@ def ask(agent: Agent, stack: Stack, rows: Ints, seeds: Ints) -> Answers:
     actions = np.array([NO_MOVE if isinstance(outcome, str) else outcome for outcome in outcomes], np.int64)
     # Not the agent's own views: it may have written in them.
     judge, places = (
-        (stack.views(rows).on_cpu().stack, np.arange(len(rows))) if stack.device.is_gpu else (stack, rows)
+        (Views.of(stack, rows).on_cpu().stack, np.arange(len(rows))) if stack.device.is_gpu else (stack, rows)
     )
     causes = {}
     for index in np.flatnonzero(~judge.is_legal(actions, places)):

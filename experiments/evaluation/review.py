@@ -11,8 +11,8 @@ import numpy as np
 from spin_env import agents
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.core.game import Game
-from spin_env.core.records import Floats, Ints, Records
-from spin_env.core.stack import Stack, copy_states
+from spin_env.core.records import Floats, Ints, Records, copy_states
+from spin_env.core.stack import Stack
 from spin_env.core.stream import derive_many
 from spin_env.core.view import Views
 from spin_env.games import make_game

@@ -10,6 +10,7 @@ from spin_env import agents
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
 from spin_env.core.stream import derive_many
+from spin_env.core.view import Views
 from spin_env.experiments.arguments import whole
 from spin_env.games.duel import readout
 from spin_env.games.duel.engine import actions as verbs
@@ -32,7 +33,7 @@ def measure_habits(agent: agents.Agent, opponent: agents.Agent, games: int, seed
     while stack.running.any():
         for player, seats in ((agent, own_seat), (opponent, 1 - own_seat)):
             rows, step = np.flatnonzero(stack.running & (stack.to_move == seats)), step + 1
-            actions = player.act_batch(stack.views(rows), derive_many(seed + step, rows))
+            actions = player.act_batch(Views.of(stack, rows), derive_many(seed + step, rows))
             stack.step(actions, rows)
             if player is agent:
                 taken.update(actions.tolist())

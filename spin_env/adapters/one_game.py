@@ -10,7 +10,7 @@ from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
-from spin_env.core.view import View
+from spin_env.core.view import View, Views
 
 RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
@@ -72,7 +72,7 @@ class OneGame(Dealt):
 
     def view(self) -> View:
         """What the seat to move knows."""
-        return View(self.stack.views(np.array([self.row])))
+        return View(Views.of(self.stack, np.array([self.row])))
 
     def _draw(self, seat: int, mode: str | None) -> Any:
         if mode is None:

@@ -8,18 +8,18 @@ import numpy as np
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack, as_actions
-from spin_env.core.view import Policy
+from spin_env.core.view import MoveChooser, Views
 
 
 class _Opponent(NamedTuple):
     given: Any
-    policy: Policy
+    policy: MoveChooser
 
 
 class Opponents:
     """Each is asked about all of its games in one call. `make_policy` reads what a user gives as one."""
 
-    def __init__(self, size: int, make_policy: Callable[[Any], Policy]) -> None:
+    def __init__(self, size: int, make_policy: Callable[[Any], MoveChooser]) -> None:
         self._make_policy = make_policy
         self._numbers = np.zeros(size, np.int64)
         self._playing: dict[int, _Opponent] = {}
@@ -39,6 +39,6 @@ class Opponents:
             own = numbers == number
             if own.any():
                 try:
-                    stack.step(as_actions(opponent.policy(stack.views(rows[own]), seeds[own])), rows[own])
+                    stack.step(as_actions(opponent.policy(Views.of(stack, rows[own]), seeds[own])), rows[own])
                 except IllegalAction as error:
                     raise SpinError(f"the opponent played an illegal action: {error}; call reset()") from None

@@ -17,7 +17,7 @@ from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
 from spin_env.core.stack import Stack, as_actions, check_count
 from spin_env.core.stream import checked_seed, derive_many
-from spin_env.core.view import Policy
+from spin_env.core.view import MoveChooser
 
 Flags = NDArray[np.bool_]
 SETTINGS = ("opponent", "seat", "illegal")  # each game has its own, and they may change during a run
@@ -35,7 +35,7 @@ class Solo(Dealt, WarnsOfForfeits):
         opponent: Any,
         seat: int | str,
         illegal: str,
-        make_policy: Callable[[Any], Policy],
+        make_policy: Callable[[Any], MoveChooser],
     ) -> None:
         self.game = game
         self.size = size = whole_number("num_envs", size, 1, MAX_SIZE)

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,6 @@ from spin_env.core.history import History
 from spin_env.core.ids import new_ids
 from spin_env.core.loops import loops_for, read_movers, write_masks
 from spin_env.core.records import Array, Floats, Ints, Masks, Moves, Records, as_bytes, copy_states
-
-if TYPE_CHECKING:
-    from spin_env.core.view import Views
-
-__all__ = ["Stack", "as_action", "as_actions", "as_bytes", "check_count", "copy_states"]
 
 
 class Stack:
@@ -130,19 +125,8 @@ class Stack:
     def legal_actions(self, row: int) -> list[int]:
         return sorted(self.legal[row, : self.legal[row, -1]].tolist())
 
-    def views(self, rows: Ints | slice | None = None) -> "Views":
-        """What the seat to move knows in each of `rows` (all by default), which share one card set."""
-        from spin_env.core.view import Views  # which reads its games through a stack of its own
-
-        variant = self._shared_variant(slice(None) if rows is None else rows)
-        rows = self.rows if rows is None else self.device.put(self.rows[rows])
-        views = Views(self.games[variant], self.states, rows, self.device, self.rules[variant : variant + 1])
-        views.ids = self.device_ids[rows, views.seats]
-        views.live_ids, views.device_ids = self.live_ids, self.device_ids
-        views.histories = self.history.known_to(rows, views.seats)
-        return views
-
-    def _shared_variant(self, rows: Ints | slice) -> int:
+    def shared_variant(self, rows: Ints | slice) -> int:
+        """A variant with the card set that all of `rows` have."""
         if all(game.card_hash == self.game.card_hash for game in self.games):
             return 0
         met = np.unique(self._host_variants[rows if isinstance(rows, slice) else self.device.get(rows)])
@@ -171,6 +155,8 @@ class Stack:
         self.device.assign(self.rules, slice(variant, variant + 1), game.rules)
 
     def _check_shape(self, game: Game) -> None:
+        if not isinstance(game, Game):
+            raise SpinError(f"a variant must be a game, such as spin_env.env(...).game, not {game!r:.80}")
         shape = game.id, game.action_count, game.observation_slices
         if shape != (self.game.id, self.game.action_count, self.game.observation_slices):
             raise SpinError("games in one batch must have the same actions and the same observation")

@@ -25,7 +25,7 @@ class Views:
     """What the seat to move knows in each of many games, in arrays of one device.
 
     The true hidden cards are not in here: they are redrawn, from a fixed seed, before anything is kept.
-    Those of `Stack.views` have that stack's ids and histories. Any others have new ids, and no histories.
+    Those of `Views.of` have that stack's ids and histories. Any others have new ids, and no histories.
     """
 
     def __init__(
@@ -45,6 +45,19 @@ class Views:
         self.histories: Array = History.empty(len(self), False, device).entries
         device.launch(read_movers, len(self), self.states, self.seats)
         self._redraw(self.states, device.zeros(len(self), np.int64))
+
+    @classmethod
+    def of(cls, stack: Stack, rows: Ints | slice | None = None) -> "Views":
+        """The views in each of `rows` (all by default), which share one card set."""
+        variant = stack.shared_variant(slice(None) if rows is None else rows)
+        rows = stack.rows if rows is None else stack.device.put(stack.rows[rows])
+        views = cls(
+            stack.games[variant], stack.states, rows, stack.device, stack.rules[variant : variant + 1]
+        )
+        views.ids = stack.device_ids[rows, views.seats]
+        views.live_ids, views.device_ids = stack.live_ids, stack.device_ids
+        views.histories = stack.history.known_to(rows, views.seats)
+        return views
 
     def __len__(self) -> int:
         return len(self.states)
@@ -160,4 +173,4 @@ class View:
         return self.views.game.to_position(self.views.resample(np.array([checked_seed(seed)])))
 
 
-Policy = Callable[[Views, Ints], Ints]  # views and a seed for each, to an action for each
+MoveChooser = Callable[[Views, Ints], Ints]  # views and a seed for each, to an action for each

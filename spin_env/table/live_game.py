@@ -11,7 +11,7 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.users.referee import ask
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stack import Stack, as_actions
-from spin_env.core.view import View
+from spin_env.core.view import View, Views
 from spin_env.files.plain_text import plain_line
 from spin_env.replays.replay import Replay
 
@@ -54,7 +54,7 @@ class LiveGame:
         return int(self.stack.to_move[0])
 
     def view(self) -> View:
-        return self.stack.views()[0]
+        return Views.of(self.stack)[0]
 
     def take(self, action: int) -> Told:
         mover, before = self.mover, self.stack.state(0)

@@ -7,7 +7,8 @@ import spin_env
 from spin_env import agents
 from spin_env.agents.networks.encoding import encoding_for, list_choices
 from spin_env.agents.tactics import tactics_for
-from spin_env.core.stack import Stack, copy_states
+from spin_env.core.records import copy_states
+from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.games import GAME_IDS, make_game

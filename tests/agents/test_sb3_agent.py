@@ -9,14 +9,15 @@ from stable_baselines3.common.vec_env import VecEnvWrapper, VecFrameStack, VecNo
 import spin_env
 from spin_env import agents
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.games import make_game
 
 
 def midgame():
     stack, agent = Stack.deal(make_game("til_dawn"), range(200)), agents.load("random", "til_dawn")
     for _ in range(30):
-        stack.step(agent.act_batch(stack.views()))
-    return stack.views()
+        stack.step(agent.act_batch(Views.of(stack)))
+    return Views.of(stack)
 
 
 VIEWS = midgame()

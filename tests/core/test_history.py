@@ -8,6 +8,7 @@ import spin_env
 from spin_env import Batch
 from spin_env.core.game import ALL_SEATS
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.games import GAME_IDS, make_game
 
 
@@ -29,7 +30,7 @@ def test_the_opponent_sees_a_dig_but_not_what_was_dug():
     public = [(0, "pick clap"), (0, "done"), (1, "done"), (0, "dig")]
     assert told(stack, 0) == [*public, (0, "pick e-ride")]
     assert told(stack, 1) == told(stack, ALL_SEATS) == [*public, (0, "?")]
-    assert stack.views()[0].history == stack.history.seen_by(0, 1)
+    assert Views.of(stack)[0].history == stack.history.seen_by(0, 1)
     assert stack.history.actions(0)[-1] == stack.game.action_index("pick e-ride")
 
 
@@ -73,7 +74,7 @@ def test_an_action_is_hidden_from_a_seat_just_where_the_table_hides_it(name):
 )
 def test_no_byte_of_a_view_tells_two_secret_actions_apart(name, before, secrets):
     start = play(Stack.deal(make_game(name), [4], history=True), *before)
-    first, second = (pickle.dumps(play(start.copy(), secret).views()) for secret in secrets)
+    first, second = (pickle.dumps(Views.of(play(start.copy(), secret))) for secret in secrets)
     assert first == second and pickle.loads(first)[0].history[-1][1] == -1
 
 
@@ -106,7 +107,7 @@ def test_a_batch_without_histories_says_how_to_get_them():
 
 def test_a_resampled_stack_plays_on_with_the_history_that_its_seat_saw():
     stack = play(Stack.deal(make_game(), [0], history=True), "done", "done", "dig", "pick e-ride")
-    for source in (stack, stack.views().stack):
+    for source in (stack, Views.of(stack).stack):
         twin = play(source.resampled(1, seed=5), "draw 1")
         assert told(twin, 0)[-2:] == [(0, "?"), (1, "draw 1")]
     hands = {

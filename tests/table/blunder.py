@@ -6,6 +6,7 @@ import numpy as np
 
 from spin_env import agents
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.games import make_game
 from spin_env.replays.replay import Replay
 
@@ -31,7 +32,7 @@ def _plant(seed):
         None,
     )
     while stack.running[0]:
-        seat, action = int(stack.to_move[0]), player.act(stack.views()[0])
+        seat, action = int(stack.to_move[0]), player.act(Views.of(stack)[0])
         if (
             not planted
             and _after(stack, action)["ending"] == 1

@@ -20,6 +20,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stack import Stack
 from spin_env.core.version import VERSION
+from spin_env.core.view import Views
 
 _AWAKE = 4  # users' agents that keep their process between sessions
 
@@ -85,7 +86,7 @@ class Lineup:
         """Call every kernel once, so that workers find them compiled and no timed move pays for it."""
         stack = Stack.deal(self.game, [0])
         if not agent.foreign:
-            agent.act_batch(stack.views(), 0)
+            agent.act_batch(Views.of(stack), 0)
         stack.step(np.array(stack.legal_actions(0)[:1]))
         stack.forfeit(0)
         for figure in (self.game.scores, self.game.merit, self.game.measures):

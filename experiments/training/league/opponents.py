@@ -15,6 +15,7 @@ from spin_env.agents.users.user_agent import UserAgent
 from spin_env.core.errors import SpinError
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 
 MAX_TIME_OUTS = 5  # after which a user's agent is asked no more, since a rollout has thousands of its moves
 _ASKED_AT_ONCE = 8  # games, so that an agent that hangs in all of them is soon found out
@@ -44,7 +45,7 @@ class Opponent:
         agent, device = self.player, stack.device
         assert isinstance(agent, Agent)
         if not isinstance(agent, UserAgent):
-            return agent.act_batch(stack.views(device.put(rows)), device.put(seeds))
+            return agent.act_batch(Views.of(stack, device.put(rows)), device.put(seeds))
         moves, most = np.full(len(rows), NO_MOVE), len(rows) if agent.is_batched else _ASKED_AT_ONCE
         for part in (slice(start, start + most) for start in range(0, len(rows), most)):
             if not self.is_dropped:

@@ -16,7 +16,7 @@ from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Floats
 from spin_env.core.stack import Stack
-from spin_env.core.view import View
+from spin_env.core.view import View, Views
 
 CHANCE_OUTCOMES = 256
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
@@ -64,7 +64,7 @@ class SpinState(pyspiel.State):  # type: ignore[misc]
         """What the seat to move knows, for one of our agents."""
         if self.stack is None:
             raise SpinError("the cards are not dealt until the chance nodes have been played")
-        return View(self.stack.views())
+        return View(Views.of(self.stack))
 
     def seat(self, player: int) -> int:
         """`player`, checked: kernels do not check their indexes."""

@@ -7,6 +7,7 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.referee import ask
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.table.live_game import report_failure
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
@@ -16,7 +17,7 @@ MOST_MOVES = 4
 
 def hint(page: Page, adviser: Agent, stack: Stack, seed: int) -> Json:
     """The adviser's favourite moves in the one game of `stack`, and what their weights mean."""
-    view, chance = stack.views()[0], None
+    view, chance = Views.of(stack)[0], None
     with closing(adviser):
         if adviser.foreign:
             actions, causes = ask(adviser, stack, stack.rows, np.array([seed]))

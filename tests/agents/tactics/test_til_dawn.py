@@ -8,8 +8,8 @@ import pytest
 from spin_env.agents.tactics.til_dawn import v0 as tactics
 from spin_env.agents.tactics.til_dawn.v0 import action_features as dawn_features
 from spin_env.core.loops import loops_for
-from spin_env.core.records import dtype_of
-from spin_env.core.stack import Stack, copy_states
+from spin_env.core.records import copy_states, dtype_of
+from spin_env.core.stack import Stack
 from spin_env.core.stream import Stream
 from spin_env.games.til_dawn.game import TilDawn
 from tests.games.til_dawn.scenes import BLADE, GAME, JEWEL, MIRROR, Scene, solo, some_states

@@ -17,6 +17,7 @@ from spin_env.agents.users.content import read_unchanged
 from spin_env.agents.users.referee import ask, enter
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena import players
 
@@ -60,11 +61,11 @@ def test_the_players_of_games_that_are_over_are_let_go():
 
 def test_a_copy_made_with_its_games_keeps_their_players():
     agent, stack = agents.as_agent(lambda game, seed: Counter(), GAME), Stack.deal(GAME, [0])
-    agent.act_batch(stack.views())
+    agent.act_batch(Views.of(stack))
     agent, stack = copy.deepcopy((agent, stack))
     for _ in range(5):
-        agent.act_batch(Stack.deal(GAME, [0]).views())
-    assert agent.act_batch(stack.views()).tolist() == [2]
+        agent.act_batch(Views.of(Stack.deal(GAME, [0])))
+    assert agent.act_batch(Views.of(stack)).tolist() == [2]
 
 
 class Counter:
@@ -173,9 +174,9 @@ def test_a_fingerprint_is_of_the_bytes_that_were_loaded(tmp_path):
 def test_act_batch_names_what_it_cannot_take():
     agent, stack = agents.load("random", GAME), Stack.deal(GAME, [0, 1])
     for views, seeds, cause in [
-        (stack.views().masks, None, "not ndarray"),
-        (Stack.deal(make_game("til_dawn"), [0]).views(), None, "was loaded for"),
-        (stack.views(), np.arange(3), "or 2 of them"),
+        (Views.of(stack).masks, None, "not ndarray"),
+        (Views.of(Stack.deal(make_game("til_dawn"), [0])), None, "was loaded for"),
+        (Views.of(stack), np.arange(3), "or 2 of them"),
     ]:
         with pytest.raises(SpinError, match=cause):
             agent.act_batch(views, seeds)

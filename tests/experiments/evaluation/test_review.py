@@ -5,6 +5,7 @@ import pytest
 
 from spin_env import agents
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.experiments.evaluation import review as reviewing
 from spin_env.experiments.evaluation.review import MOST_PER_SEAT, review
 from spin_env.games import make_game
@@ -31,7 +32,7 @@ def test_a_move_is_judged_on_what_its_player_knew(monkeypatch):
 
     def with_other_secrets(game, replay):
         states, actions = play_through(game, replay)
-        others = Stack(game, states).views().resample(np.arange(1, len(states) + 1))
+        others = Views.of(Stack(game, states)).resample(np.arange(1, len(states) + 1))
         assert others.tobytes() != states.tobytes()
         return others, actions
 
@@ -46,7 +47,7 @@ def test_the_champions_own_favourites_are_never_mistakes():
     game = make_game("duel", curfew=30)
     champion, stack, actions = agents.load("champion", game), Stack.deal(game, [1]), []
     while stack.running[0]:
-        actions.append(int(champion.preferences(stack.views()[0]).argmax()))
+        actions.append(int(champion.preferences(Views.of(stack)[0]).argmax()))
         stack.step(np.array(actions[-1:]))
     assert review(Replay.record(game, 1, actions, ["a", "b"])).mistakes == []
 

@@ -9,7 +9,8 @@ import pytest
 
 from spin_env.agents.users.user_agent import InProcessAgent
 from spin_env.core.loops import loops_for
-from spin_env.core.stack import Stack, copy_states
+from spin_env.core.records import copy_states
+from spin_env.core.stack import Stack
 from spin_env.games import make_game
 from spin_env.games.duel.engine.state import PHASES
 from tests.table.server.visitor import SEED, Visitor

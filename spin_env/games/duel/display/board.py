@@ -7,8 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from spin_env.core.game import RUNNING
-from spin_env.core.records import Records
-from spin_env.core.stack import copy_states
+from spin_env.core.records import Records, copy_states
 from spin_env.games.duel import readout
 from spin_env.games.duel.cards.vocabulary import Card, Names
 from spin_env.games.duel.engine import state as the

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from spin_env.core.records import Records
-from spin_env.core.stack import copy_states
+from spin_env.core.records import Records, copy_states
 from spin_env.games.duel.engine.costs import dice_total
 from spin_env.games.duel.engine.mixer import song_colors
 from spin_env.games.duel.engine.rulebook import names_in, pile_cards

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from spin_env.core.records import Records
-from spin_env.core.stack import copy_states
+from spin_env.core.records import Records, copy_states
 from spin_env.games.duel.cards.vocabulary import BANDS, COLORS, Names
 from spin_env.games.duel.display.board import Board, Booth, board, forecast
 from spin_env.games.duel.display.tell import tell_ending

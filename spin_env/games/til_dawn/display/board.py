@@ -2,8 +2,7 @@
 
 from typing import NewType
 
-from spin_env.core.records import Records
-from spin_env.core.stack import copy_states
+from spin_env.core.records import Records, copy_states
 from spin_env.games.til_dawn.engine.cards import NO_CARD, VIRTUES
 from spin_env.games.til_dawn.engine.schedule import knows_theme
 from spin_env.games.til_dawn.engine.state import State

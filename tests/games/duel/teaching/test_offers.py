@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.games import make_game
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.engine import actions as verbs
@@ -25,7 +26,7 @@ def after(position, *names):
 
 
 def offers_in(position, *names):
-    listed = offers(GAME, after(position, *names).views()[0])
+    listed = offers(GAME, Views.of(after(position, *names))[0])
     return {", ".join([offer["action"], *offer["picks"]]): offer for offer in listed}
 
 
@@ -153,4 +154,4 @@ def test_every_choice_has_a_prompt_of_its_own_and_is_free():
     boards = [board(GAME, stack.state(0), 0) for stack in stacks]
     assert {table.phase for table in boards} == set(PHASES) - {"main"}
     assert len({prompt(table).question for table in boards}) == len(boards)
-    assert {offer["seconds"] for stack in stacks for offer in offers(GAME, stack.views()[0])} == {0}
+    assert {offer["seconds"] for stack in stacks for offer in offers(GAME, Views.of(stack)[0])} == {0}

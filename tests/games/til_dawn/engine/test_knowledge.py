@@ -7,7 +7,8 @@ import pytest
 
 from spin_env.core.game import ALL_SEATS
 from spin_env.core.loops import loops_for
-from spin_env.core.stack import Stack, as_bytes, copy_states
+from spin_env.core.records import as_bytes, copy_states
+from spin_env.core.stack import Stack
 from spin_env.games.til_dawn.display.board import board
 from spin_env.games.til_dawn.engine.cards import CARD_NAMES, STRENGTH
 from tests.games.til_dawn.scenes import BLADE, GAME, JEWEL, MIRROR, Scene, booth, random_games, some_states
