@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spin_env.agents.users.content import fingerprint_of
-from spin_env.agents.users.limits import Stopwatch, cause_of, seed_global_generators
+from spin_env.agents.users.limits import Stopwatch, cause_of
 from spin_env.agents.users.players import Outcome, Players
 from spin_env.agents.users.sources import FileWatch, Source, SourceKeeper, Stamps
 from spin_env.agents.users.user_agent import find_factory, split_spec
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
+from spin_env.core.global_state import seed_global_generators
 from spin_env.core.records import Ints, as_bytes
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views

@@ -1,17 +1,12 @@
 """The conditions under which a run calls a user's code."""
 
-import contextlib
 import numbers
-import random
 import re
 import signal
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Self
-
-import numpy as np
 
 from spin_env.core.errors import SpinError
 
@@ -100,22 +95,3 @@ class Stopwatch:
         if time.monotonic() - started > self.seconds:
             raise OutOfTime
         return answer
-
-
-def seed_global_generators(seed: int) -> None:
-    """Make an agent repeatable even if it ignores its seed and draws from a global generator."""
-    random.seed(seed)
-    np.random.seed(seed)
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(seed)
-
-
-@contextlib.contextmanager
-def global_generators_kept() -> Iterator[None]:
-    """Leave the caller's global generators as they were."""
-    with contextlib.ExitStack() as restore:
-        restore.callback(random.setstate, random.getstate())
-        restore.callback(np.random.set_state, np.random.get_state(legacy=False))
-        if torch := sys.modules.get("torch"):
-            restore.callback(torch.set_rng_state, torch.get_rng_state())
-        yield

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from spin_env.agents.users.limits import OutOfTime, Stopwatch, cause_of, seed_global_generators, too_slow
+from spin_env.agents.users.limits import OutOfTime, Stopwatch, cause_of, too_slow
 from spin_env.core.errors import IllegalAction, SpinError
+from spin_env.core.global_state import seed_global_generators
 from spin_env.core.records import Ints
 from spin_env.core.stack import as_action, as_actions
 from spin_env.core.view import View, Views

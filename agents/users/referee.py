@@ -12,7 +12,7 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.loading import as_agent, load
 from spin_env.agents.users.isolated import IsolatedAgent
-from spin_env.agents.users.limits import MOVE_SECONDS, cause_of, checked_seconds, global_generators_kept
+from spin_env.agents.users.limits import MOVE_SECONDS, cause_of, checked_seconds
 from spin_env.agents.users.players import Batched, Factory
 from spin_env.agents.users.user_agent import (
     InProcessAgent,
@@ -24,6 +24,7 @@ from spin_env.agents.users.user_agent import (
 )
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
+from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.view import Views

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.users.limits import Stopwatch, cause_of, global_generators_kept
+from spin_env.agents.users.limits import Stopwatch, cause_of
 from spin_env.agents.users.ongoing import OngoingGames
 from spin_env.agents.users.players import Factory, Outcome, Players
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import Game
+from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Ints
 from spin_env.core.view import View, Views
 

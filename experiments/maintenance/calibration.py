@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
+from spin_env.core.global_state import one_thread
 from spin_env.core.records import Ints
 from spin_env.experiments.arguments import whole
 from spin_env.experiments.evaluation.arena.records import WIN
-from spin_env.experiments.evaluation.arena.side_effects import one_thread
 from spin_env.experiments.evaluation.statistics.intervals import Mean, score_of
 from spin_env.experiments.evaluation.statistics.ratings import RESAMPLES, Meeting, disagreement, fit_ratings
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses, SequentialTest

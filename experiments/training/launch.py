@@ -13,10 +13,9 @@ import cloudpickle
 import torch
 
 from spin_env.agents import Agent
-from spin_env.agents.users.limits import global_generators_kept, seed_global_generators
 from spin_env.core.devices import Device, make_device
 from spin_env.core.errors import SpinError, require, say
-from spin_env.experiments.evaluation.arena.side_effects import one_thread
+from spin_env.core.global_state import global_generators_kept, one_thread, seed_global_generators
 from spin_env.experiments.training.capacity import enough_memory, worker_count
 from spin_env.experiments.training.league.trainer import LeagueTrainer
 from spin_env.experiments.training.loop import Trainer, spend_budget

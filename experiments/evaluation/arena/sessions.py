@@ -9,9 +9,9 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.scripted import HeuristicAgent, RandomAgent
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.agents.users.user_agent import UserAgent
+from spin_env.core.global_state import one_thread
 from spin_env.core.records import Records
 from spin_env.experiments.evaluation.arena.loaded_agents import Lineup, PackedPair, Pair
-from spin_env.experiments.evaluation.arena.side_effects import one_thread
 from spin_env.experiments.evaluation.arena.tables import Tables, deal_seeds
 
 __all__ = ["Played", "Session", "deal_seeds", "plan_sessions", "play_session"]
