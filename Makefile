@@ -1,9 +1,16 @@
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN = $(VENV)/Scripts
+PIP = $(BIN)/pip.exe
+else
+PYTHON ?= python3
 BIN = $(VENV)/bin
+PIP = $(BIN)/pip
+endif
 DEMO = runs/demo
 
-.PHONY: demo test test-slow test-gpu lint install
+.PHONY: demo test test-slow test-gpu lint install pins
 
 # Trains for three minutes, then prints win rates.
 demo: $(VENV)/.train
@@ -30,8 +37,18 @@ lint: $(VENV)/.dev
 # Every extra but cuda.
 install: $(VENV)/.dev
 
+# Pins what is new in pyproject.toml, for every system at once. A pin that still fits stays.
+pins: | $(PIP)
+	$(PIP) install uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra test-slow --universal --python-version 3.11 \
+		--no-annotate --no-emit-package setuptools --custom-compile-command 'make pins' --output-file constraints.txt
+
 # Installs the extra that the target is named after, at the pinned versions.
-$(VENV)/.train $(VENV)/.dev $(VENV)/.test-slow: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(subst .,,$(@F))]'
+$(VENV)/.train $(VENV)/.dev $(VENV)/.test-slow: pyproject.toml constraints.txt | $(PIP)
+	@$(BIN)/python .ci/check_python.py 'Delete $(VENV), which it made, and try again.'
+	$(PIP) install --constraint constraints.txt --editable '.[$(subst .,,$(@F))]'
 	touch $@
+
+$(PIP):
+	@$(PYTHON) .ci/check_python.py 'Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12'
+	$(PYTHON) -m venv $(VENV)

@@ -1,9 +1,13 @@
 """What an installed copy is made of. `.ci/run` also installs it for real."""
 
+import os
+import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
@@ -49,3 +53,16 @@ sys.exit(main(["train", "--out", "never-made"]))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 2 and "pip install '.[train]'" in done.stderr, done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_a_python_that_is_too_old_is_named_and_leaves_no_environment(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needed = project["requires-python"].removeprefix(">=")
+    too_old = (3, int(needed.split(".")[1]) - 1, 9)
+    (tmp_path / "sitecustomize.py").write_text(f"import sys\nsys.version_info = {too_old}\n")
+    command = ["make", "demo", f"PYTHON={sys.executable}", f"VENV={tmp_path / 'venv'}"]
+    settings = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, cwd=ROOT, env=settings, capture_output=True, text=True)
+    assert done.returncode and f"needs Python {needed} or later" in done.stderr, done.stderr
+    assert "make demo PYTHON=" in done.stderr and not (tmp_path / "venv").exists()
