@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getat
     from spin_env.experiments.evaluation.tournament import tournament as tournament
     from spin_env.experiments.training.exploit import exploit as exploit
     from spin_env.experiments.training.train import train as train
+    from spin_env.games.duel.cards.invented import invent as invent
 
 __all__ = ["Batch", "IllegalAction", "SpinError", "__version__", "env"]
 _COMMANDS = {
@@ -35,6 +36,8 @@ def __getattr__(name: str) -> Any:
     """Agents and commands are imported on first use, so that `import spin_env` stays quick."""
     if name in _COMMANDS:
         return getattr(importlib.import_module(f"spin_env.experiments.{_COMMANDS[name]}"), name)
+    if name == "invent":
+        return importlib.import_module("spin_env.games.duel.cards.invented").invent
     if name in ("agents", "sb3"):
         return importlib.import_module(f"spin_env.{name}")
     raise AttributeError(f"module 'spin_env' has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """The duel behind the game interface."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -14,7 +15,8 @@ from spin_env.core.records import Array, Floats, Ints, Records, copy_states, dty
 from spin_env.games.duel import kernels, readout
 from spin_env.games.duel.card_table import compile_rules, lay_out, list_actions
 from spin_env.games.duel.cards.card_sets import card_set, changes_of
-from spin_env.games.duel.cards.crates import RANDOM, load_crate
+from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, RANDOM, is_crate_name, load_crate
+from spin_env.games.duel.cards.invented import InventedSet
 from spin_env.games.duel.cards.vocabulary import Card, card_set_hash
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.display.refusal import why_illegal
@@ -45,28 +47,39 @@ class Duel(Game):
         curfew: int = 180,
         patience: int = 5,
     ) -> None:
-        self.cards = card_set(cards)
-        self.card_hash = card_set_hash(self.cards)
+        if isinstance(cards, InventedSet):  # valid as made, and checking would take longer than inventing
+            self.cards, self._set_crates = cards.cards, cards.crates
+        else:
+            self.cards, self._set_crates = card_set(cards), {}
         self.actions = list_actions(self.cards)
         self.action_names = tuple(action.name for action in self.actions)
         self.rules = compile_rules(self.cards, self.actions)
+        layout = lay_out(self.cards)
+        self.observation_slices, self.card_planes = layout.slices, layout.planes
+        self.observation_low, self.observation_high = layout.low, layout.high
 
         rules: Rules = self.rules[0]
         rules.start_die = whole_number("start_die", start_die, 0, DIE_FACES)
         rules.identical_match = one_of("match", match, ("shared", "identical")) == "identical"
         rules.curfew = whole_number("curfew", curfew, 1, 100_000)
         rules.patience = whole_number("patience", patience, 0, 100_000)
-        self.options = {
-            "crates": self._fill_crates(crates),
+        self._fill_crates(crates)
+
+    @cached_property
+    def card_hash(self) -> str:  # type: ignore[override]
+        return card_set_hash(self.cards)
+
+    @cached_property
+    def options(self) -> dict[str, Any]:  # type: ignore[override]
+        rules: Rules = self.rules[0]
+        return {
+            "crates": self._crates,
             "cards": changes_of(self.cards),
             "start_die": int(rules.start_die),
-            "match": match,
+            "match": "identical" if rules.identical_match else "shared",
             "curfew": int(rules.curfew),
             "patience": int(rules.patience),
         }
-        layout, self.card_planes = lay_out(self.cards, rules)
-        self.observation_slices = layout.slices
-        self.observation_low, self.observation_high = layout.bounds()
 
     @classmethod
     def with_cards(cls, cards: Sequence[Card], /, **options: Any) -> "Duel":
@@ -77,17 +90,23 @@ class Duel(Game):
         """The same duel with other crates. It spares checking and compiling the cards again."""
         twin = object.__new__(Duel)
         vars(twin).update(vars(self), rules=copy_states(self.rules))
-        twin.options = self.options | {"crates": twin._fill_crates(crates)}
+        vars(twin).pop("options", None)
+        twin._fill_crates(crates)
         return twin
 
-    def _fill_crates(self, crates: Any) -> list[str | dict[str, int]]:
+    def _fill_crates(self, crates: Any) -> None:
+        if crates is None:
+            crates = "one-of-each" if self._set_crates else "standard"
         self.rules["crates"] = 0
-        return [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))]
+        self._crates = [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))]
 
     def _fill_crate(self, seat: int, source: Any) -> str | dict[str, int]:
         """Put a crate into the rules, and return it in a form that names no file."""
         if isinstance(source, str) and source == RANDOM:
             return RANDOM
+        if self._set_crates and isinstance(source, str) and is_crate_name(source):
+            name = one_of("crate", source.strip().lower(), (*self._set_crates, *BUILT_IN_CRATES, RANDOM))
+            source = self._set_crates.get(name, source)
         counts = load_crate(source, self.cards)
         listed = [number for number, card in enumerate(self.cards) for _ in range(counts.get(card.id, 0))]
         fill_pile(self.rules[0].crates[seat], listed)
@@ -149,7 +168,7 @@ class Duel(Game):
 
 def _for_each_seat(crates: Any) -> list[Any]:
     if not isinstance(crates, list | tuple):
-        return ["standard" if crates is None else crates] * 2
+        return [crates] * 2
     if len(crates) != 2:
         raise SpinError(f"crates takes one crate for both DJs or a pair, not {len(crates)} of them")
     return list(crates)

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from spin_env.core.errors import need, whole_number
+from spin_env.core.stream import MAX_SEED
 from spin_env.games.duel.cards.card_sets import changes_of, own_cards
 from spin_env.games.duel.cards.invented_cards import Chance, invent_card, invent_opener
 from spin_env.games.duel.cards.saved_files import FORMAT_VERSION
 from spin_env.games.duel.cards.vocabulary import BANDS, COLORS, Card, built_in_cards
 
 TEST_SEEDS = range(10_000)  # nothing is trained or selected on these
-MAX_SEED = 2**63 - 1
+VALIDATION_SEEDS = range(MAX_SEED + 1 - 10_000, MAX_SEED + 1)  # for choosing checkpoints and settings
+TRAINING_SEEDS = range(TEST_SEEDS.stop, VALIDATION_SEEDS.start)
 
 _OPENERS = ("trance-kick", "digitom", "808-cowbell", "e-ride")  # one for each band, in order
 _MOST_COPIES = 4
@@ -32,13 +34,15 @@ _NOUNS = {
 
 @dataclass(frozen=True)
 class InventedSet:
+    """What `invent` returns. Give it to a duel as `cards`, and its crates go by their names."""
+
     seed: int
     cards: tuple[Card, ...]  # every card of the game, built-in ones included
     crates: dict[str, dict[str, int]]  # "one-of-each", and one that favors each color
 
     @property
     def changes(self) -> list[dict[str, Any]]:
-        """The game's `cards` option."""
+        """The cards as a list of dicts, which is their JSON-ready form as the option `cards`."""
         return changes_of(self.cards)
 
     def files(self) -> dict[str, str]:
@@ -57,12 +61,24 @@ class InventedSet:
 
 
 def training_seed(number: int) -> int:
-    """A seed outside `TEST_SEEDS`, for any whole number."""
-    return TEST_SEEDS.stop + int(number) % (MAX_SEED + 1 - TEST_SEEDS.stop)
+    """The seed of a training set, for any whole number."""
+    seed = TRAINING_SEEDS[int(number) % len(TRAINING_SEEDS)]
+    return seed if is_for_training(seed) else seed + 1
+
+
+def is_for_training(seed: int) -> bool:
+    """Python's generator gives `n + (n - 1) * 2**32` the numbers of `n`, so a few seeds repeat a test set."""
+    high, low = divmod(seed, 2**32)
+    return seed in TRAINING_SEEDS and not (low in TEST_SEEDS and high == low - 1)
 
 
 def invent(seed: int, in_place: bool = True, kept: float = 0.0) -> InventedSet:
-    """A card in place of each built-in one, but for a share of about `kept` that stay as they are.
+    """A new set of 48 duel cards, with six crates. A seed always gives the same set.
+
+        env = spin_env.env("duel", cards=spin_env.invent(7), crates="cyan")
+
+    Seeds 0 to 9,999 are for testing and the last 10,000 below 2**63 for validation: train on neither.
+    A share of about `kept` of the built-in cards stay as they are.
 
     `in_place` keeps the titles, and which cards are songs, have a life or have an ability. Actions and
     observations then keep their places. Without it the cards get titles and shapes of their own, and follow
@@ -109,10 +125,12 @@ def _ability_share(kind: str) -> float:
 def _crate(chance: Chance, lineup: Sequence[Card], openers: Sequence[Card], color: str) -> dict[str, int]:
     """The openers, which cover the bands, and then cards drawn with a bias toward `color`."""
     counts = Counter({card.id: chance.one(1, 1, 2) for card in openers})
-    urn = [card.id for card in lineup for _ in range(_weight(card, color))]
+    urn: list[str] = []
+    for card in lineup:
+        urn += [card.id] * _weight(card, color)
     size = chance.one(*range(24, 57))
     while counts.total() < size:
-        drawn = chance.one(*urn)
+        drawn = urn[int(chance.share() * len(urn))]
         counts[drawn] = min(counts[drawn] + chance.one(1, 1, 2), _MOST_COPIES)
     return {card.id: counts[card.id] for card in lineup if counts[card.id]}
 

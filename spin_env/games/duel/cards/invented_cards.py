@@ -1,7 +1,7 @@
 """One invented card: rules drawn from the whole vocabulary, at a price that loosely follows their worth."""
 
-import dataclasses
 import random
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -58,7 +58,7 @@ def invent_card(chance: Chance, title: str, kind: str, band: str, life: bool, ab
             fields |= _group(chance, group, kind)
     if kind == "effect" and not fields.keys() & {*_SHARES, "ability"}:
         fields |= _points(chance, "vp", kind)
-    return _priced(chance, Card(title, kind, source="invented", **fields))
+    return Card(title, kind, source="invented", **fields, **_prices(chance, kind, fields))
 
 
 def invent_opener(chance: Chance, title: str, band: str) -> Card:
@@ -158,27 +158,30 @@ def _ability(chance: Chance) -> Fields:
     return fields
 
 
-def _priced(chance: Chance, card: Card) -> Card:
+def _prices(chance: Chance, kind: str, fields: Fields) -> Fields:
     """Prices scatter widely, so that a set has bargains and traps for a player to tell apart."""
-    fair = 2 + _worth(card) * (min(1, 0.3 + card.life / 40) if card.life else 1)
+    lasting = min(1, 0.3 + fields["life"] / 40) if "life" in fields else 1
+    fair = 2 + _worth(kind, defaultdict(int, fields)) * lasting
 
     def price(scale: float, usual_most: int) -> int:
         seconds = round(fair * scale * (0.5 + chance.share()))
         return chance.number(min(max(seconds, 1), usual_most), most=18)
 
-    only_dice, only_parallel = {"effect": (0.25, 0.35), "loop": (0.1, 0.1)}.get(card.kind, (0.35, 0.05))
+    only_dice, only_parallel = {"effect": (0.25, 0.35), "loop": (0.1, 0.1)}.get(kind, (0.35, 0.05))
     way = chance.share()
-    return dataclasses.replace(
-        card,
-        dice=0 if way < only_parallel else price(1, 12),
-        parallel=0 if way >= 1 - only_dice else price(0.85, 9),
+    return {
+        "dice": 0 if way < only_parallel else price(1, 12),
+        "parallel": 0 if way >= 1 - only_dice else price(0.85, 9),
+    }
+
+
+def _worth(kind: str, card: Fields) -> float:
+    """Roughly, in seconds. A field that the card lacks must read as 0."""
+    grant = card["grant"] * (2 if card["grant_per_die"] else 0.5 if card["grant_color"] else 1)
+    vp = (
+        card["vp"] * (2 if card["vp_per"] else 1) * (0.5 if card["vp_if_satb"] or card["vp_if_colors"] else 1)
     )
-
-
-def _worth(card: Card) -> float:
-    """Roughly, in seconds."""
-    grant = card.grant * (2 if card.grant_per_die else 0.5 if card.grant_color else 1)
-    vp = card.vp * (2 if card.vp_per else 1) * (0.5 if card.vp_if_satb or card.vp_if_colors else 1)
-    coins = card.coins * (2 if card.coins_per else 1) * (0.5 if card.coins_if_satb else 1)
-    switches = 3 * card.extra_die + 4 * card.caps_volume + bool(card.ability) + card.is_song
-    return 0.6 * grant + 1.4 * vp + 0.6 * coins + 0.7 * card.discount + switches
+    coins = card["coins"] * (2 if card["coins_per"] else 1) * (0.5 if card["coins_if_satb"] else 1)
+    is_song = kind in ("synth", "sample")
+    switches = 3 * card["extra_die"] + 4 * card["caps_volume"] + bool(card["ability"]) + is_song
+    return float(0.6 * grant + 1.4 * vp + 0.6 * coins + 0.7 * card["discount"] + switches)

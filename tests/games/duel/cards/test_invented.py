@@ -5,10 +5,18 @@ from pathlib import Path
 
 import pytest
 
+import spin_env
 from spin_env.core.errors import SpinError
+from spin_env.core.stream import MAX_SEED
 from spin_env.games.duel.cards.card_sets import card_set, own_cards
 from spin_env.games.duel.cards.crates import load_crate
-from spin_env.games.duel.cards.invented import MAX_SEED, TEST_SEEDS, invent, training_seed
+from spin_env.games.duel.cards.invented import (
+    TEST_SEEDS,
+    TRAINING_SEEDS,
+    VALIDATION_SEEDS,
+    invent,
+    training_seed,
+)
 from spin_env.games.duel.cards.spellings import FIELDS
 from spin_env.games.duel.cards.vocabulary import ABILITIES, BANDS, COLORS, KINDS, TALLIES, built_in_cards
 from spin_env.games.duel.game import Duel
@@ -136,11 +144,40 @@ def test_a_seed_always_gives_the_same_set():
     assert len({invented.cards for invented in many_sets()}) == 300
 
 
-def test_training_never_gets_a_test_seed():
-    for number in (0, 1, 9_999, -1, MAX_SEED - 10_000, MAX_SEED - 9_999, MAX_SEED, 2**64):
-        assert training_seed(number) not in TEST_SEEDS and 0 < training_seed(number) <= MAX_SEED
+def test_many_seeds_give_the_released_sets():
+    sets = [invent(training_seed(n * 977_001_337), n % 4 > 0, n % 3 / 4) for n in range(60)]
+    texts = (text for invented in sets for text in invented.files().values())
+    assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == "266b5faaa9ca7d80"
+
+
+def test_the_three_ranges_of_seeds_do_not_meet():
+    ranges = (TEST_SEEDS, TRAINING_SEEDS, VALIDATION_SEEDS)
+    assert [seeds.start for seeds in ranges] + [MAX_SEED + 1] == [0] + [seeds.stop for seeds in ranges]
+    assert len(TEST_SEEDS) == len(VALIDATION_SEEDS) == 10_000
+    for number in (0, 1, 9_999, -1, *(MAX_SEED - gap for gap in (20_000, 19_999, 10_000, 9_999, 0)), 2**64):
+        assert training_seed(number) in TRAINING_SEEDS
+    assert [training_seed(number) for number in (0, 2**40)] == [10_000, 10_000 + 2**40]
     with pytest.raises(SpinError, match="the seed must be"):
         invent(-1)
+
+
+@pytest.mark.parametrize("tested", [2, 5, 9_999])
+def test_training_passes_over_the_large_seeds_that_repeat_a_test_set(tested):
+    twin = tested + (tested - 1) * 2**32
+    assert invent(twin).cards == invent(tested).cards
+    assert invent(training_seed(twin - 10_000)).cards != invent(tested).cards
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_set_given_whole_is_the_game_that_its_changes_give(in_place):
+    for seed in range(4):
+        invented = spin_env.invent(seed, in_place, kept=seed / 4)
+        for names, crates in ((None, ["one-of-each"] * 2), (["Cyan", "grey"], ["cyan", "grey"])):
+            whole = spin_env.env(cards=invented, crates=names, curfew=9).game
+            checked = Duel([invented.crates[name] for name in crates], invented.changes, curfew=9)
+            assert (whole.rules.tobytes(), whole.options) == (checked.rules.tobytes(), checked.options)
+    with pytest.raises(SpinError, match="unknown crate 'cyna'; did you mean 'cyan'"):
+        Duel("cyna", invented)
 
 
 def test_the_expansion_is_new_and_plays():
