@@ -216,7 +216,7 @@ def test_an_opponents_file_is_fixed_for_the_whole_run(tmp_path):
     def respond(**keywords):
         result = spin_env.exploit(str(live), out=run, games=20, progress=False, **keywords)
         again = spin_env.match(result.agent, first, 20, workers=1)
-        assert (result.score, result.mean_moves) == (again.score, again.mean_moves)
+        assert (result.trained.score, result.trained.mean_moves) == (again.score, again.mean_moves)
 
     respond(steps=200, on_update=replace, **BRIEF, **SMALL)
     assert agents.load(live).act_batch(views, 0).tolist() != first.act_batch(views, 0).tolist()
