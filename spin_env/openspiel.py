@@ -4,6 +4,4 @@ from spin_env.core.errors import require
 
 require("pyspiel", "openspiel")
 
-from spin_env.adapters.openspiel.games import register_games  # noqa: E402
-
-register_games()
+import spin_env.adapters.openspiel  # noqa: E402, F401

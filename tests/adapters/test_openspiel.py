@@ -1,6 +1,9 @@
+import copy
 import inspect
 import json
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pyspiel
@@ -165,3 +168,39 @@ def test_mccfr_and_the_rl_environment_run():
         assert len(step.observations["info_state"][0]) == game.information_state_tensor_size()
         step = env.step([step.observations["legal_actions"][step.current_player()][-1]])
     assert sum(step.rewards) == 0
+
+
+def pickled(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
+@pytest.mark.parametrize("clone", [pickled, copy.copy, copy.deepcopy])
+@pytest.mark.parametrize("name", [SHORT_DUEL, "spin_til_dawn(reward=hope)"])
+def test_a_copy_of_a_game_or_an_observer_works_like_its_original(name, clone):
+    game = pyspiel.load_game(name)
+    twin, state = clone(game), dealt(game, 3)
+    assert str(twin) == str(game) and str(dealt(twin, 3)) == str(state)
+    observer = clone(game.make_py_observer(pyspiel.IIGObservationType(perfect_recall=True)))
+    observer.set_from(state, 0)
+    assert observer.tensor.any() and observer.tensor.tolist() == state.information_state_tensor(0)
+
+
+def test_a_pickled_game_keeps_its_crate_when_the_file_changes(tmp_path):
+    crate = tmp_path / "mine.txt"
+    crate.write_text("9 Clap")
+    game = pyspiel.load_game("spin_duel", {"crates": str(crate)})
+    saved = pickle.dumps(game)
+    crate.write_text("9 DigiTom")
+    assert str(dealt(pickle.loads(saved))) == str(dealt(game))
+
+
+def test_a_saved_state_and_solver_go_on_in_a_new_process():
+    game = pyspiel.load_game(SHORT_DUEL)
+    solver = outcome_sampling_mccfr.OutcomeSamplingSolver(game)
+    solver.iteration()
+    code = (
+        "import pickle, sys; state, solver = pickle.load(sys.stdin.buffer); solver.iteration(); print(state)"
+    )
+    saved = pickle.dumps((dealt(game), solver))
+    done = subprocess.run([sys.executable, "-c", code], input=saved, capture_output=True)
+    assert done.stdout.decode().strip() == str(dealt(game)), done.stderr

@@ -28,9 +28,9 @@ class SpinGame(pyspiel.Game):  # type: ignore[misc]
     seats: ClassVar[int]
     defaults: ClassVar[dict[str, Any]]
 
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
+    def __init__(self, params: dict[str, Any] | None = None, game: Game | None = None) -> None:
         params = self.defaults | (params or {})
-        self.game = game = make_game(self.name, **self.options(params))
+        self.game = game = game or make_game(self.name, **self.options(params))
         limits = self.limits(game.options)
         info = pyspiel.GameInfo(
             num_distinct_actions=game.action_count,
@@ -42,6 +42,10 @@ class SpinGame(pyspiel.Game):  # type: ignore[misc]
             max_game_length=limits.moves,
         )
         super().__init__(self.game_type(limits), info, params)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With our game, so that a copy keeps its cards whatever becomes of the files that named them."""
+        return type(self), (self.get_parameters(), self.game)
 
     @staticmethod
     def options(params: dict[str, Any]) -> dict[str, Any]:

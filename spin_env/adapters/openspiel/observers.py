@@ -1,5 +1,7 @@
 """What one seat knows of an OpenSpiel state, as a tensor and as a string."""
 
+from typing import Any
+
 import numpy as np
 
 from spin_env.adapters.openspiel.state import SpinState
@@ -10,8 +12,13 @@ class Observation:
     """The present: the observation of every other interface, and the table in text."""
 
     def __init__(self, game: Game) -> None:
+        self._game = game
         self.tensor = np.zeros(game.observation_size, np.float32)
         self.dict = {"observation": self.tensor}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copied one by one, the arrays of `dict` would no longer be parts of `tensor`."""
+        return type(self), (self._game,)
 
     def set_from(self, state: SpinState, player: int) -> None:
         self.dict["observation"][:] = state.observe(player)
@@ -24,6 +31,7 @@ class InformationState(Observation):
     """The present and the past. The string has perfect recall. The tensor only sums the past up."""
 
     def __init__(self, game: Game) -> None:
+        super().__init__(game)
         size, shape = game.observation_size, (game.seats, game.action_count + 1)
         self.tensor = np.zeros(size + 2 * shape[0] * shape[1], np.float32)
         counts, latest = self.tensor[size:].reshape(2, *shape)
