@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's code page may lack a letter of a title
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if not words or words[0].startswith("-"):
             _overview().parse_args(words or ["--help"])

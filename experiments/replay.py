@@ -57,9 +57,8 @@ def run(args: argparse.Namespace) -> None:
         write_atomically(args.gif, replay_gif(replay, seat))
         print(f"wrote {args.gif}: the deal and {len(replay.moves)} moves")
     else:
-        encoding = sys.stdout.encoding or "utf-8"
         for line in _story(replay, seat, args.tables):
-            print(_folded(plain_line(line)).encode(encoding, "replace").decode(encoding))
+            print(_folded(plain_line(line)))
 
 
 def _folded(line: str) -> str:

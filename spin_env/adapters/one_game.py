@@ -1,5 +1,6 @@
 """What the environments that hold one game offer on `env.unwrapped`."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -83,5 +84,6 @@ class OneGame(Dealt):
         )
         if mode != "human":
             return drawn
-        print(drawn, end="\n\n")
+        encoding = sys.stdout.encoding or "utf-8"  # a pipe's code page may lack a letter of a title
+        print(str(drawn).encode(encoding, "backslashreplace").decode(encoding), end="\n\n")
         return None

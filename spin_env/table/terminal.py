@@ -168,8 +168,7 @@ def _read(prompt: str) -> str:
 
 
 def _show(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(plain_lines(text + "\n")).encode(encoding, "replace").decode(encoding), flush=True)
+    print("\n".join(plain_lines(text + "\n")), flush=True)
 
 
 def _width() -> int:

@@ -142,4 +142,4 @@ def test_the_script_runs_in_a_terminal_that_knows_only_ascii(tmp_path):
     command = [sys.executable, "-m", "spin_env", "replay", replay]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 0, done.stderr
-    assert b"player_0 (Zo?)" in done.stdout
+    assert rb"player_0 (Zo\xeb)" in done.stdout
