@@ -1,6 +1,7 @@
 """What an installed copy is made of. `.ci/run` also installs it for real."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,13 @@ def test_every_data_file_is_shipped():
         if file.is_file()
     }
     assert {file for file in present if file.suffix not in (".py", ".pyc")} <= shipped
+
+
+def test_no_test_skips_itself_for_a_library_that_no_make_target_installs():
+    pinned = re.findall(r"^([\w.-]+)==", (ROOT / "constraints.txt").read_text(), re.M)
+    tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("*.py"))
+    asked = set(re.findall(r'importorskip\(\s*"(\w+)', tests))
+    assert asked and asked <= {name.lower().replace("-", "_") for name in pinned}
 
 
 def test_playing_imports_nothing_heavy_and_a_missing_extra_is_named():

@@ -1,7 +1,9 @@
 import importlib
-import os
 import sys
+from types import SimpleNamespace
 
+import loky
+import psutil
 import pytest
 
 from spin_env.core import cores
@@ -9,15 +11,16 @@ from spin_env.core import cores
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
-    """Lays out control groups, for a process that may run on any of 64 cores."""
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr(cores, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
+    """Lays out control groups, on a machine of 64 cores and 8,192 bytes, and returns the root."""
+    monkeypatch.setattr(loky, "cpu_count", lambda: 64)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=8192))
 
     def lay_out(files):
         for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text + "\n")
+            path = tmp_path / ("proc/self/cgroup" if name == "own" else f"sys/fs/cgroup/{name}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text + "\n")
+        return tmp_path
 
     return lay_out
 
@@ -40,19 +43,15 @@ V1 = {"own": "4:memory:/\n3:cpu,cpuacct:/docker/1f", "cpu,cpuacct/cpu.cfs_period
     ],
 )
 def test_a_containers_quota_limits_the_cores(machine, files, expected):
-    machine(files)
-    assert cores.usable_cores() == expected
+    assert cores.usable_cores(machine(files)) == expected
 
 
-def test_windows_allows_61_workers(monkeypatch):
+def test_windows_allows_61_workers(machine, monkeypatch):
     spec = importlib.util.find_spec(cores.__name__)
     on_windows = importlib.util.module_from_spec(spec)
     monkeypatch.setattr(sys, "platform", "win32")
     spec.loader.exec_module(on_windows)
-    monkeypatch.delattr(os, "sched_getaffinity", raising=False)
-    monkeypatch.setattr(os, "cpu_count", lambda: 128)
-    monkeypatch.setattr(on_windows, "_quotas", list)
-    assert on_windows.usable_cores() == 61
+    assert on_windows.usable_cores(machine({})) == 61
 
 
 @pytest.mark.parametrize(
@@ -63,7 +62,9 @@ def test_windows_allows_61_workers(monkeypatch):
         ({"own": "4:memory:/job", "memory/job/memory.limit_in_bytes": "3000"}, 3000),
     ],
 )
-def test_a_jobs_limit_bounds_the_memory(machine, tmp_path, monkeypatch, files, expected):
-    monkeypatch.setattr(cores, "_MEMORY_INFO", tmp_path / "info")
-    machine(files | {"info": "MemTotal: 8 kB"})
-    assert cores.usable_memory() == expected
+def test_a_jobs_limit_bounds_the_memory(machine, files, expected):
+    assert cores.usable_memory(machine(files)) == expected
+
+
+def test_a_system_with_no_proc_still_knows_its_memory(tmp_path):
+    assert cores.usable_memory(tmp_path) == psutil.virtual_memory().total

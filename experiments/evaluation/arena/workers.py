@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
 
-from spin_env.core.cores import MAX_WORKERS, usable_cores
+from spin_env.core.cores import MAX_WORKERS, usable_cores, usable_memory
 from spin_env.core.errors import SpinError, require, say, whole_number
 from spin_env.experiments.evaluation.arena.sessions import Played, Session, play_session
 
@@ -25,6 +25,7 @@ _AHEAD = 4  # sessions handed out for each worker: enough to keep it busy, few e
 _POOL_ATTEMPTS = 3
 _WORTH_A_POOL = 4.0  # seconds of work; starting a pool takes about half that
 _CONNECT_SECONDS = 10
+_WORKER_BYTES = 400_000_000  # a worker, and the process of a user's agent beside it
 _hiding = threading.Lock()
 
 
@@ -37,12 +38,19 @@ def play_sessions(
         return
     if workers is None:
         yield from _here_while_short(sessions, deals)
-        workers = 1 if multiprocessing.current_process().daemon else usable_cores()  # a daemon gets no pool
+        workers = default_workers()
     first = list(islice(sessions, whole_number("workers", workers, 1, MAX_WORKERS)))
     if len(first) > 1:
         yield from _in_pool(chain(first, sessions), len(first))
     else:
         yield from map(play_session, chain(first, sessions))
+
+
+def default_workers() -> int:
+    """One for each core, as far as memory goes."""
+    if multiprocessing.current_process().daemon:  # which may start no pool
+        return 1
+    return max(1, min(usable_cores(), usable_memory() // _WORKER_BYTES))
 
 
 def leaves_process(workers: int | None, scheduler: str | None) -> bool:

@@ -92,5 +92,25 @@ def check_every_method(name):
     play_alike(gpu, cpu, 2)
 
 
+class OnlyDlpack:
+    """Another library's array, as far as we may rely on it: it has DLPack's two methods and no more."""
+
+    def __init__(self, tensor):
+        self.__dlpack__, self.__dlpack_device__ = tensor.__dlpack__, tensor.__dlpack_device__
+
+
+def check_dlpack(name="duel"):
+    gpu, cpu = pair(name, 3)
+    ours = gpu.observe()[1]
+    masks = torch.from_dlpack(OnlyDlpack(ours))
+    assert masks.data_ptr() == ours.data_ptr()
+    with pytest.raises(spin_env.IllegalAction, match="whole numbers"):
+        gpu.step(OnlyDlpack(masks.argmax(1).float()))
+    gpu.step(OnlyDlpack(masks.argmax(1).int()))
+    cpu.step(cpu.observe()[1].argmax(axis=1))
+    same(gpu.observe(), cpu.observe())
+
+
 if __name__ == "__main__":
     check_every_method(sys.argv[1])
+    check_dlpack(sys.argv[1])

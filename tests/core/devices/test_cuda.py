@@ -15,7 +15,7 @@ pytest.importorskip("numba_cuda")
 torch = pytest.importorskip("torch")
 
 from spin_env.core.devices import cuda  # noqa: E402
-from tests.core.devices.same_games import check_every_method, pair, play_alike, same  # noqa: E402
+from tests.core.devices.same_games import check_dlpack, check_every_method, pair, play_alike, same  # noqa: E402
 
 pytestmark = pytest.mark.slow  # only that run installs numba-cuda
 
@@ -109,11 +109,7 @@ def test_scripted_opponents_make_the_cpus_moves(name, script):
 
 @pytest.mark.gpu
 def test_another_librarys_arrays_pass_through_dlpack():
-    cupy = pytest.importorskip("cupy")
-    gpu, cpu = pair("duel", 64)
-    masks = cupy.from_dlpack(gpu.observe()[1])
-    gpu.step(masks.argmax(axis=1)), cpu.step(cpu.observe()[1].argmax(axis=1))
-    same(gpu.observe(), cpu.observe())
+    check_dlpack()
 
 
 @pytest.mark.gpu

@@ -7,7 +7,9 @@ import sys
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from spin_env.core.errors import SpinError
@@ -33,6 +35,13 @@ def test_a_pool_gives_the_result_of_one_process_even_when_a_worker_dies(tmp_path
     assert pooled.summary() == alone.summary()
     assert pooled.records["moves"].tolist() == alone.records["moves"].tolist()
     assert multiprocessing.active_children() == []
+
+
+@pytest.mark.parametrize(("memory", "expected"), [(1e8, 1), (9e8, 2)])
+def test_a_machine_with_many_cores_gets_the_workers_that_its_memory_holds(memory, expected, monkeypatch):
+    monkeypatch.setattr(workers, "usable_cores", lambda: 64)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=memory))
+    assert workers.default_workers() == expected
 
 
 def test_workers_that_keep_dying_end_the_run_with_a_message(monkeypatch):
