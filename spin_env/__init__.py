@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from spin_env.adapters.aec import SpinEnv
 from spin_env.adapters.registration import register_ids
 from spin_env.batch import Batch
-from spin_env.core.errors import IllegalAction, SpinError
+from spin_env.core.errors import IllegalAction, SpinError, SpinWarning
 from spin_env.core.version import VERSION as __version__
 
 if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getattr__`
@@ -17,14 +17,17 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getat
     from spin_env.experiments.training.train import train as train
     from spin_env.games.duel.cards.invented import invent as invent
 
-__all__ = ["Batch", "IllegalAction", "SpinError", "__version__", "env"]
-_COMMANDS = {
-    "exploit": "training.exploit",
-    "match": "evaluation.match",
-    "rate": "evaluation.rate",
-    "tournament": "evaluation.tournament",
-    "train": "training.train",
+# These are imported on first use, so that `import spin_env` stays quick.
+_MODULES = ("agents", "sb3")
+_FUNCTIONS = {
+    "exploit": "experiments.training.exploit",
+    "invent": "games.duel.cards.invented",
+    "match": "experiments.evaluation.match",
+    "rate": "experiments.evaluation.rate",
+    "tournament": "experiments.evaluation.tournament",
+    "train": "experiments.training.train",
 }
+__all__ = ["Batch", "IllegalAction", "SpinError", "SpinWarning", "__version__", "env"]
 
 
 def env(game: str = "duel", **options: Any) -> SpinEnv:
@@ -33,14 +36,15 @@ def env(game: str = "duel", **options: Any) -> SpinEnv:
 
 
 def __getattr__(name: str) -> Any:
-    """Agents and commands are imported on first use, so that `import spin_env` stays quick."""
-    if name in _COMMANDS:
-        return getattr(importlib.import_module(f"spin_env.experiments.{_COMMANDS[name]}"), name)
-    if name == "invent":
-        return importlib.import_module("spin_env.games.duel.cards.invented").invent
-    if name in ("agents", "sb3"):
+    if name in _FUNCTIONS:
+        return getattr(importlib.import_module(f"spin_env.{_FUNCTIONS[name]}"), name)
+    if name in _MODULES:
         return importlib.import_module(f"spin_env.{name}")
     raise AttributeError(f"module 'spin_env' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES, *_FUNCTIONS]
 
 
 register_ids()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+import spin_env
+
 ROOT = Path(__file__).parents[1]
 SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
 
@@ -74,3 +76,12 @@ def test_a_python_that_is_too_old_is_named_and_leaves_no_environment(tmp_path):
     done = subprocess.run(command, cwd=ROOT, env=settings, capture_output=True, text=True)
     assert done.returncode and f"needs Python {needed} or later" in done.stderr, done.stderr
     assert "make demo PYTHON=" in done.stderr and not (tmp_path / "venv").exists()
+
+
+def test_dir_lists_the_public_names_alone_and_each_has_help():
+    names = set(dir(spin_env)) - {"__version__"}
+    assert {"train", "match", "rate", "env", "Batch", "agents"} <= names
+    for name in names:
+        thing = getattr(spin_env, name)
+        assert getattr(thing, "__module__", thing.__name__).startswith("spin_env") and thing.__doc__, name
+    assert not names & {"core", "games", "SpinEnv", "register_ids"}
