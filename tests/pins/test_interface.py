@@ -19,6 +19,7 @@ import tomllib
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pettingzoo
 import pytest
 from safetensors import safe_open
@@ -117,7 +118,7 @@ class Examples(dict):
 
     def __init__(self, game):
         super().__init__(game=game, id=f"spin/{game}-v0", started=started, forfeited=forfeited)
-        self.update(spin_env=spin_env, gymnasium=gymnasium, pettingzoo=pettingzoo, find=pkgutil.resolve_name)
+        self.update(spin_env=spin_env, gymnasium=gymnasium, pettingzoo=pettingzoo)
 
     def __missing__(self, name):
         game, game_id = self["game"], self["id"]
@@ -138,8 +139,9 @@ def test_the_documented_calls_work(game, folder):
     lost = []
     for expression in PINNED["python"]["both"] + PINNED["python"][game]:
         try:
-            if eval(expression, {}, Examples(game)) is False:
-                lost.append(f"{expression} is false")
+            value = eval(expression, {}, Examples(game))
+            if value is None or (isinstance(value, bool | np.bool_) and not value):
+                lost.append(f"{expression} is {value}")
         except Exception as error:
             lost.append(f"{expression} raises {error!r}")
     assert not lost, "\n".join([f"{game} has lost:", *lost])
