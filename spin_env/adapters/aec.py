@@ -18,7 +18,7 @@ from spin_env.adapters.one_game import (
     observation_box,
 )
 from spin_env.core.deals import Deals
-from spin_env.core.errors import IllegalAction, SpinError, unknown
+from spin_env.core.errors import IllegalAction, one_of
 from spin_env.core.game import Game
 from spin_env.core.loops import write_masks
 from spin_env.core.records import Floats
@@ -69,10 +69,10 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self._action = np.zeros(1, np.int64)
 
     def observation_space(self, agent: str) -> Dict:
-        return self.observation_spaces[agent]
+        return self.observation_spaces[one_of("agent", agent, self.possible_agents)]
 
     def action_space(self, agent: str) -> Any:
-        return self.action_spaces[agent]
+        return self.action_spaces[one_of("agent", agent, self.possible_agents)]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal, or resume from `options["position"]`. Other options are ignored, as PettingZoo expects."""
@@ -89,9 +89,7 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self._settle(pay=not self.stack.running[0])
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        stack, seat = self.stack, self._seats.get(agent)
-        if seat is None:
-            raise SpinError(unknown("agent", agent, self.possible_agents))
+        stack, seat = self.stack, self._seats[one_of("agent", agent, self.possible_agents)]
         # The kernels are called directly: for one game, a device's launch would cost more than they do.
         observations, masks = (
             np.zeros(self._observation_shape, np.float32),

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from spin_env.core.errors import need, whole_number
@@ -85,7 +86,7 @@ def invent(seed: int, in_place: bool = True, kept: float = 0.0) -> InventedSet:
     the built-in ones.
     """
     seed = whole_number("the seed", seed, 0, MAX_SEED)
-    need(0 <= kept <= 1, f"kept must be a share from 0 to 1, not {kept!r}")
+    need(isinstance(kept, Real) and 0 <= kept <= 1, f"kept must be a share from 0 to 1, not {kept!r}")
     chance = Chance(seed)
     titles = {
         kind: chance.shuffled([f"{a} {n}" for a in _ADJECTIVES for n in _NOUNS[kind]]) for kind in _NOUNS

@@ -1,0 +1,88 @@
+"""Whatever is given to a public function or method, it works or raises our own error."""
+
+import inspect
+from types import SimpleNamespace
+
+import gymnasium
+import pytest
+
+import spin_env
+
+NONSENSE = ["nonsense", None, 1.5, -1, object(), ["nonsense"], {"nonsense": 1}, [[1.5, None]]]
+
+
+def started(env):
+    env.reset(seed=0)
+    return env
+
+
+@pytest.fixture
+def made(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    batch, env = spin_env.Batch("duel", 2, 0, history=True), started(spin_env.env())
+    batch.mix_deals([(batch.game, 1)])
+    return SimpleNamespace(
+        spin_env=spin_env,
+        agents=spin_env.agents,
+        batch=batch,
+        views=batch.views(),
+        view=env.view(),
+        env=env,
+        gym=started(gymnasium.make("spin/duel-v0", opponent="random")).unwrapped,
+        vector=started(gymnasium.make_vec("spin/duel-v0", 2, opponent="random")),
+        agent=spin_env.agents.load("random"),
+    )
+
+
+# Each with good values for the arguments that it needs.
+CALLS = {
+    "spin_env.env": lambda made: {},
+    "spin_env.Batch": lambda made: {"size": 2},
+    "spin_env.invent": lambda made: {"seed": 0},
+    "agents.load": lambda made: {"spec": "random"},
+    "agents.batched": lambda made: {},
+    "agent.act": lambda made: {"view": made.view},
+    "agent.act_batch": lambda made: {"views": made.views},
+    "batch.reset": lambda made: {},
+    "batch.observe": lambda made: {},
+    "batch.views": lambda made: {},
+    "batch.step": lambda made: {},
+    "batch.advance": lambda made: {},
+    "batch.mix_deals": lambda made: {},
+    "batch.replace_variant": lambda made: {"index": 0, "game": made.batch.game},
+    "batch.position": lambda made: {},
+    "batch.action_name": lambda made: {},
+    "batch.action_index": lambda made: {},
+    "view.action_name": lambda made: {},
+    "view.action_index": lambda made: {},
+    "view.resample": lambda made: {},
+    "env.reset": lambda made: {},
+    "env.step": lambda made: {},
+    "env.observe": lambda made: {},
+    "env.action_space": lambda made: {},
+    "env.observation_space": lambda made: {},
+    "env.action_name": lambda made: {},
+    "env.action_index": lambda made: {},
+    "gym.reset": lambda made: {},
+    "gym.step": lambda made: {},
+    "vector.reset": lambda made: {},
+    "vector.step": lambda made: {},
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_nonsense_in_any_argument_gets_our_own_error(name, made):
+    owner, attribute = name.split(".")
+    call, good = getattr(getattr(made, owner), attribute), CALLS[name](made)
+    parameters = inspect.signature(call).parameters.values()
+    strays, refused = [], 0
+    for keyword in [each.name for each in parameters if each.kind != each.VAR_KEYWORD]:
+        for value in NONSENSE:
+            try:
+                call(**good | {keyword: value})
+            except spin_env.SpinError:
+                refused += 1
+            except Exception as error:
+                strays.append(f"{keyword}={value!r} raises {error!r:.100}")
+    assert not strays, "\n".join(strays)
+    assert refused
