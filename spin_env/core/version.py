@@ -1,3 +1,3 @@
 """The package's version, kept where every layer may import it."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
