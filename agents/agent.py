@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from spin_env.agents.identity import Identity, Origin
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
@@ -17,9 +18,11 @@ class Agent:
     `name` is the full spec, with a built-in's version, as results record it.
     """
 
-    foreign = False  # True for a user's code: it may raise, answer nonsense, or remember its earlier moves
+    identity = Identity(Origin.MEMORY)
+    needs_referee = False  # True for a user's code: it may raise, answer nonsense, or remember earlier moves
+    move_seconds: float | None = None  # the referee's limit for a move
     runs_on_gpu = False  # whether `choose` takes views and seeds that are on one
-    fingerprint: str | None = ""  # a hash of its file; empty for a built-in, and None for a live object
+    counts_visits = False  # whether its `preferences` are the moves' shares of a search
 
     def __init__(self, name: str, game: Game, seed: int) -> None:
         self.name = name
@@ -28,7 +31,7 @@ class Agent:
         self._moves = 0
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
-        """An action for each view. Unless `foreign`, each depends on that view and its seed alone."""
+        """An action for each view. Unless it `needs_referee`, that view and its seed alone fix each."""
         raise NotImplementedError  # not abstract, since a subclass may replace `act_batch` instead
 
     def act_batch(self, views: Views, seeds: Ints | int | None = None) -> Ints:
@@ -68,7 +71,7 @@ class Agent:
         return None
 
     def fresh(self, seed: int) -> "Agent":
-        """An agent for one new game. Only `foreign` agents have anything to forget."""
+        """An agent for one new game. Only a user's agent has anything to forget."""
         return self
 
     def close(self) -> None:

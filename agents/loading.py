@@ -1,16 +1,16 @@
 """From a spec, or whatever else a caller gives, to an agent."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.built_in import BuiltIn, built_ins
+from spin_env.agents.identity import Identity, Origin, fingerprint_of
 from spin_env.agents.opponents.tuning import SETTINGS, load_tuned
 from spin_env.agents.sb3_agent import load_sb3
 from spin_env.agents.specs import parse_spec
-from spin_env.agents.users.content import read_unchanged
 from spin_env.agents.users.user_agent import from_function, from_spec
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import Game
@@ -18,6 +18,7 @@ from spin_env.core.stream import checked_seed, derive_many
 from spin_env.games import make_game
 
 _AGENT_LABEL = 2**44  # so that an agent and a deal given the same seed share no random numbers
+_READ_ATTEMPTS = 5
 _LACKS = {
     "sims": "does not search",
     "temperature": "is none of our networks",
@@ -44,13 +45,40 @@ def load(
     if parsed.kind == "built_in":
         row = find_built_in(parsed.base, made)
         _check_settings(row.name, settings, row.settings)
-        return row.maker(made)(parsed.named(row.name), made, seed, **settings)
+        agent = row.maker(made)(parsed.named(row.name), made, seed, **settings)
+        agent.identity = Identity(Origin.BUILT_IN)
+        return agent
     path = parsed.file()
     if path.suffix.lower() == ".zip":
         _check_settings(f"{parsed.base} is an SB3 model, which", settings, ())
-        return read_unchanged(path, lambda: load_sb3(path, parsed.base, made, seed))
+        # A pickle may import classes of the user's.
+        return read_unchanged(path, Origin.USER_CODE, lambda: load_sb3(path, parsed.base, made, seed))
     _check_settings(parsed.base, settings, (*SETTINGS, "network"))
-    return read_unchanged(path, lambda: load_tuned(path, parsed.named(parsed.base), made, seed, **settings))
+    name, origin = parsed.named(parsed.base), Origin.USER_CODE if "network" in settings else Origin.CHECKPOINT
+    return read_unchanged(path, origin, lambda: load_tuned(path, name, made, seed, **settings))
+
+
+def read_unchanged(path: Path, origin: Origin, read: Callable[[], Agent]) -> Agent:
+    """What `read` makes of a file that training may be replacing, with the fingerprint of those bytes."""
+    for _ in range(_READ_ATTEMPTS):
+        before = _fingerprint(path)
+        try:
+            agent = read()
+        except SpinError:
+            if _fingerprint(path) == before:
+                raise
+            continue
+        if _fingerprint(path) == before:
+            agent.identity = Identity(origin, before + agent.identity.fingerprint)  # that of any second file
+            return agent
+    raise SpinError(f"{path} keeps changing while it is read; copy it, and name the copy")
+
+
+def _fingerprint(path: Path) -> str:
+    try:
+        return fingerprint_of(path.read_bytes())
+    except OSError as error:
+        raise SpinError(f"cannot read {path}: {error.strerror}") from error
 
 
 def _check_settings(subject: str, given: Iterable[str], accepted: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.users.content import fingerprint_of
+from spin_env.agents.identity import Identity, Origin, fingerprint_of
 from spin_env.core.errors import SpinError, note, require
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
@@ -81,7 +81,7 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     model.policy.set_training_mode(False)
     normalizer, fingerprint = _normalizer(model, path, game)
     agent = Sb3Agent(name, game, seed, model.policy, normalizer)
-    agent.fingerprint = fingerprint
+    agent.identity = Identity(Origin.USER_CODE, fingerprint)
     return agent
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from spin_env.agents.users.limits import MOVE_SECONDS
+from spin_env.agents.users.referee import MOVE_SECONDS
 from spin_env.core.cores import MAX_WORKERS
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from spin_env import agents
 from spin_env.agents.agent import Agent
+from spin_env.agents.entrants import enter
 from spin_env.agents.specs import parse_spec
-from spin_env.agents.users.referee import enter
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed

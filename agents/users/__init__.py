@@ -1,1 +1,1 @@
-"""Users' own agents: making them, fixing them by content, and holding them to limits."""
+"""Users' own agents: making them, giving them a process, and refereeing their moves."""

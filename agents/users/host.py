@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spin_env.agents.users.content import fingerprint_of
-from spin_env.agents.users.limits import Stopwatch, cause_of
-from spin_env.agents.users.players import Outcome, Players
+from spin_env.agents.identity import Identity, Origin, fingerprint_of
+from spin_env.agents.users.forfeits import Answer, cause_of
+from spin_env.agents.users.players import Players
 from spin_env.agents.users.sources import FileWatch, Source, SourceKeeper, Stamps
+from spin_env.agents.users.stopwatch import Stopwatch
 from spin_env.agents.users.user_agent import find_factory, split_spec
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
@@ -40,7 +41,7 @@ class Ready(NamedTuple):
     is_batched: bool
     sources: dict[str, Source]
     stamps: Stamps
-    fingerprint: str | None
+    identity: Identity
 
 
 def warm_up(game: Game) -> None:
@@ -102,9 +103,9 @@ def serve(run: Connection) -> None:
             views, seeds, over = _unpack_question(run.recv_bytes(), game)
             game = views.game
             players.forget(over)
-            answers: list[Outcome] = []
-            for outcomes in players.outcomes(views, seeds, unlimited, passing=()):
-                answers += outcomes
+            answers: list[Answer] = []
+            for more in players.answers(views, seeds, unlimited, passing=()):
+                answers += more
                 progress.write(len(answers))
             run.send_bytes(pickle.dumps(answers))
 
@@ -119,20 +120,22 @@ def _load(setup: Setup, game: Game) -> tuple[Players, Ready]:
     seed_global_generators(0)
     if isinstance(setup.factory, str):
         factory = find_factory(setup.factory)
-        fingerprint = _fingerprint(split_spec(setup.factory)[0], setup.sources)
+        identity = _identity(split_spec(setup.factory)[0], setup.sources)
     else:
         try:
-            factory, fingerprint = pickle.loads(setup.factory), None
+            factory, identity = pickle.loads(setup.factory), Identity(Origin.MEMORY)
         except Exception as error:
             raise SpinError(f"{setup.name}: its copy does not load: {cause_of(error)}") from error
     seed_global_generators(0)  # again, as the import may have brought torch
     players = Players(setup.name, game.name, 0, factory)
     watch.is_starting = False
-    return players, Ready(players.for_all is not None, setup.sources, setup.stamps, fingerprint)
+    return players, Ready(players.for_all is not None, setup.sources, setup.stamps, identity)
 
 
-def _fingerprint(module: str, sources: dict[str, Source]) -> str | None:
+def _identity(module: str, sources: dict[str, Source]) -> Identity:
     if module in sources:
-        return fingerprint_of(sources[module].text)
-    file = Path(getattr(sys.modules[module], "__file__", None) or "")
-    return fingerprint_of(file.read_bytes()) if file.is_file() else None
+        return Identity(Origin.USER_CODE, fingerprint_of(sources[module].text))
+    file = Path(getattr(sys.modules[module], "__file__", None) or "")  # an installed module
+    if file.is_file():
+        return Identity(Origin.USER_CODE, fingerprint_of(file.read_bytes()))
+    return Identity(Origin.MEMORY)

@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.users.forfeits import Answer, Fault, Forfeit
 from spin_env.agents.users.host import Progress, Setup, pack_question
-from spin_env.agents.users.limits import too_slow
 from spin_env.agents.users.ongoing import OngoingGames
-from spin_env.agents.users.players import Outcome
 from spin_env.agents.users.processes import GRACE_SECONDS, SETTINGS, Forked, Spawned, start_host
 from spin_env.agents.users.sources import Stamps, already_imported
 from spin_env.agents.users.user_agent import UserAgent, split_spec
@@ -31,9 +30,8 @@ IMPORT_SECONDS = 30.0  # on top of a move's time, to import the code and call th
 class _HostFailed(Exception):
     """The process died or ran out of time, and is gone."""
 
-    def __init__(self, cause: str, answered: int) -> None:
-        super().__init__(cause)
-        self.answered = answered
+    def __init__(self, forfeit: Forfeit, answered: int) -> None:
+        self.forfeit, self.answered = forfeit, answered
 
 
 class IsolatedAgent(UserAgent):
@@ -59,7 +57,7 @@ class IsolatedAgent(UserAgent):
         self._progress: Progress | None = None
         self._games = OngoingGames()
         self._asked: list[tuple[Views, Ints]] = []  # all that was answered in the games in progress
-        self._lost: dict[int, str] = {}  # the ids in whose move the process failed, and how
+        self._lost: dict[int, Forfeit] = {}  # the ids in whose move the process failed, and how
         self._over: list[int] = []  # ids that the host has yet to forget
         self._has_failed = False
 
@@ -77,17 +75,18 @@ class IsolatedAgent(UserAgent):
         self._end(GRACE_SECONDS)
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
-        outcomes = self.attempt(views, seeds)
-        if cause := next((outcome for outcome in outcomes if isinstance(outcome, str)), None):
-            raise SpinError(f"{self.name} gave no move: {cause}")
-        return np.array(outcomes, np.int64)
+        answers = self.attempt(views, seeds)
+        for answer in answers:
+            if isinstance(answer, Forfeit):
+                raise SpinError(f"{self.name} gave no move: {answer.cause}")
+        return np.array(answers, np.int64)
 
-    def attempt(self, views: Views, seeds: Ints) -> list[Outcome]:
+    def attempt(self, views: Views, seeds: Ints) -> list[Answer]:
         self._forget(self._games.note(views))
         ids = views.ids.tolist()
         views = copy.copy(views)
         views.live_ids = views.ids  # keeping the stack's own would keep its games ongoing for ever
-        answers: list[Outcome] = []
+        answers: list[Answer] = []
         try:
             while not answers and (rows := [row for row, id_ in enumerate(ids) if id_ not in self._lost]):
                 if self._host is None:
@@ -113,8 +112,8 @@ class IsolatedAgent(UserAgent):
             if rows := [row for row, id_ in enumerate(views.ids.tolist()) if id_ not in gone]:
                 self._asked.append(_some(views, seeds, rows))
 
-    def _ask(self, views: Views, seeds: Ints) -> list[Outcome]:
-        """An outcome for each view, or none if the process failed."""
+    def _ask(self, views: Views, seeds: Ints) -> list[Answer]:
+        """An answer for each view, or none if the process failed."""
         question = pack_question(views, seeds, self._over, self._known_game)
         self._over, self._known_game = [], views.game
         try:
@@ -122,10 +121,10 @@ class IsolatedAgent(UserAgent):
         except _HostFailed as failure:
             self._has_failed = True
             culprits = views.ids if self.is_batched else views.ids[[min(failure.answered, len(views) - 1)]]
-            self._lost |= dict.fromkeys(culprits.tolist(), str(failure))
-            if self.move_seconds and str(failure) == too_slow(self.move_seconds) and not self._has_hung:
+            self._lost |= dict.fromkeys(culprits.tolist(), failure.forfeit)
+            if failure.forfeit.fault is Fault.TIME and not self._has_hung:
                 self._has_hung = True  # said at once, since a run with such an agent may take hours
-                note(f"{self.name} gave {failure}, and forfeits that game")
+                note(f"{self.name} gave {failure.forfeit.cause}, and forfeits that game")
             return []
 
     def _exchange(self, message: bytes, seconds: float | None) -> Any:
@@ -139,10 +138,11 @@ class IsolatedAgent(UserAgent):
                 answered, since = progress.read()
                 if seconds and (left := since + seconds - time.monotonic()) <= 0:
                     self._end(0)
-                    raise _HostFailed(too_slow(seconds), answered)
+                    raise _HostFailed(Forfeit.on_time(seconds), answered)
             return connection.recv()
         except (EOFError, OSError):
-            raise _HostFailed(_death(self._end(GRACE_SECONDS)), progress.read()[0]) from None
+            crash = Forfeit(Fault.CRASH, _death(self._end(GRACE_SECONDS)))
+            raise _HostFailed(crash, progress.read()[0]) from None
 
     def _start(self) -> None:
         with tempfile.TemporaryDirectory(prefix="spin-env-", ignore_cleanup_errors=True) as folder:
@@ -159,16 +159,17 @@ class IsolatedAgent(UserAgent):
             try:
                 ready = self._exchange(pickle.dumps(setup), seconds)
             except _HostFailed as failure:
-                cause = str(failure).replace("no move", "not ready")
+                is_late = failure.forfeit.fault is Fault.TIME
+                cause = f"not ready within {seconds:g} seconds" if is_late else failure.forfeit.cause
                 raise SpinError(f"{self.name} failed while it was being imported and made: {cause}") from None
             if isinstance(ready, str):
                 raise SpinError(ready)
-            if self.fingerprint not in (None, ready.fingerprint):
+            if self.identity.fingerprint not in ("", ready.identity.fingerprint):
                 raise SpinError(f"{self.name} is installed, and not in the version that the run began with")
         except BaseException:
             self._end(0)
             raise
-        self.is_batched, self._sources, self._stamps, self.fingerprint = ready
+        self.is_batched, self._sources, self._stamps, self.identity = ready
 
     def _start_again(self, waiting: list[int]) -> None:
         try:
@@ -176,7 +177,7 @@ class IsolatedAgent(UserAgent):
         except SpinError as error:
             if not self._has_failed:  # then this machine is at fault, and not a move
                 raise
-            self._lost |= dict.fromkeys(waiting, f"it did not start again: {error}")
+            self._lost |= dict.fromkeys(waiting, Forfeit(Fault.CRASH, f"it did not start again: {error}"))
             return
         self._forget(self._games.sweep())
         self._drop_asked(list(self._lost))

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from spin_env.agents.users.limits import OutOfTime, Stopwatch, cause_of, too_slow
+from spin_env.agents.users.forfeits import Answer, Fault, Forfeit, cause_of
+from spin_env.agents.users.stopwatch import OutOfTime, Stopwatch
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.global_state import seed_global_generators
 from spin_env.core.records import Ints
@@ -15,7 +16,6 @@ from spin_env.core.stack import as_action, as_actions
 from spin_env.core.view import View, Views
 
 Factory = Callable[..., Any]
-Outcome = int | str  # an action, or the cause of a forfeit
 
 
 class Batched:
@@ -82,22 +82,22 @@ class Players:
         """An action for each view. Errors pass."""
         return np.array([action for _, call in self._calls(views, seeds) for action in call()], np.int64)
 
-    def outcomes(
+    def answers(
         self, views: Views, seeds: Ints, watch: Stopwatch, passing: tuple[type[BaseException], ...]
-    ) -> Iterator[Sequence[Outcome]]:
-        """What came of each call, as it ends. Any error but those `passing` is a cause of forfeit."""
+    ) -> Iterator[Sequence[Answer]]:
+        """What came of each call, as it ends. Any error but those `passing` forfeits."""
         seed_global_generators(one_way(int(seeds[0]), b"generators"))
         for count, call in self._calls(views, seeds):
-            outcomes: Sequence[Outcome]
+            answers: Sequence[Answer]
             try:
-                outcomes = watch.run(call)
+                answers = watch.run(call)
             except passing:
                 raise
             except OutOfTime:
-                outcomes = [too_slow(watch.seconds)] * count
+                answers = [Forfeit.on_time(watch.seconds)] * count
             except BaseException as error:
-                outcomes = [cause_of(error)] * count
-            yield outcomes
+                answers = [Forfeit(Fault.ERROR, cause_of(error))] * count
+            yield answers
 
     def _calls(self, views: Views, seeds: Ints) -> Iterator[tuple[int, Callable[[], list[int]]]]:
         """The calls into the user's code that answer `views` in order, and how many views each answers."""

@@ -1,131 +1,48 @@
-"""How a run takes in any agent, and asks it for moves. A user's agent that gives no legal one forfeits."""
+"""Asking any agent for moves. A user's agent that gives no legal one forfeits."""
 
-import copy
 import os
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.loading import as_agent, load
-from spin_env.agents.users.isolated import IsolatedAgent
-from spin_env.agents.users.limits import MOVE_SECONDS, cause_of, checked_seconds
-from spin_env.agents.users.players import Batched, Factory
+from spin_env.agents.users.forfeits import Fault, Forfeit
+from spin_env.agents.users.players import Batched
 from spin_env.agents.users.user_agent import (
-    InProcessAgent,
     UserAgent,
-    as_factory,
-    find_factory,
-    name_of,
-    split_spec,
 )
-from spin_env.core.errors import SpinError
-from spin_env.core.game import Game
-from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.view import Views
 
-__all__ = ["MOVE_SECONDS", "NO_MOVE", "Answers", "Entrant", "ask", "enter", "play"]
-
+MOVE_SECONDS = 60.0
 NO_MOVE = -1
 
 Entrant = str | os.PathLike[str] | Agent | Batched | Callable[..., Any]
 
 
-def enter(
-    entrant: Entrant, game: Game, move_seconds: float | None = MOVE_SECONDS, copied: bool = False
-) -> Agent:
-    """The agent for a run, fixed by its content. To give it to another process, use `cloudpickle`.
-
-    A `py:` spec gets a process of its own. A live object stays in this one, unless it is to be `copied`.
-    """
-    seconds = checked_seconds(move_seconds)
-    if isinstance(entrant, str) and entrant.startswith("py:"):
-        if _can_be_imported_anew(split_spec(entrant)[0]):
-            return IsolatedAgent(entrant, game, entrant, seconds)
-        return _from_live(entrant, find_factory(entrant), game, seconds, copied)
-    if not isinstance(entrant, Agent):
-        if callable(getattr(entrant, "act", entrant)):
-            return _from_live(name_of(entrant), as_factory(entrant), game, seconds, copied)
-        return load(entrant, game)  # type: ignore[arg-type]
-    agent = as_agent(entrant, game)
-    if isinstance(agent, InProcessAgent) and copied:
-        return _from_live(agent.name, agent.factory, game, seconds, copied)
-    if isinstance(agent, UserAgent):
-        agent = copy.copy(agent)
-        agent.move_seconds = seconds
-    elif not type(agent).__module__.startswith("spin_env."):
-        one_by_one = (type(agent).choose, type(agent).act_batch) == (Agent.choose, Agent.act_batch)
-        player = agent.act if one_by_one else _own_subclass(agent)
-        return _from_live(agent.name, as_factory(player), game, seconds, copied)
-    return agent
-
-
-def _can_be_imported_anew(module: str) -> bool:
-    """Not so the running script or notebook, nor a module that was made in memory."""
-    return module != "__main__" and (module not in sys.modules or hasattr(sys.modules[module], "__file__"))
-
-
-def _own_subclass(agent: Agent) -> Batched:
-    """A user's subclass of `Agent`, with seeds from the global generator, which each call finds seeded."""
-    return Batched(
-        lambda views: agent.act_batch(views, np.random.randint(2**62, size=len(views), dtype=np.int64))
-    )
-
-
-def _from_live(name: str, factory: Factory, game: Game, seconds: float | None, copied: bool) -> Agent:
-    if not copied:
-        with global_generators_kept():
-            agent = InProcessAgent(name, game, 0, factory)
-        agent.move_seconds = seconds
-        return agent
-    try:
-        pickled = cloudpickle.dumps(factory)
-    except Exception as error:
-        raise SpinError(
-            f"{name} cannot be copied to other processes ({cause_of(error)}); "
-            "play it with workers=1, or name it with a py: spec"
-        ) from error
-    return IsolatedAgent(name, game, pickled, seconds)
-
-
-class Answers(NamedTuple):
+class Moves(NamedTuple):
     actions: Ints  # for each game asked about; NO_MOVE where the agent forfeits
-    causes: dict[int, str]  # of each forfeit, by the game's row in the stack
+    forfeits: dict[int, Forfeit]  # by the game's row in the stack
 
 
-def ask(agent: Agent, stack: Stack, rows: Ints, seeds: Ints) -> Answers:
+def ask(agent: Agent, stack: Stack, rows: Ints, seeds: Ints) -> Moves:
     """What an agent answers in `rows`, given a seed for each. No game changes."""
     views = Views.of(stack, rows)
     if not isinstance(agent, UserAgent):
-        return Answers(as_actions(stack.device.get(agent.act_batch(views, seeds))), {})
+        return Moves(as_actions(stack.device.get(agent.act_batch(views, seeds))), {})
     if not len(rows):
-        return Answers(np.zeros(0, np.int64), {})
-    views = views.on_cpu()
-    outcomes = agent.attempt(views, np.broadcast_to(seeds, len(rows)))
-    actions = np.array([NO_MOVE if isinstance(outcome, str) else outcome for outcome in outcomes], np.int64)
-    # Not the agent's own views: it may have written in them.
-    judge, places = (
-        (Views.of(stack, rows).on_cpu().stack, np.arange(len(rows))) if stack.device.is_gpu else (stack, rows)
-    )
-    causes = {}
+        return Moves(np.zeros(0, np.int64), {})
+    answers = agent.attempt(views.on_cpu(), np.broadcast_to(seeds, len(rows)))
+    actions = np.array([NO_MOVE if isinstance(answer, Forfeit) else answer for answer in answers], np.int64)
+    judge, places = stack, rows
+    if stack.device.is_gpu:  # not the agent's own views: it may have written in them
+        judge, places = Views.of(stack, rows).on_cpu().stack, np.arange(len(rows))
+    forfeits = {}
     for index in np.flatnonzero(~judge.is_legal(actions, places)):
-        row, outcome = int(rows[index]), outcomes[index]
-        causes[row] = (
-            outcome
-            if isinstance(outcome, str)
-            else f"IllegalAction: {judge.refusal(int(places[index]), outcome)}"
-        )
-        actions[index] = NO_MOVE
-    return Answers(actions, causes)
-
-
-def play(agent: Agent, stack: Stack, rows: Ints, seeds: Ints) -> Answers:
-    """Ask an agent, make its moves, and end the games that it forfeits."""
-    answers = ask(agent, stack, rows, seeds)
-    (stack.step_or_forfeit if answers.causes else stack.step)(answers.actions, rows)
-    return answers
+        answer = answers[index]
+        if not isinstance(answer, Forfeit):
+            answer = Forfeit(Fault.ERROR, f"IllegalAction: {judge.refusal(int(places[index]), answer)}")
+        actions[index], forfeits[int(rows[index])] = NO_MOVE, answer
+    return Moves(actions, forfeits)

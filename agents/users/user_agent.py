@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.users.limits import Stopwatch, cause_of
+from spin_env.agents.users.forfeits import Answer, cause_of
 from spin_env.agents.users.ongoing import OngoingGames
-from spin_env.agents.users.players import Factory, Outcome, Players
+from spin_env.agents.users.players import Factory, Players
+from spin_env.agents.users.stopwatch import Stopwatch
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import Game
 from spin_env.core.global_state import global_generators_kept
@@ -22,14 +23,12 @@ from spin_env.core.view import View, Views
 class UserAgent(Agent, ABC):
     """An agent that runs a user's code, which may fail, and may remember its earlier moves."""
 
-    foreign = True
-    fingerprint: str | None = None
+    needs_referee = True
     is_batched = False
-    move_seconds: float | None = None
 
     @abstractmethod
-    def attempt(self, views: Views, seeds: Ints) -> list[Outcome]:
-        """For each view an action, which may be illegal, or why none came within `move_seconds`."""
+    def attempt(self, views: Views, seeds: Ints) -> list[Answer]:
+        """For each view an action, or why none came within `move_seconds`."""
 
 
 class InProcessAgent(UserAgent):
@@ -51,11 +50,11 @@ class InProcessAgent(UserAgent):
         self._players.forget(self._games.note(views))
         return self._players.actions(views, seeds)
 
-    def attempt(self, views: Views, seeds: Ints) -> list[Outcome]:
+    def attempt(self, views: Views, seeds: Ints) -> list[Answer]:
         self._players.forget(self._games.note(views))
         with global_generators_kept(), Stopwatch(self.move_seconds) as watch:
-            calls = self._players.outcomes(views, seeds, watch, passing=(KeyboardInterrupt,))
-            return [outcome for outcomes in calls for outcome in outcomes]
+            calls = self._players.answers(views, seeds, watch, passing=(KeyboardInterrupt,))
+            return [answer for answers in calls for answer in answers]
 
     def fresh(self, seed: int) -> Agent:
         twin = InProcessAgent(self.name, self.game, seed, self.factory)

@@ -64,7 +64,7 @@ class Monitor:
         """Add a point to the learning curve."""
         progress, seed = self._progress, int(derive_many(self._plan.seed, _EVALUATION_LABEL)[0])
         self._points_passed = int(progress.share_of(self._plan) * self._points)
-        seconds = getattr(self._opponent, "move_seconds", None)
+        seconds = self._opponent.move_seconds
         result = play_match(
             self._game, agent, self._opponent, self._games, seed, workers=1, move_seconds=seconds
         )

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 from spin_env import agents
 from spin_env.agents import Agent
+from spin_env.agents.entrants import enter
+from spin_env.agents.identity import Origin, fingerprint_of
 from spin_env.agents.networks.checkpoint import Checkpoint
 from spin_env.agents.networks.growth import grow, new_network, softened
 from spin_env.agents.networks.network_agent import NeedsNetwork, NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
 from spin_env.agents.networks.user_network import UserNetwork, UserNetworkAgent
 from spin_env.agents.specs import parse_spec, with_version
-from spin_env.agents.users.content import fingerprint_of
-from spin_env.agents.users.referee import Entrant, enter
+from spin_env.agents.users.referee import Entrant
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.experiments.training.league.state import LearnerState
@@ -50,9 +51,15 @@ class Run(NamedTuple):
     def keep_opponents(self) -> None:
         """Copy their files into the folder, so that a resumed run meets the same agents."""
         for agent in self.opponents:
-            source, kept = file_of(agent.name), _copy_of(self.folder, agent.fingerprint or "")
-            if source and not kept and fingerprint_of(content := source.read_bytes()) == agent.fingerprint:
-                write_atomically(self.folder / OPPONENTS / f"{agent.fingerprint}{source.suffix}", content)
+            source, kept = file_of(agent.name), _copy_of(self.folder, agent.identity.fingerprint)
+            if (
+                source
+                and not kept
+                and fingerprint_of(content := source.read_bytes()) == agent.identity.fingerprint
+            ):
+                write_atomically(
+                    self.folder / OPPONENTS / f"{agent.identity.fingerprint}{source.suffix}", content
+                )
 
 
 def new_run(asked: Request, on_gpu: bool) -> Run:
@@ -86,9 +93,9 @@ def resumed_run(asked: Request, plan: Plan, on_gpu: bool) -> Run:
 
 def _assembled(asked: Request, plan: Plan, game: Game, given: list[Agent], start: Checkpoint | None) -> Run:
     # One agent given twice joins once, but two lambdas are two agents.
-    joined = {agent.name if agent.fingerprint is not None else agent: agent for agent in given}
+    joined = {agent.name if agent.identity.origin is not Origin.MEMORY else agent: agent for agent in given}
     for agent in given:
-        if joined.get(agent.name, agent).fingerprint != agent.fingerprint:
+        if joined.get(agent.name, agent).identity.fingerprint != agent.identity.fingerprint:
             raise SpinError(
                 f"two different opponents are named {agent.name}; load each from a file of its own"
             )
@@ -97,12 +104,12 @@ def _assembled(asked: Request, plan: Plan, game: Game, given: list[Agent], start
     if asked.target is None and any(name.partition(":")[0] == "ismcts-v0" for name in names):
         raise SpinError("ismcts cannot join the league: it is kept out of training to stay a fair test")
     for agent in given if plan.settings.get("invented") else ():
-        if agent.fingerprint != "" and not isinstance(agent, NetworkAgent):
+        if agent.identity.origin is not Origin.BUILT_IN and not isinstance(agent, NetworkAgent):
             raise SpinError(
                 f"{agent.name} cannot read invented cards; only built-in agents and our networks can"
             )
     cast: dict[str, Any] = {"opponents": names} if asked.target is None else {"target": names[0]}
-    fingerprints = {agent.name: agent.fingerprint for agent in given if agent.fingerprint}
+    fingerprints = {agent.name: agent.identity.fingerprint for agent in given if agent.identity.fingerprint}
     plan = plan.model_copy(update=cast | {"fingerprints": fingerprints})
     scripted = [] if plan.target else [agents.load(name, game) for name in SCRIPTED_OPPONENTS]
     state = _learner_state(asked, plan, game, start) if plan.algo == "league" else None
@@ -167,7 +174,9 @@ def _same_opponents(asked: Request, plan: Plan, game: Game) -> list[Agent]:
         entrant = next((each for each in given if spec_of(each) == name), name)
         given = [each for each in given if each is not entrant]
         copy = _copy_of(asked.out, plan.fingerprints.get(name, ""))
-        if copy and getattr(entrant, "fingerprint", None) != plan.fingerprints[name]:
+        if copy and not (
+            isinstance(entrant, Agent) and entrant.identity.fingerprint == plan.fingerprints[name]
+        ):
             entrant = parse_spec(name).named(str(copy.absolute()))
         try:
             agent = _enter(entrant, game, asked)
@@ -175,7 +184,7 @@ def _same_opponents(asked: Request, plan: Plan, game: Game) -> list[Agent]:
             raise SpinError(
                 f"the run's opponent {name} must be given again, or be where it was: {error}"
             ) from error
-        if plan.fingerprints.get(name, agent.fingerprint) != agent.fingerprint:
+        if plan.fingerprints.get(name, agent.identity.fingerprint) != agent.identity.fingerprint:
             raise SpinError(
                 f"{name} has changed since this run began; put it back, or start a new run from this one"
             )

@@ -66,10 +66,10 @@ class LiveGame:
 
     def consult(self, agent: Agent, seed: int) -> int | str:
         """The action of the agent to move, or why it gave none. The game does not change."""
-        actions, causes = ask(agent, self.stack, self.stack.rows, np.array([seed]))
-        if causes:
-            report_failure(agent, causes[0])
-        return causes[0] if causes else int(actions[0])
+        actions, forfeits = ask(agent, self.stack, self.stack.rows, np.array([seed]))
+        if forfeits:
+            report_failure(agent, forfeits[0].cause)
+        return forfeits[0].cause if forfeits else int(actions[0])
 
     def obey(self, answer: int | str) -> Told:
         """Make the move that `consult` gave, or forfeit. Of an exception, only the kind is told."""

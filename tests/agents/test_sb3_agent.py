@@ -73,11 +73,11 @@ def test_statistics_that_may_be_another_models_are_named_and_change_the_fingerpr
     path = tmp_path / "dj.zip"
     model, venv = trained(path, VecNormalize)
     venv.save(tmp_path / "vecnormalize.pkl")
-    before = agents.load(path, "til_dawn").fingerprint
+    before = agents.load(path, "til_dawn").identity
     model.learn(32)
     venv.save(tmp_path / "vecnormalize.pkl")
     with pytest.warns(UserWarning, match="not saved at the same step"):
-        assert agents.load(path, "til_dawn").fingerprint != before
+        assert agents.load(path, "til_dawn").identity != before
 
 
 def test_normalized_rewards_need_no_statistics(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -14,7 +15,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import Field
 
 from spin_env.agents.specs import without_version
-from spin_env.agents.users.limits import deserves_longer
 from spin_env.core.errors import SpinError, note
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.matches import provenance
@@ -113,7 +113,7 @@ class DealFile(ABC, Generic[Entry]):
             else:
                 deal = parse(self.line, entry, where)
                 self.check(deal, where)
-                if not any(deserves_longer(self.cause(game), move_seconds) for game in deal.games):
+                if not any(_deserves_longer(self.cause(game), move_seconds) for game in deal.games):
                     self._note(deal.a, deal.b, deal.deal, start_byte, stop_byte)
         if latest != self._header:
             self._write(self._header_line)
@@ -212,3 +212,9 @@ class DealFile(ABC, Generic[Entry]):
             if successor := newer.get(without_version(name)):
                 note(f"{self.path} holds games of {name}, not {successor}; name {name} to use them")
         return found
+
+
+def _deserves_longer(cause: str, seconds: float | None) -> bool:
+    """Whether a forfeit was for overrunning a shorter limit than this one."""
+    found = re.fullmatch(r"no move within (\S+) seconds", cause)
+    return found is not None and (seconds is None or float(found[1]) < float(f"{seconds:g}"))

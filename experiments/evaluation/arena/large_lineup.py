@@ -26,7 +26,7 @@ class _Shelf(UserDict[str, Any]):
 
     def __setitem__(self, name: str, agent: Agent) -> None:
         self.data[name] = agent
-        if agent.fingerprint and not agent.foreign:
+        if agent.identity.fingerprint and not agent.needs_referee:
             self._latest.append(name)
             if len(self._latest) > IN_MEMORY:
                 self._put_away(self._latest.popleft())

@@ -14,7 +14,9 @@ import cloudpickle
 import numpy as np
 
 from spin_env.agents import Agent, built_in_names
-from spin_env.agents.users.referee import MOVE_SECONDS, Entrant, enter
+from spin_env.agents.entrants import enter
+from spin_env.agents.identity import Identity, Origin
+from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.agents.users.user_agent import InProcessAgent
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
@@ -55,7 +57,9 @@ class Lineup:
         """Fix an agent for this run, and return its name. Agents that differ never share one."""
         key = (entrant if isinstance(entrant, str | os.PathLike) else id(entrant), name)
         if key not in self._entered:
-            agent = copy.copy(entrant) if isinstance(entrant, Agent) and not entrant.foreign else entrant
+            agent = (
+                copy.copy(entrant) if isinstance(entrant, Agent) and not entrant.needs_referee else entrant
+            )
             agent = enter(agent, self.game, self._move_seconds, self._copied)
             self._awake.add(agent)
             self._rehearse(agent)
@@ -64,14 +68,18 @@ class Lineup:
 
     def _admit(self, agent: Agent, wanted: str) -> str:
         built_ins = built_in_names(self.game)
-        if agent.fingerprint == "" and agent.name.partition(":")[0] not in built_ins:
-            agent.fingerprint = None  # made in memory
         for name in chain([wanted], (f"{wanted}#{number}" for number in count(2))):
             holder = self._agents.get(name)
-            if holder is None and (name not in built_ins or (agent.name, agent.fingerprint) == (name, "")):
+            if holder is None and (
+                name not in built_ins or _identity(agent) == (name, Identity(Origin.BUILT_IN))
+            ):
                 self._agents[name] = agent
                 break
-            if holder and agent.fingerprint is not None and _identity(holder) == _identity(agent):
+            if (
+                holder
+                and agent.identity.origin is not Origin.MEMORY
+                and _identity(holder) == _identity(agent)
+            ):
                 break
         return name
 
@@ -80,12 +88,13 @@ class Lineup:
         return self._agents[name if name in self._agents else self.enter(name)]
 
     def fingerprint(self, name: str) -> str | None:
-        return self.agent(name).fingerprint
+        identity = self.agent(name).identity
+        return None if identity.origin is Origin.MEMORY else identity.fingerprint
 
     def _rehearse(self, agent: Agent) -> None:
         """Call every kernel once, so that workers find them compiled and no timed move pays for it."""
         stack = Stack.deal(self.game, [0])
-        if not agent.foreign:
+        if not agent.needs_referee:
             agent.act_batch(Views.of(stack), 0)
         stack.step(np.array(stack.legal_actions(0)[:1]))
         stack.forfeit(0)
@@ -98,8 +107,8 @@ class Lineup:
         )
 
 
-def _identity(agent: Agent) -> tuple[str, str | None]:
-    return agent.name, agent.fingerprint
+def _identity(agent: Agent) -> tuple[str, Identity]:
+    return agent.name, agent.identity
 
 
 class _Awake:
@@ -109,7 +118,7 @@ class _Awake:
         self._agents: list[Agent] = []
 
     def add(self, agent: Agent) -> None:
-        if agent.foreign:
+        if agent.needs_referee:
             self._agents = [*(other for other in self._agents if other is not agent), agent]
             while len(self._agents) > _AWAKE:
                 self._agents.pop(0).close()

@@ -33,7 +33,7 @@ class Tables:
         self.game, self.sides = game, sides
         self.deals = np.repeat(np.array(deals, np.int64), game.seats)
         self.seats = np.tile(np.arange(game.seats, dtype=np.int64), len(deals))
-        history = any(agent.foreign for agent in sides)
+        history = any(agent.needs_referee for agent in sides)
         self.stack = Stack.deal(game, deal_seeds(seed, self.deals), history=history)
         self.decision_seeds = derive_many(derive_many(derive_many(seed, _DECISIONS), self.deals), self.seats)
         count = len(self.stack)
@@ -57,11 +57,11 @@ class Tables:
             return
         seeds = derive_many(self.decision_seeds[rows], self.moves[0, rows] + self.moves[1, rows])
         started = time.perf_counter()
-        actions, causes = ask(agent, stack, rows, seeds)
+        actions, forfeits = ask(agent, stack, rows, seeds)
         self.seconds[side, rows] += (time.perf_counter() - started) / len(rows)
-        for row, cause in causes.items():
-            self.forfeiters[row], self.causes[row] = movers[row], cause
-        (stack.step_or_forfeit if causes else stack.step)(actions, rows)
+        for row, forfeit in forfeits.items():
+            self.forfeiters[row], self.causes[row] = movers[row], forfeit.cause
+        (stack.step_or_forfeit if forfeits else stack.step)(actions, rows)
         self.rewards[rows] += stack.states["rewards"][rows]
         moved = actions != NO_MOVE
         self.moves[side, rows] += moved

@@ -37,13 +37,11 @@ class Plan:
 
     def fingerprints(self) -> dict[str, str | None]:
         """What tells each entrant from another of its name: its content, and its spec if that differs."""
-        agents = ((name, self.lineup.agent(name)) for name in self.entrants)
-        return {
-            name: agent.fingerprint
-            if agent.fingerprint is None or agent.name == name
-            else f"{agent.name} {agent.fingerprint}".rstrip()
-            for name, agent in agents
-        }
+        found = {}
+        for name in self.entrants:
+            spec, content = self.lineup.agent(name).name, self.lineup.fingerprint(name)
+            found[name] = content if content is None or spec == name else f"{spec} {content}".rstrip()
+        return found
 
     def play(self, folder: Path, runner: Runner) -> Iterator[Records]:
         """The games of each pairing: those already in the folder's results file, and the rest, played now."""

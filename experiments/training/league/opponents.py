@@ -1,6 +1,5 @@
 """The opponents that the learner meets besides itself."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +8,10 @@ from torch import Tensor
 
 from spin_env.agents import Agent
 from spin_env.agents.networks.policy import Policy
-from spin_env.agents.users.limits import too_slow
+from spin_env.agents.users.forfeits import Fault, Forfeit
 from spin_env.agents.users.referee import NO_MOVE, ask
 from spin_env.agents.users.user_agent import UserAgent
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, say
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
@@ -49,23 +48,18 @@ class Opponent:
         moves, most = np.full(len(rows), NO_MOVE), len(rows) if agent.is_batched else _ASKED_AT_ONCE
         for part in (slice(start, start + most) for start in range(0, len(rows), most)):
             if not self.is_dropped:
-                moves[part], causes = ask(agent, stack, device.get(rows[part]), device.get(seeds[part]))
-                self._note_forfeits(agent, list(causes.values()))
+                moves[part], forfeits = ask(agent, stack, device.get(rows[part]), device.get(seeds[part]))
+                self._note_forfeits(agent, list(forfeits.values()))
         return moves
 
-    def _note_forfeits(self, agent: UserAgent, causes: list[str]) -> None:
-        if causes and not self.forfeits:
-            print(
-                f"spin-env: {self.name} forfeited a game ({causes[0]}); nothing is learned from such endings",
-                file=sys.stderr,
-            )
-        self.forfeits += len(causes)
-        if agent.move_seconds and (late := causes.count(too_slow(agent.move_seconds))):
+    def _note_forfeits(self, agent: UserAgent, forfeits: list[Forfeit]) -> None:
+        if forfeits and not self.forfeits:
+            say(f"{self.name} forfeited a game ({forfeits[0].cause}); nothing is learned from such endings")
+        self.forfeits += len(forfeits)
+        if late := sum(forfeit.fault is Fault.TIME for forfeit in forfeits):
             self.time_outs += 1 if agent.is_batched else late
             if self.is_dropped:
-                print(
-                    f"spin-env: {self.name} keeps running out of time, and is asked no more", file=sys.stderr
-                )
+                say(f"{self.name} keeps running out of time, and is asked no more")
 
 
 class League:
@@ -73,7 +67,7 @@ class League:
 
     def __init__(self, fixed: Sequence[Agent], snapshot_limit: int) -> None:
         self.opponents = [Opponent(agent.name, agent) for agent in fixed]
-        self.remembers = any(agent.foreign for agent in fixed)  # whether anyone may read a history
+        self.remembers = any(agent.needs_referee for agent in fixed)  # whether anyone may read a history
         self.fixed, self.snapshot_limit = list(fixed), snapshot_limit
         self._fixed = len(fixed)
 

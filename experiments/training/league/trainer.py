@@ -88,10 +88,10 @@ class LeagueTrainer:
         game, brief = self.run.game, self.settings.model_copy(update={"rollout": 2, "self_play": 0.0})
         # Evaluations play our network without torch, on the CPU.
         evaluated = agents.load("random-v0", game) if self.run.network else NetworkAgent("", game, 0, start)
-        if self.device.is_gpu and not self.run.yardstick.foreign:
+        if self.device.is_gpu and not self.run.yardstick.needs_referee:
             play_match(game, evaluated, self.run.yardstick, game.seats, 0, workers=1)
         for agent in (evaluated, *self.run.opponents):
-            if not agent.foreign:
+            if not agent.needs_referee:
                 league, policy = League([agent], 0), self.policy.eval()
                 table = Table([mix], 8, policy, league, brief, self.device, self.rng, self.device.is_gpu)
                 table.prepare()

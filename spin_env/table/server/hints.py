@@ -19,10 +19,10 @@ def hint(page: Page, adviser: Agent, stack: Stack, seed: int) -> Json:
     """The adviser's favourite moves in the one game of `stack`, and what their weights mean."""
     view, chance = Views.of(stack)[0], None
     with closing(adviser):
-        if adviser.foreign:
-            actions, causes = ask(adviser, stack, stack.rows, np.array([seed]))
-            if causes:
-                report_failure(adviser, causes[0])
+        if adviser.needs_referee:
+            actions, forfeits = ask(adviser, stack, stack.rows, np.array([seed]))
+            if forfeits:
+                report_failure(adviser, forfeits[0].cause)
                 raise Refusal(502, f"{adviser.name} failed to give a hint; the server's terminal says why")
             weights = (np.arange(stack.game.action_count) == actions[0]).astype(np.float32)
         else:
@@ -34,7 +34,7 @@ def hint(page: Page, adviser: Agent, stack: Stack, seed: int) -> Json:
     ]
     if len(moves) == 1:
         meaning = ""
-    elif getattr(adviser, "counts_visits", False):
+    elif adviser.counts_visits:
         meaning = "Each percentage is the share of its search that went into that move, not a chance to win."
     else:
         meaning = "Each percentage is how strongly it favors that move over the others, not a chance to win."

@@ -59,4 +59,4 @@ class Roster:
             offered = "only built-in agents and those given on the command line can play"
             raise Refusal(400, f"{offered}: {unknown('agent', name, self.names)}")
         agent = self._given.get(name) or self._load(name)
-        return agent.fresh(seed) if agent.foreign else copy.copy(agent)
+        return agent.fresh(seed) if agent.needs_referee else copy.copy(agent)

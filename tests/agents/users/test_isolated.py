@@ -14,8 +14,10 @@ import numpy as np
 import psutil
 import pytest
 
+from spin_env.agents.entrants import enter
 from spin_env.agents.users import isolated, processes
-from spin_env.agents.users.referee import ask, enter, play
+from spin_env.agents.users.forfeits import Fault, Forfeit
+from spin_env.agents.users.referee import ask
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.experiments.evaluation.arena.matches import play_match
@@ -99,7 +101,9 @@ def test_crashes_give_the_same_games_elsewhere(place, monkeypatch):
 def test_an_agent_that_was_closed_goes_on_with_its_games(factory):
     agent, stack = enter(spec(factory), GAME), Stack.deal(GAME, [0, 1, 2], history=True)
     for move in range(8):
-        assert play(agent, stack, stack.rows, stack.rows + move).causes == {}
+        actions, forfeits = ask(agent, stack, stack.rows, stack.rows + move)
+        assert forfeits == {}
+        stack.step(actions, stack.rows)
         if move % 3 == 2:
             agent.close()
     agent.close()
@@ -112,10 +116,10 @@ def test_a_batched_policy_that_crashes_loses_the_games_that_it_was_asked_about(m
         "    return spin_env.agents.batched(lambda v: v.masks.argmax(1) if len(v) == 1 else os._exit(7))\n"
     )
     agent, stack = enter("py:mine:make", GAME), Stack.deal(GAME, [0, 1, 2])
-    assert ask(agent, stack, stack.rows[1:], stack.rows[1:]).causes == dict.fromkeys(
-        (1, 2), "its process exited with status 7"
+    assert ask(agent, stack, stack.rows[1:], stack.rows[1:]).forfeits == dict.fromkeys(
+        (1, 2), Forfeit(Fault.CRASH, "its process exited with status 7")
     )
-    assert ask(agent, stack, stack.rows[:1], stack.rows[:1]).causes == {}
+    assert ask(agent, stack, stack.rows[:1], stack.rows[:1]).forfeits == {}
     agent.close()
 
 
@@ -144,13 +148,13 @@ def test_a_copy_runs_the_code_that_entered_though_its_files_change_or_go(module)
     expected = first_move(agent).actions.tolist()
     helper.write_text(FIRST.replace("argmax", "argmin"))
     edited = enter("py:mine:make", GAME)
-    assert first_move(edited).causes
+    assert first_move(edited).forfeits
     helper.unlink()
     helper.parent.rmdir()
     module.write_text("raise SystemExit")
     twin = cloudpickle.loads(cloudpickle.dumps(agent))
     assert first_move(twin).actions.tolist() == expected
-    assert twin.fingerprint == agent.fingerprint
+    assert twin.identity == agent.identity
     for each in (agent, edited, twin):
         each.close()
 
@@ -180,8 +184,8 @@ def test_an_agent_that_cannot_start_again_forfeits_but_one_that_never_started_he
         "def make(game, seed):\n    return lambda view: open('broken', 'w') and os._exit(1)\n"
     )
     agent = enter("py:mine:make", GAME)
-    assert "status 1" in first_move(agent).causes[0]
-    assert "did not start again" in first_move(agent).causes[0]
+    assert "status 1" in first_move(agent).forfeits[0].cause
+    assert "did not start again" in first_move(agent).forfeits[0].cause
     with pytest.raises(SpinError, match="cannot import mine"):
         first_move(agent.fresh(0))
 

@@ -13,8 +13,10 @@ import pytest
 
 import spin_env
 from spin_env import agents
-from spin_env.agents.users.content import read_unchanged
-from spin_env.agents.users.referee import ask, enter
+from spin_env.agents.entrants import enter
+from spin_env.agents.identity import Origin
+from spin_env.agents.loading import read_unchanged
+from spin_env.agents.users.referee import ask
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
@@ -26,7 +28,8 @@ GAME = make_game("duel", curfew=10)
 
 def causes_of(policy, games=2, **settings):
     stack = Stack.deal(GAME, range(games), history=True)
-    return ask(enter(policy, GAME, **settings), stack, stack.rows, stack.rows).causes
+    forfeits = ask(enter(policy, GAME, **settings), stack, stack.rows, stack.rows).forfeits
+    return {row: forfeit.cause for row, forfeit in forfeits.items()}
 
 
 def first_legal(view):
@@ -164,11 +167,11 @@ def test_a_fingerprint_is_of_the_bytes_that_were_loaded(tmp_path):
             path.write_bytes(versions.pop())
         return agent
 
-    agent = read_unchanged(path, read)
-    assert (agent.name, agent.fingerprint) == ("third", hashlib.sha256(b"third").hexdigest()[:16])
+    agent = read_unchanged(path, Origin.CHECKPOINT, read)
+    assert (agent.name, agent.identity.fingerprint) == ("third", hashlib.sha256(b"third").hexdigest()[:16])
     versions += [b"%d" % number for number in range(9)]
     with pytest.raises(SpinError, match="keeps changing"):
-        read_unchanged(path, read)
+        read_unchanged(path, Origin.CHECKPOINT, read)
 
 
 def test_act_batch_names_what_it_cannot_take():

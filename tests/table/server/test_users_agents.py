@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from spin_env.agents.built_in import shipped_file
-from spin_env.agents.users.referee import enter
+from spin_env.agents.entrants import enter
 from spin_env.agents.users.user_agent import InProcessAgent
 from spin_env.games import make_game
 from tests.table.server.visitor import Visitor

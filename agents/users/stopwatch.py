@@ -1,7 +1,6 @@
-"""The conditions under which a run calls a user's code."""
+"""The time limit on a move."""
 
 import numbers
-import re
 import signal
 import threading
 import time
@@ -10,7 +9,6 @@ from typing import Self
 
 from spin_env.core.errors import SpinError
 
-MOVE_SECONDS = 60.0
 _LONGEST = 1e6  # seconds: more than this overflows some systems' timers
 _INSIST_SECONDS = 0.1
 
@@ -26,23 +24,6 @@ def checked_seconds(seconds: float | None) -> float | None:
     if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real) or not seconds > 0:
         raise SpinError(f"move_seconds must be a number above 0, or None, not {seconds!r:.60}")
     return min(float(seconds), _LONGEST)
-
-
-def too_slow(seconds: float | None) -> str:
-    return f"no move within {seconds:g} seconds"
-
-
-def deserves_longer(cause: str, seconds: float | None) -> bool:
-    """Whether a forfeit was for overrunning a shorter limit than this one."""
-    found = re.fullmatch(r"no move within (\S+) seconds", cause)
-    return found is not None and (seconds is None or float(found[1]) < float(f"{seconds:g}"))
-
-
-def cause_of(error: BaseException) -> str:
-    try:
-        return f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
-    except Exception:  # it has no words
-        return type(error).__name__
 
 
 class Stopwatch:
