@@ -1,4 +1,8 @@
-"""Card games for reinforcement learning. Importing this registers the environment ids."""
+"""Card games for reinforcement learning. Importing this registers the ids of Gymnasium and PettingZoo.
+
+`env`, `Batch` and `sb3.vec_env` make environments, `invent` makes cards, and `agents.load` gives opponents.
+`train`, `match`, `tournament`, `rate` and `exploit` run experiments.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -31,7 +35,14 @@ __all__ = ["Batch", "IllegalAction", "SpinError", "SpinWarning", "__version__", 
 
 
 def env(game: str = "duel", **options: Any) -> SpinEnv:
-    """A PettingZoo AEC environment. Takes `render_mode`, `illegal` and the game's own options."""
+    """A PettingZoo AEC environment of `"duel"` or `"til_dawn"`. Call `reset(seed=...)` to deal.
+
+    - `render_mode` is `"ansi"` for text, `"human"` to print that at each step, or `"rgb_array"`.
+    - `illegal="forfeit"` makes an illegal action lose the game, rather than raise `IllegalAction`.
+    - `max_cycles=N` truncates a game after N moves for each of its seats, whoever made them.
+    - Other keywords are the game's options. The duel has `crates`, `cards`, `start_die`, `match`, `curfew`
+      and `patience` (docs/duel.md). Spin til Dawn has `threshold` and `reward` (docs/til-dawn.md).
+    """
     return SpinEnv(game, **options)
 
 

@@ -27,18 +27,33 @@ Form = tuple[tuple[int, ...], DTypeLike]  # of an array
 
 
 class Result(NamedTuple):
-    """What one step did to each game."""
+    """What one step did to each of n games.
 
-    rewards: Floats  # (n, seats)
-    done: NDArray[np.bool_]  # (n,)
-    scores: Ints  # (n, seats): the final scores, and 0 where not done
-    ending: NDArray[Any]  # (n,): one of `Batch.endings`, or its index on a GPU and from `advance`
+    - `rewards`, (n, seats), is what the step paid each seat, whoever moved.
+    - `done`, (n,), marks the games that ended, and `scores`, (n, seats), has their final scores.
+    - `ending`, (n,), says how they ended, such as `"closed"`, and is `""` for the others. On a GPU and from
+      `advance`, it is an index into `batch.endings`.
+    """
+
+    rewards: Floats
+    done: NDArray[np.bool_]
+    scores: Ints
+    ending: NDArray[Any]
 
 
 class Batch:
-    """`size` games of one kind. A game that ends starts afresh, and none depends on its neighbours.
+    """Steps up to a million games of one kind in each call. A game that ends starts afresh.
 
-    Arrays are numpy's on the CPU, and torch tensors on a GPU. The games are the same on both.
+        batch = spin_env.Batch("duel", size=1024, seed=0)
+        observations, masks, to_move = batch.observe()
+        result = batch.step(batch.random_actions())
+
+    - `seed` fixes every game, whatever the device, the threads and the size.
+    - With `illegal="forfeit"`, an illegal action loses its own game rather than raise.
+    - `device` is `"cpu"`, `"cuda"`, `"cuda:N"` or `"auto"`. Arrays are numpy's, or torch tensors on a GPU.
+    - Each of `threads` takes at least 256 games, and needs a few thousand to pay for waking it.
+    - `history=True` keeps each game's moves, for `view.history`.
+    - Other keywords are the game's options. `batch.game` has `observation_size`, `action_count` and `seats`.
     """
 
     def __init__(
@@ -117,7 +132,10 @@ class Batch:
         return read
 
     def observe(self, out: tuple[Array, Array, Array] | None = None) -> tuple[Floats, Masks, Ints]:
-        """The observation and mask of the seat to move in each game, and that seat."""
+        """The float32 observation and int8 mask of the seat to move in each game, and that seat.
+
+        The arrays are new, unless `out` is the three from an earlier call, or torch tensors like them.
+        """
         device, stack = self.device, self.stack
         if out is None:
             observations, masks, seats = [device.empty(*form) for form in self._seen_forms]
@@ -166,7 +184,9 @@ class Batch:
     def advance(self, actions: Array) -> Result:
         """`step` for a training loop: it never waits for the device, so a CUDA graph can hold it.
 
-        An illegal action forfeits its game. The result is in the same arrays each time.
+        An illegal action forfeits its game. The result is in the same arrays each time. A graph can also
+        hold `observe(out=...)` and `random_actions`, after one plain call. It keeps no histories, and does
+        not outlast `reset` or `mix_deals`.
         """
         if not self.device.fits(actions, (self.size,), np.int64):
             raise SpinError(
@@ -182,9 +202,10 @@ class Batch:
         self.device.launch(stack.loops.advance, self.size, *stack.tables, *kept, actions, forfeited, *result)
 
     def mix_deals(self, variants: Sequence[tuple[Game, float]]) -> None:
-        """For trainers: start afresh, with a share of the slots for each variant, in that order.
+        """Start afresh, with a share of the slots for each variant. `groups` then has their slices.
 
-        Variants have this game's actions and observation, like those of `training_mix`, but any cards.
+        A variant is the `.game` of another batch or environment. It may have other crates or cards, as long
+        as its actions and observation have this game's layout.
         """
         if not isinstance(variants, list | tuple) or not all(map(_is_variant, variants)):
             raise SpinError(f"variants must be a list of (game, share) pairs, not {variants!r:.80}")
@@ -220,13 +241,16 @@ class Batch:
         return self.stack.game_at(row).to_position(self.stack.state(row))
 
     def action_name(self, index: int) -> str:
+        """An action in the notation of the rules, such as `draw 2`."""
         return self.game.action_name(index)
 
     def action_index(self, name: str) -> int:
+        """The index of the action with that name."""
         return self.game.action_index(name)
 
     @property
     def observation_slices(self) -> dict[str, slice]:
+        """Where each named part of the observation is."""
         return dict(self.game.observation_slices)
 
 

@@ -23,7 +23,14 @@ def vec_env(
     render_mode: str | None = None,
     **options: Any,
 ) -> "VecEnv":
-    """One seat of `num_envs` games against `opponent`, with masks for MaskablePPO."""
+    """One seat of `num_envs` games against `opponent`, as an SB3 `VecEnv` with masks for MaskablePPO.
+
+    `opponent` plays all other seats. It is a spec, an agent, a function of a view, `agents.batched(...)` or a
+    MaskablePPO model. `seat` is a number, or is drawn for each game. Other keywords are as for `env`.
+
+    `set_attr` changes `opponent`, `seat` and `illegal` during a run, but not the game's options.
+    `env_method`, `get_attr` and `set_options` reach each game, and `seed()` returns the games' seeds.
+    """
     require("stable_baselines3", "train")
     from spin_env.adapters.sb3 import SoloVecEnv
 

@@ -30,7 +30,12 @@ _ZEROED = 1  # tells a kernel that it need not clear its output
 
 
 class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
-    """Seats take turns as the rules say, so one may move several times in a row."""
+    """What `spin_env.env` makes. The seats are `player_0` and so on, and one may move several times in a row.
+
+    An observation is a dict of a float32 `observation` and an int8 `action_mask`, which is all 0 for a seat
+    that is not to move. At the end, `info` has the seat's `score` and the number of the `ending`.
+    `copy.deepcopy` and `pickle` keep the game in progress.
+    """
 
     def __init__(
         self,
@@ -165,7 +170,7 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         return self._draw(int(self.stack.to_move[0]), self.render_mode)
 
     def state(self) -> Floats:
-        """Every seat's observation, then the order of the decks: for a central critic, never for an agent."""
+        """Every seat's observation and the decks' order, within `state_space`. Never give it to an agent."""
         seen = [self.stack.observe(seat)[0] for seat in self._seats.values()]
         return np.concatenate([*seen, self.game.deck_order(self.stack.states)])
 

@@ -57,18 +57,19 @@ class OneGame(Dealt):
         return self.game.action_name(index)
 
     def action_index(self, name: str) -> int:
+        """The index of the action with that name."""
         return self.game.action_index(name)
 
     def spectrum(self) -> Ints:
-        """The duel's bass, tenor, alto, soprano and volume."""
+        """The duel's bass, tenor, alto, soprano and volume, before any cap."""
         return self.game.spectrum(self.stack.state(self.row)).reshape(-1)
 
     def scores(self) -> Ints:
-        """For each seat: VP and coins in the duel, hope in Spin til Dawn."""
+        """Each seat's VP and coins in the duel, (2, 2), or its hope in Spin til Dawn, (3,)."""
         return self.game.points(self.stack.state(self.row)).squeeze(0)
 
     def position(self) -> dict[str, Any]:
-        """The whole state as a JSON-ready dict. It holds hidden cards: never hand it to an agent."""
+        """The whole state as a JSON-ready dict, for `reset`. It holds hidden cards, so no agent gets it."""
         return self.game.to_position(self.stack.state(self.row))
 
     def view(self) -> View:
