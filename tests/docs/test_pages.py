@@ -1,4 +1,4 @@
-"""The code on the pages about other libraries runs as it is written, but for its budgets."""
+"""The code on the pages runs as it is written, but for its budgets."""
 
 import re
 from pathlib import Path
@@ -28,10 +28,28 @@ def test_environments():
     names = run_page("environments.md")
     assert names["venv"].get_attr("opponent", [0, 63]) == [names["model"], "heuristic-v0"]
     assert names["model"].num_timesteps > 0
+    assert names["state"].returns() == [1, -1]
 
 
-def test_openspiel():
-    assert run_page("openspiel.md")["state"].returns() == [1, -1]
+def test_agents():
+    names = run_page("agents.md")
+    assert (names["trial"].last()[0]["observation"] == names["view"].observation).all()
+
+
+@pytest.mark.slow
+def test_the_readme_trains_tests_on_unseen_cards_and_rates(tmp_path, monkeypatch, capsys):
+    use_small_ladder(monkeypatch, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    run_page("../README.md")
+    printed = capsys.readouterr().out
+    assert "heuristic-v0" in printed and "small-ladder" in printed
+
+
+@pytest.mark.slow
+def test_training(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    run_page("training.md")
+    assert "train/policy_loss" in capsys.readouterr().out
 
 
 @pytest.mark.slow
@@ -39,5 +57,5 @@ def test_a_researcher_gets_a_rating(tmp_path, monkeypatch, capsys):
     use_small_ladder(monkeypatch, tmp_path)
     monkeypatch.chdir(tmp_path)
     rating = run_page("research.md")["rating"]
-    assert f"on {rating.ladder}" in capsys.readouterr().out
+    assert rating.ladder in capsys.readouterr().out
     assert rating.elo_ci[0] < rating.elo < rating.elo_ci[1] and not rating.forfeits

@@ -16,7 +16,7 @@ from spin_env.games.duel.game import Duel
 
 FORMAT_VERSION = 1
 
-Findings = dict[str, Any]  # JSON-ready; docs/balance.md lists the keys
+Findings = dict[str, Any]  # JSON-ready; docs/formats.md lists the keys
 Files = Mapping[Seating, GamesFile]
 
 

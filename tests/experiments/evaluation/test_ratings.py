@@ -2,7 +2,6 @@
 
 import dataclasses
 import pickle
-import re
 import shutil
 import sys
 import weakref
@@ -55,14 +54,6 @@ def test_a_function_is_rated_on_the_ladder(tmp_path, monkeypatch):
     assert (result.ladder, result.games, result.forfeits) == ("small-ladder", 20, 0)
     assert result.elo_ci[0] < result.rungs[0].elo < result.elo_ci[1] and result.elo > 0
     assert "<td>&lt;lambda&gt;</td>" in result._repr_html_()
-
-
-def test_the_example_in_the_docs_runs(tmp_path, monkeypatch, capsys):
-    use_small_ladder(monkeypatch, tmp_path)
-    page = (Path(__file__).parents[3] / "docs" / "ratings.md").read_text(encoding="utf-8")
-    capsys.readouterr()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1].replace("games=100", "games=8"), {})
-    assert re.fullmatch(r"\S+ \[\S+, \S+\] small-ladder\nrival \S+\n", capsys.readouterr().out)
 
 
 def test_a_function_never_inherits_games_but_the_other_pairings_resume():
