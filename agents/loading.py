@@ -34,6 +34,8 @@ def load(
 ) -> Agent:
     """The agent for a spec: a built-in name, a checkpoint's path, or `py:package.module:factory`.
 
+    Settings follow a colon, as in `champion:style=closer,sims=200`; docs/agents.md explains them.
+    `seed` fixes the agent's choices, and is independent of a deal with the same seed.
     A checkpoint of your own network needs `network`, the function that makes its module.
     """
     made, seed, parsed = make_game(game), checked_seed(seed), parse_spec(spec)

@@ -37,7 +37,10 @@ class Batched:
 
 
 def batched(policy: Callable[[Views], Any]) -> Batched:
-    """Mark a function from `Views` to an action for each, so that it is asked about many games at once."""
+    """Mark a function from `Views` to an action for each, so that it is asked about many games at once.
+
+    It may return an array, a tensor or a list. The result can be given wherever an agent can.
+    """
     if not callable(policy):
         raise SpinError(f"batched takes a function from views to actions, not {policy!r:.60}")
     return Batched(policy)
