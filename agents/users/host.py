@@ -1,6 +1,5 @@
 """Inside an agent's own process: load the user's code, and answer until the run hangs up."""
 
-import contextlib
 import mmap
 import os
 import pickle
@@ -31,8 +30,8 @@ class Setup(NamedTuple):
     factory: str | bytes  # a `py:` spec, or a pickle
     sources: dict[str, Source]
     stamps: Stamps
-    progress: str  # the path of the file behind a `Progress`
-    folder: str
+    clock_file: Path
+    folder: Path
     import_path: list[str]
     environment: dict[str, str]
 
@@ -44,23 +43,28 @@ class Ready(NamedTuple):
     identity: Identity
 
 
+class Question(NamedTuple):
+    views: Views
+    seeds: Ints
+
+
 def warm_up(game: Game) -> None:
     """Load the kernels behind a view, so that no agent's clock runs meanwhile."""
     views = Views.of(Stack.deal(game, [0], history=True))
     _ = views.observations, views.masks, views[0].history, views[0].resample(0)
 
 
-class Progress:
+class MoveClock:
     """How many views the host has answered, and since when it has been at the next.
 
     It is in memory that both processes map, so that the run knows where a host hung or died, at no cost.
     """
 
-    BYTES = 16
-
-    def __init__(self, path: str) -> None:
-        with Path(path).open("r+b") as file:
-            self._numbers = memoryview(mmap.mmap(file.fileno(), self.BYTES)).cast("d")
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            path.write_bytes(bytes(16))  # two floats
+        with path.open("r+b") as file:
+            self._numbers = memoryview(mmap.mmap(file.fileno(), 0)).cast("d")
 
     def write(self, answered: int) -> None:
         self._numbers[1] = time.monotonic()  # first, so that no new count is read with an old time
@@ -70,16 +74,17 @@ class Progress:
         return int(self._numbers[0]), self._numbers[1]
 
 
-def pack_question(views: Views, seeds: Ints, over: list[int], known: Game) -> bytes:
+def pack_question(question: Question, over: list[int], known: Game) -> bytes:
     """Leaves out the states' type, and the game if the host knows it: both are slow to pickle."""
+    views, seeds = question
     parts = views.__getstate__() | {"states": as_bytes(views.states)}
     if views.game is known:
         del parts["game"]
     return pickle.dumps((parts, seeds, over))
 
 
-def _unpack_question(question: bytes, known: Game) -> tuple[Views, Ints, list[int]]:
-    parts, seeds, over = pickle.loads(question)
+def _unpack_question(message: bytes, known: Game) -> tuple[Views, Ints, list[int]]:
+    parts, seeds, over = pickle.loads(message)
     views = object.__new__(Views)
     vars(views).update({"game": known} | parts)
     views.states = np.ndarray(len(seeds), views.game.state_dtype, parts["states"])
@@ -87,27 +92,27 @@ def _unpack_question(question: bytes, known: Game) -> tuple[Views, Ints, list[in
 
 
 def serve(run: Connection) -> None:
-    with contextlib.suppress(EOFError, ConnectionError):
-        game = run.recv()
-        warm_up(game)
-        run.send(None)
-        setup = run.recv()
-        progress, unlimited = Progress(setup.progress), Stopwatch(None)  # the run keeps the time
-        try:
-            players, ready = _load(setup, game)
-        except SpinError as error:
-            run.send(str(error))
-            return
-        run.send(ready)
-        while True:
-            views, seeds, over = _unpack_question(run.recv_bytes(), game)
-            game = views.game
-            players.forget(over)
-            answers: list[Answer] = []
-            for more in players.answers(views, seeds, unlimited, passing=()):
-                answers += more
-                progress.write(len(answers))
-            run.send_bytes(pickle.dumps(answers))
+    """A host's life. It ends with an `EOFError` when the run hangs up."""
+    game = run.recv()
+    warm_up(game)
+    run.send(None)
+    setup = run.recv()
+    clock, unlimited = MoveClock(setup.clock_file), Stopwatch(None)  # the run keeps the time
+    try:
+        players, ready = _load(setup, game)
+    except SpinError as error:
+        run.send(str(error))
+        return
+    run.send(ready)
+    while True:
+        views, seeds, over = _unpack_question(run.recv_bytes(), game)
+        game = views.game
+        players.forget(over)
+        answers: list[Answer] = []
+        for more in players.answers(views, seeds, unlimited, passing=()):
+            answers += more
+            clock.write(len(answers))
+        run.send_bytes(pickle.dumps(answers))
 
 
 def _load(setup: Setup, game: Game) -> tuple[Players, Ready]:

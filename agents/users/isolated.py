@@ -3,10 +3,10 @@
 import copy
 import os
 import pickle
-import signal
 import sys
 import tempfile
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.forfeits import Answer, Fault, Forfeit
-from spin_env.agents.users.host import Progress, Setup, pack_question
+from spin_env.agents.users.host import MoveClock, Question, Setup, pack_question
 from spin_env.agents.users.ongoing import OngoingGames
-from spin_env.agents.users.processes import GRACE_SECONDS, SETTINGS, Forked, Spawned, start_host
+from spin_env.agents.users.processes import GRACE_SECONDS, ForkedHost, start_host
 from spin_env.agents.users.sources import Stamps, already_imported
 from spin_env.agents.users.user_agent import UserAgent, split_spec
 from spin_env.core.errors import SpinError, note
 from spin_env.core.game import Game
+from spin_env.core.processes import WORKER_ENVIRONMENT, Worker, how_it_ended
 from spin_env.core.records import Ints
 from spin_env.core.view import Views
 
@@ -47,16 +48,16 @@ class IsolatedAgent(UserAgent):
         self._factory = factory
         self._sources = already_imported(split_spec(factory)[0]) if isinstance(factory, str) else {}
         self._stamps: Stamps = {}
-        self._known_game = game  # to the host
+        self._known_game = game  # the one that the host was last sent
         self._has_hung = False
         self._clear()
         self._start()
 
     def _clear(self) -> None:
-        self._host: Spawned | Forked | None = None
-        self._progress: Progress | None = None
+        self._host: Worker | ForkedHost | None = None
+        self._clock: MoveClock | None = None
         self._games = OngoingGames()
-        self._asked: list[tuple[Views, Ints]] = []  # all that was answered in the games in progress
+        self._asked: list[Question] = []  # all that was answered in the games in progress
         self._lost: dict[int, Forfeit] = {}  # the ids in whose move the process failed, and how
         self._over: list[int] = []  # ids that the host has yet to forget
         self._has_failed = False
@@ -83,45 +84,49 @@ class IsolatedAgent(UserAgent):
 
     def attempt(self, views: Views, seeds: Ints) -> list[Answer]:
         self._forget(self._games.note(views))
-        ids = views.ids.tolist()
         views = copy.copy(views)
         views.live_ids = views.ids  # keeping the stack's own would keep its games ongoing for ever
-        answers: list[Answer] = []
         try:
-            while not answers and (rows := [row for row, id_ in enumerate(ids) if id_ not in self._lost]):
-                if self._host is None:
-                    self._start_again([ids[row] for row in rows])
-                elif answers := self._ask(*(question := _some(views, seeds, rows))):
-                    self._asked.append(question)
+            answers = iter(self._ask_until_answered(Question(views, seeds)))
         except BaseException:  # such as Ctrl-C, which leaves the host in the middle of its answers
             self._end(0)
             raise
-        in_order = iter(answers)
-        return [self._lost[id_] if id_ in self._lost else next(in_order) for id_ in ids]
+        return [self._lost[id_] if id_ in self._lost else next(answers) for id_ in views.ids.tolist()]
+
+    def _ask_until_answered(self, whole: Question) -> list[Answer]:
+        """The answers in the games that are not lost. Each failure loses at least one, so this ends."""
+        while question := _without(self._lost, whole):
+            if self._host is None:
+                self._start_again(waiting=question.views.ids.tolist())
+            elif answers := self._ask(question):
+                self._asked.append(question)
+                return answers
+        return []
 
     def _forget(self, over: list[int]) -> None:
         if over:
             self._over += over
             for id_ in over:
                 self._lost.pop(id_, None)
-            self._drop_asked(over)
+            self._drop_asked(set(over))
 
-    def _drop_asked(self, ids: list[int]) -> None:
-        gone, asked, self._asked = set(ids), self._asked, []
-        for views, seeds in asked:
-            if rows := [row for row, id_ in enumerate(views.ids.tolist()) if id_ not in gone]:
-                self._asked.append(_some(views, seeds, rows))
+    def _drop_asked(self, games: Collection[int]) -> None:
+        rests = (_without(games, question) for question in self._asked)
+        self._asked = [rest for rest in rests if rest]
 
-    def _ask(self, views: Views, seeds: Ints) -> list[Answer]:
+    def _ask(self, question: Question) -> list[Answer]:
         """An answer for each view, or none if the process failed."""
-        question = pack_question(views, seeds, self._over, self._known_game)
+        views = question.views
+        message = pack_question(question, self._over, self._known_game)
         self._over, self._known_game = [], views.game
         try:
-            return list(self._exchange(question, self.move_seconds))
+            return list(self._exchange(message, self.move_seconds))
         except _HostFailed as failure:
             self._has_failed = True
-            culprits = views.ids if self.is_batched else views.ids[[min(failure.answered, len(views) - 1)]]
-            self._lost |= dict.fromkeys(culprits.tolist(), failure.forfeit)
+            culprits = views.ids.tolist()
+            if not self.is_batched:  # then only the view that it had reached is to blame
+                culprits = [culprits[min(failure.answered, len(views) - 1)]]
+            self._lost |= dict.fromkeys(culprits, failure.forfeit)
             if failure.forfeit.fault is Fault.TIME and not self._has_hung:
                 self._has_hung = True  # said at once, since a run with such an agent may take hours
                 note(f"{self.name} gave {failure.forfeit.cause}, and forfeits that game")
@@ -129,28 +134,32 @@ class IsolatedAgent(UserAgent):
 
     def _exchange(self, message: bytes, seconds: float | None) -> Any:
         """The host's answer, which it may take `seconds` over for each view."""
-        assert self._host is not None and self._progress is not None
-        connection, progress, left = self._host.connection, self._progress, seconds
-        progress.write(0)
+        assert self._host is not None and self._clock is not None
+        connection, clock = self._host.connection, self._clock
+        clock.write(0)
         try:
             connection.send_bytes(message)
+            left = seconds
             while not connection.poll(left):
-                answered, since = progress.read()
-                if seconds and (left := since + seconds - time.monotonic()) <= 0:
+                assert seconds is not None
+                answered, since = clock.read()
+                left = since + seconds - time.monotonic()
+                if left <= 0:
                     self._end(0)
                     raise _HostFailed(Forfeit.on_time(seconds), answered)
             return connection.recv()
         except (EOFError, OSError):
-            crash = Forfeit(Fault.CRASH, _death(self._end(GRACE_SECONDS)))
-            raise _HostFailed(crash, progress.read()[0]) from None
+            crash = Forfeit(Fault.CRASH, f"its process {how_it_ended(self._end(GRACE_SECONDS))}")
+            raise _HostFailed(crash, clock.read()[0]) from None
 
     def _start(self) -> None:
         with tempfile.TemporaryDirectory(prefix="spin-env-", ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "progress")
-            path.write_bytes(bytes(Progress.BYTES))
-            self._progress = Progress(str(path))
-            place = str(path), str(Path.cwd()), list(sys.path), os.environ | SETTINGS
-            self._set_up(Setup(self.name, self._factory, self._sources, self._stamps, *place))
+            clock_file = Path(folder, "clock")
+            self._clock = MoveClock(clock_file)
+            surroundings = Path.cwd(), list(sys.path), os.environ | WORKER_ENVIRONMENT
+            self._set_up(
+                Setup(self.name, self._factory, self._sources, self._stamps, clock_file, *surroundings)
+            )
 
     def _set_up(self, setup: Setup) -> None:
         self._host, self._known_game = start_host(self.game), self.game
@@ -180,9 +189,9 @@ class IsolatedAgent(UserAgent):
             self._lost |= dict.fromkeys(waiting, Forfeit(Fault.CRASH, f"it did not start again: {error}"))
             return
         self._forget(self._games.sweep())
-        self._drop_asked(list(self._lost))
-        for views, seeds in self._asked:
-            self._ask(views, seeds)
+        self._drop_asked(self._lost)
+        for question in self._asked:
+            self._ask(question)
             if self._host is None:
                 return
 
@@ -191,17 +200,12 @@ class IsolatedAgent(UserAgent):
         return host.end(grace) if host else None
 
 
-def _some(views: Views, seeds: Ints, rows: list[int]) -> tuple[Views, Ints]:
-    return (
-        (views, seeds) if len(rows) == len(views) else (views.select(np.array(rows, np.int64)), seeds[rows])
-    )
-
-
-def _death(code: int | None) -> str:
-    if code is None:
-        return "its process ended"
-    if code >= 0:
-        return f"its process exited with status {code}"
-    name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-    hint = {"SIGSEGV": " (a segmentation fault)", "SIGKILL": " (perhaps for lack of memory)"}.get(name, "")
-    return f"its process was killed by {name}{hint}"
+def _without(games: Collection[int], question: Question) -> Question | None:
+    """The part of a question that is about other games than these, if there is one."""
+    views, seeds = question
+    rows = [row for row, id_ in enumerate(views.ids.tolist()) if id_ not in games]
+    if not rows:
+        return None
+    if len(rows) == len(views):
+        return question
+    return Question(views.select(np.array(rows, np.int64)), seeds[rows])

@@ -1,28 +1,28 @@
-"""More processes on this machine, with no `torchrun`, no socket and no `__main__` guard.
+"""More processes on this machine, with no `torchrun`, no port and no `__main__` guard.
 
-The caller's process leads. Small items pass through pipes, and gradients through shared memory.
+The caller's process leads. Small items pass through pipes, and gradients through shared memory, which is
+quicker than torch's gloo.
 """
 
 import contextlib
 import os
 import pickle
-import signal
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from spin_env.core.errors import SpinError
+from spin_env.core.processes import Worker, how_it_ended
 from spin_env.experiments.training.ranks import Ranks, Value, WorkerLost
 
 _MEMORY_FOLDER = Path("/dev/shm")
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_EXIT_SECONDS = 10.0  # for a helper that has hung up to end by itself, so that its exit code is its own
 
 
 class _Failure(Exception):
@@ -58,81 +58,57 @@ class Leader(_LocalRanks):
     """The caller's process, which starts the others and ends them."""
 
     def __init__(self, count: int) -> None:
-        self.count, self._helpers = count, list[subprocess.Popen[bytes]]()
-        settings = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        # Ctrl-C is for the leader alone, and must not reach a helper that is still importing.
-        deaf = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
-        command = [sys.executable, "-P", "-c", f"{deaf}; from {__name__} import serve; serve()"]
-        for _ in range(1, count):
-            self._helpers.append(
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=settings)
-            )
+        self.count = count
+        self._helpers = [Worker(_help) for _ in range(1, count)]
 
     def hand_out(self, job: Callable[[Ranks], object]) -> None:
         """Have each helper run a pickled copy of `job`."""
         for rank, helper in enumerate(self._helpers, 1):
-            self._tell(helper, (rank, self.count, job))
+            _tell(helper.connection, (rank, self.count, job))
 
     def gather(self, item: Value) -> list[Value]:
-        items = [item, *map(self._hear, self._helpers)]
+        items = [item, *map(_hear, self._helpers)]
         for helper in self._helpers:
-            self._tell(helper, items)
+            _tell(helper.connection, items)
         return items
 
     def close(self) -> None:
         for helper in self._helpers:
-            with contextlib.suppress(OSError), helper:  # which closes the pipes, and waits
-                helper.kill()
-
-    def _tell(self, helper: subprocess.Popen[bytes], item: Any) -> None:
-        assert helper.stdin
-        with contextlib.suppress(OSError):  # the next `_hear` says what became of it
-            _send(helper.stdin, item)
-
-    def _hear(self, helper: subprocess.Popen[bytes]) -> Any:
-        assert helper.stdout
-        try:
-            item = pickle.load(helper.stdout)
-        except (EOFError, pickle.UnpicklingError):
-            killed = helper.wait() == -getattr(signal, "SIGKILL", 9)
-            cause = "was killed, perhaps for lack of memory" if killed else f"ended with {helper.returncode}"
-            raise WorkerLost(
-                f"a worker process {cause}; resume the run, perhaps with fewer workers"
-            ) from None
-        if isinstance(item, _Failure):
-            raise item.args[0]
-        return item
+            helper.end()
 
 
 class _Helper(_LocalRanks):
-    def __init__(self, rank: int, count: int, inbox: IO[bytes], outbox: IO[bytes]) -> None:
-        self.rank, self.count, self._inbox, self._outbox = rank, count, inbox, outbox
+    def __init__(self, rank: int, count: int, leader: Connection) -> None:
+        self.rank, self.count, self._leader = rank, count, leader
 
     def gather(self, item: Value) -> list[Value]:
-        try:
-            _send(self._outbox, item)
-            items: list[Value] = pickle.load(self._inbox)
-        except (EOFError, OSError, pickle.UnpicklingError):  # the leader is gone
-            os._exit(0)
-        return items
+        _tell(self._leader, item)
+        return list(self._leader.recv())
 
 
-def serve() -> None:
+def _help(leader: Connection) -> None:
     """A helper's life."""
-    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # a user's code may read and print
-    os.dup2(2, 1)
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        rank, count, job = pickle.load(inbox)
-        try:
-            job(_Helper(rank, count, inbox, outbox))
-        except SpinError as error:
-            _send(outbox, _Failure(error))
+    rank, count, job = leader.recv()
+    try:
+        job(_Helper(rank, count, leader))
+    except SpinError as error:
+        _tell(leader, _Failure(error))
 
 
-def _send(pipe: IO[bytes], item: Any) -> None:
-    pipe.write(pickle.dumps(item))
-    pipe.flush()
+def _tell(connection: Connection, item: Any) -> None:
+    with contextlib.suppress(OSError):  # the wait for an answer finds out what became of the other process
+        connection.send_bytes(pickle.dumps(item))  # `send` would have torch share its tensors, not copy them
+
+
+def _hear(helper: Worker) -> Any:
+    try:
+        item = helper.connection.recv()
+    except (EOFError, OSError):
+        cause = how_it_ended(helper.end(_EXIT_SECONDS))
+        raise WorkerLost(f"a worker process {cause}; resume the run, perhaps with fewer workers") from None
+    if isinstance(item, _Failure):
+        raise item.args[0]
+    return item
 
 
 def _zeroed_file(size: int) -> Path:

@@ -1,24 +1,27 @@
 """Where sessions are played: in this process, in a pool of processes, or on a Dask cluster."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import CancelledError, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from functools import partial
 from itertools import chain, islice
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
-from types import ModuleType
+from multiprocessing.util import Finalize
 from typing import Any
+
+import loky
 
 from spin_env.core.cores import MAX_WORKERS, usable_cores, usable_memory
 from spin_env.core.errors import SpinError, require, say, whole_number
+from spin_env.core.processes import WORKER_ENVIRONMENT, settle_in
 from spin_env.experiments.evaluation.arena.sessions import Played, Session, play_session
 
 _AHEAD = 4  # sessions handed out for each worker: enough to keep it busy, few enough to keep memory flat
@@ -26,7 +29,8 @@ _POOL_ATTEMPTS = 3
 _WORTH_A_POOL = 4.0  # seconds of work; starting a pool takes about half that
 _CONNECT_SECONDS = 10
 _WORKER_BYTES = 400_000_000  # a worker, and the process of a user's agent beside it
-_hiding = threading.Lock()
+# loky would take a worker that grows, as by importing torch, for one that leaks, and start it again.
+_POOL_ENVIRONMENT = WORKER_ENVIRONMENT | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 def play_sessions(
@@ -98,11 +102,19 @@ def _in_pool(sessions: Iterator[Session], workers: int) -> Iterator[Played]:
     owed: deque[Session] = deque()
     deaths = 0
     while deaths < _POOL_ATTEMPTS:
-        with _pool(workers) as submit, contextlib.suppress(BrokenProcessPool):
-            for played in _in_order(sessions, submit, lambda: workers, owed):
-                deaths = 0
-                yield played
-            return
+        lifeline, held_end = multiprocessing.Pipe(duplex=False)
+        pool = loky.ProcessPoolExecutor(
+            workers, initializer=_join, initargs=(lifeline,), env=_POOL_ENVIRONMENT
+        )
+        with lifeline, held_end, pool, contextlib.suppress(BrokenExecutor):
+            try:
+                for played in _in_order(sessions, partial(_submit, pool), lambda: workers, owed):
+                    deaths = 0
+                    yield played
+                return
+            finally:
+                if owed:  # the work is cut short, so the workers must not finish what they hold
+                    held_end.close()
         deaths += 1
         say("a worker process died; its games are dealt again")
     raise SpinError(
@@ -111,57 +123,21 @@ def _in_pool(sessions: Iterator[Session], workers: int) -> Iterator[Played]:
     )
 
 
-@contextlib.contextmanager
-def _pool(workers: int) -> Iterator[Callable[[Session], Any]]:
-    # Spawned, since a forked child can hang on a lock held by one of torch's threads.
-    context = multiprocessing.get_context("spawn")
-    lifeline, held_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(lifeline,))
-
-    def submit(session: Session) -> Any:
-        with _interrupts_held(), _script_hidden():
-            return pool.submit(play_session, session)
-
-    try:
-        yield submit
-    finally:
-        held_end.close()
-        pool.shutdown()
-        lifeline.close()
-
-
-@contextlib.contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Workers started in here never see Ctrl-C, so that only the parent answers it."""
+def _submit(pool: Executor, session: Session) -> Future[Played]:
+    """The first call starts the workers. They inherit a blocked Ctrl-C, so only the parent answers it."""
     with contextlib.ExitStack() as restore:
-        if hasattr(signal, "pthread_sigmask"):
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # starting that would unblock it
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-        yield
+        return pool.submit(play_session, session)
 
 
-@contextlib.contextmanager
-def _script_hidden() -> Iterator[None]:
-    """Workers started in here do not run the caller's script again, so that needs no `__main__` guard."""
-    with _hiding:
-        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-        try:
-            yield
-        finally:
-            sys.modules["__main__"] = script
-
-
-def _start_worker(lifeline: Connection) -> None:
-    """End this worker at once when the parent lets go of the lifeline, or is killed."""
-
-    def watch() -> None:
-        with contextlib.suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(0)
-
+def _join(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # which holds no prints back in a buffer
-    threading.Thread(target=watch, daemon=True).start()
+    settle_in(lifeline)
+    gc.freeze()  # loky collects all garbage after the first session
+    Finalize(None, os._exit, (0,), exitpriority=0)  # the run would wait for Python to unload Numba and torch
 
 
 def _on_cluster(sessions: Iterator[Session], address: str) -> Iterator[Played]:

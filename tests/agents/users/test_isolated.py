@@ -1,5 +1,6 @@
 """A `py:` agent in a run cannot stall it, end it, or change any game but the one that it fails in."""
 
+import gc
 import importlib.util
 import os
 import signal
@@ -20,6 +21,7 @@ from spin_env.agents.users.forfeits import Fault, Forfeit
 from spin_env.agents.users.referee import ask
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
+from spin_env.core.view import Views
 from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena.players import spec
@@ -41,7 +43,8 @@ def same_games(one, other):
 
 
 def hosts():
-    return psutil.Process(processes._launcher._process._process.pid).children()
+    """On Linux: this process starts the launcher, that forks keepers, and each of those forks a host."""
+    return [host for launcher in psutil.Process().children() for host in launcher.children(recursive=True)]
 
 
 def first_move(agent):
@@ -211,10 +214,14 @@ def test_ctrl_c_ends_the_wait_for_an_agent_and_its_process(module):
 
 
 def test_nothing_is_kept_for_games_that_are_over():
-    agent = enter(spec("steady"), GAME)
+    def views_in_memory():
+        gc.collect()
+        return sum(type(item) is Views for item in gc.get_objects())
+
+    agent, before = enter(spec("steady"), GAME), views_in_memory()
     for _ in range(30):
         first_move(agent)
-    assert len(agent._asked) < 4
+    assert views_in_memory() < before + 4
     agent.close()
 
 

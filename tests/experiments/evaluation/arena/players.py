@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import os
 import random
+import re
 import resource
 import signal
 import time
@@ -167,9 +168,19 @@ def mortal(game, seed):
                 Path(os.environ["SPIN_TEST_FUSE"]).unlink()
             except FileNotFoundError:
                 return policy(view)
-            import psutil
-
-            psutil.Process().parent().parent().kill()  # the launcher stands between
+            kill_own_worker()
         return policy(view)
 
     return act
+
+
+def deadly(game, seed):
+    return lambda view: kill_own_worker()
+
+
+def kill_own_worker():
+    """That of the pool or the cluster, above this agent's own process."""
+    import psutil
+
+    parents = psutil.Process().parents()
+    next(one for one in parents if re.search(r"-m (loky\.|tests\.)", " ".join(one.cmdline()[:3]))).kill()

@@ -1,11 +1,11 @@
+import contextlib
 import multiprocessing
 import os
 import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -44,17 +44,45 @@ def test_a_machine_with_many_cores_gets_the_workers_that_its_memory_holds(memory
     assert workers.default_workers() == expected
 
 
-def test_workers_that_keep_dying_end_the_run_with_a_message(monkeypatch):
-    @contextmanager
-    def doomed_pool(count):
-        def submit(session):
-            raise BrokenProcessPool
+@pytest.mark.slow
+def test_workers_that_keep_dying_end_the_run_with_a_message():
+    with pytest.raises(SpinError, match="died 3 times running while playing py:"):
+        play_match(make_game("duel"), spec("deadly"), "random", 130, workers=2)
 
-        yield submit
 
-    monkeypatch.setattr(workers, "_pool", doomed_pool)
-    with pytest.raises(SpinError, match="died 3 times running while playing random-v0"):
-        play_match(make_game("duel"), "random", "random", 2000, workers=2)
+@pytest.mark.slow
+def test_a_script_with_no_main_guard_runs_once_and_its_agents_files_are_flushed(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import os\nlog = open(f'{os.getpid()}.log', 'w')\nlog.write('here')\nprint('an agent prints')\n"
+        "def make(game, seed):\n    return lambda view: view.action_mask.argmax()\n"
+    )
+    (tmp_path / "script.py").write_text(
+        "import spin_env\nprint('once')\nspin_env.match('py:mine:make', 'random', 260, workers=2, curfew=5)\n"
+    )
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "once\n") and "Warning" not in done.stderr, done.stderr
+    logs = [path.read_text() for path in tmp_path.glob("*.log")]
+    assert len(logs) > 1 and set(logs) == {"here"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("stop", "delay"), [(signal.SIGINT, 0), (signal.SIGINT, 5), (signal.SIGKILL, 5)])
+def test_no_worker_outlives_a_run_that_is_stopped_as_they_start_or_later(stop, delay):
+    words = [sys.executable, "-m", "spin_env", "match", "ismcts", "random", "--games=100000", "--workers=2"]
+    with psutil.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
+        try:
+            while sum("LokyProcess" in " ".join(child.cmdline()) for child in run.children()) < 2:
+                assert run.poll() is None
+                time.sleep(0.02)
+            time.sleep(0.2 + delay)
+            children = run.children(recursive=True)
+            (os.killpg if stop == signal.SIGINT else os.kill)(run.pid, stop)  # as a terminal sends Ctrl-C
+            said = run.communicate(timeout=60)[1]
+        finally:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                run.kill()
+    assert psutil.wait_procs(children, timeout=20)[1] == []
+    assert "Traceback" not in said and run.returncode == (130 if stop == signal.SIGINT else -stop), said
 
 
 @pytest.mark.slow
