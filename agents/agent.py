@@ -21,6 +21,9 @@ class Agent:
     identity = Identity(Origin.MEMORY)
     needs_referee = False  # True for a user's code: it may raise, answer nonsense, or remember earlier moves
     move_seconds: float | None = None  # the referee's limit for a move
+    is_batched = False  # True for a user's policy that answers many games in one call
+    # How many deals a run plays side by side: many if batches pay, few if workers should share slow games.
+    deals_at_once = 64
     runs_on_gpu = False  # whether `choose` takes views and seeds that are on one
     counts_visits = False  # whether its `preferences` are the moves' shares of a search
 

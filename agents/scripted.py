@@ -19,6 +19,7 @@ from spin_env.core.view import View, Views
 
 class ScriptedAgent(Agent):
     runs_on_gpu = True
+    deals_at_once = 256
 
     def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
         """For a trainer: write its move in the games that are `due`, with no views and no wait.

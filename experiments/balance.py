@@ -13,6 +13,7 @@ from spin_env.experiments.arguments import (
     game_options,
     whole,
 )
+from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
@@ -62,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     runner = Runner(**arena_settings(args), progress=True)
     study = _plan(args)
     with prints_to_stderr(), runner.lineup(study.game) as lineup:
-        if args.agent is None and _was_begun_in_first_release(study, args.out):
+        if args.agent is None and _was_begun_in_first_release(study, args.out, lineup):
             runner.say(f"this study was begun with {study.agent}; for another, pass --agent {AGENT}")
         else:
             study = replace(study, agent=lineup.enter(AGENT if args.agent is None else args.agent))
@@ -100,9 +101,10 @@ def _plan(args: argparse.Namespace) -> Study:
     return plan_study(game, FIRST_RELEASES_AGENT, crates, args.games, worth_games, args.only, args.seed)
 
 
-def _was_begun_in_first_release(study: Study, out: Path | None) -> bool:
+def _was_begun_in_first_release(study: Study, out: Path | None, lineup: Lineup) -> bool:
     """Such a study goes on with what was then the default agent, so that its games still count."""
-    return any(file.version_1.exists() for file in study.files(out or _default_folder(study), "").values())
+    files = study.files(out or _default_folder(study), lineup.contestants[lineup.enter(study.agent)])
+    return any(file.version_1.exists() for file in files.values())
 
 
 def _default_folder(study: Study) -> Path:

@@ -15,7 +15,7 @@ from spin_env.experiments.arguments import (
 )
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
 from spin_env.experiments.evaluation.rate import rate
-from spin_env.experiments.evaluation.ratings.plans import ANCHOR
+from spin_env.experiments.evaluation.ratings.schedule import ANCHOR
 from spin_env.experiments.evaluation.reports.results import TournamentResult
 from spin_env.experiments.evaluation.tournament import GAMES, MAX_GAMES, tournament
 

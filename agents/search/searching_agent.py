@@ -12,7 +12,8 @@ from spin_env.core.view import View, Views
 class SearchingAgent(Agent, ABC):
     """Plays the move that its search favours most."""
 
-    counts_visits = True  # whether its favour for a move is that move's share of the simulations
+    counts_visits = True
+    deals_at_once = 1
 
     @abstractmethod
     def visits(self, views: Views, seeds: Ints) -> Floats:

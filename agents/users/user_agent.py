@@ -24,7 +24,10 @@ class UserAgent(Agent, ABC):
     """An agent that runs a user's code, which may fail, and may remember its earlier moves."""
 
     needs_referee = True
-    is_batched = False
+
+    @property
+    def deals_at_once(self) -> int:  # type: ignore[override]
+        return 256 if self.is_batched else 32
 
     @abstractmethod
     def attempt(self, views: Views, seeds: Ints) -> list[Answer]:

@@ -7,19 +7,12 @@ from typing import Any
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.matches import MatchInterrupted, play_match
+from spin_env.experiments.evaluation.arena.matches import Interrupted, play_match
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses
 from spin_env.games import make_game
 
 GAMES, SPRT_GAMES = 1000, 100_000
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C in a match, with the `result` of the deals that were finished."""
-
-    def __init__(self, result: MatchSummary) -> None:
-        self.result = result
 
 
 def match(
@@ -69,6 +62,7 @@ def match(
             keep_records=keep_records,
             move_seconds=move_seconds,
         )
-    except MatchInterrupted as interruption:
-        raise Interrupted(MatchSummary(interruption.result)) from None
+    except Interrupted as interruption:
+        interruption.result = MatchSummary(interruption.result)
+        raise
     return MatchSummary(result)

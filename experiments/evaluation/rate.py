@@ -5,10 +5,8 @@ from typing import Any
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.ladder import gauntlet, ladder_for
-from spin_env.experiments.evaluation.ratings.plans import Plan
 from spin_env.experiments.evaluation.reports.results import GauntletResult
 from spin_env.experiments.evaluation.tournament import Folder, play_and_report
 from spin_env.games import make_game
@@ -36,9 +34,7 @@ def rate(
         raise SpinError("the ladder fixes the gauntlet's deals, so games and seed do not apply")
     made = make_game(game, **options)
     rungs = ladder_for(made, ladder)
-
-    def plan(lineup: Lineup) -> Plan:
-        return gauntlet(lineup, lineup.enter(agent), rungs)
-
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
-    return GauntletResult(*play_and_report(plan, made, out, runner))
+    with runner.lineup(made) as lineup:
+        schedule = gauntlet(lineup, lineup.enter(agent), rungs, rungs.pinned_elo())
+        return GauntletResult(*play_and_report(schedule, out, runner))

@@ -1,9 +1,8 @@
 """`spin_env.tournament`, and what `spin_env.rate` shares with it."""
 
-import contextlib
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,11 +11,10 @@ from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import MissingExtra, SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
-from spin_env.experiments.evaluation.arena.deal_file import lasting_provenance
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.deal_file import fingerprints_of, lasting_provenance
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.resuming import Runner
-from spin_env.experiments.evaluation.ratings.plans import RESULTS_FILE, Plan, round_robin
+from spin_env.experiments.evaluation.ratings.schedule import RESULTS_FILE, Schedule, round_robin
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.reports import tournament as report
 from spin_env.experiments.evaluation.reports.files import require_drawing, write_own
@@ -56,39 +54,36 @@ def tournament(
         raise SpinError(f"the agents' names must be strings that are not blank, not {list(agents)!r:.100}")
     named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     games, seed = whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)
-
-    def plan(lineup: Lineup) -> Plan:
-        return round_robin(lineup, [lineup.enter(agent, name) for name, agent in named], games, seed)
-
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
-    return TournamentResult(*play_and_report(plan, make_game(game, **options), out, runner))
+    with runner.lineup(make_game(game, **options)) as lineup:
+        names = [lineup.enter(agent, name) for name, agent in named]
+        return TournamentResult(*play_and_report(round_robin(lineup, names, games, seed), out, runner))
 
 
 def play_and_report(
-    plan_for: Callable[[Lineup], Plan], game: Game, out: Folder | bool | None, runner: Runner
+    schedule: Schedule, out: Folder | bool | None, runner: Runner
 ) -> tuple[Standings, dict[str, Path]]:
     """The standings, and the files that were written."""
-    with contextlib.ExitStack() as held:
-        plan = plan_for(held.enter_context(runner.lineup(game)))
-        if not out:
-            scratch = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="spin-env-")))
-            return Standings(plan, plan.play(scratch, runner), runner.progress), {}
-        folder = _default_folder(plan) if out is True else Path(out).expanduser()
-        can_draw = _can_draw(folder, runner)
-        try:
-            standings = Standings(plan, plan.play(folder, runner), runner.progress)
-        except KeyboardInterrupt:
-            runner.say(f"the same command resumes from {folder}")
-            raise
+    if not out:
+        with tempfile.TemporaryDirectory(prefix="spin-env-") as scratch:
+            return Standings(schedule, schedule.play(Path(scratch), runner), runner.progress), {}
+    folder = _default_folder(schedule) if out is True else Path(out).expanduser()
+    can_draw = _can_draw(folder, runner)
+    try:
+        standings = Standings(schedule, schedule.play(folder, runner), runner.progress)
+    except KeyboardInterrupt:
+        runner.say(f"the same command resumes from {folder}")
+        raise
     page = write_own(folder, "tournament", "report.html", report.to_html(standings)) if can_draw else None
     table = write_own(folder, "tournament", CSV_FILE, report.to_csv(standings))  # last: it marks the end
     return standings, {"results": folder / RESULTS_FILE, "csv": table, **({"report": page} if page else {})}
 
 
-def _default_folder(plan: Plan) -> Path:
+def _default_folder(schedule: Schedule) -> Path:
     """The folder of this same run if it was interrupted, or else a new one."""
-    run = short_hash(lasting_provenance(plan.lineup.game, plan.seed), plan.fingerprints(), plan.pairings)
-    stem = f"{'gauntlet' if plan.ladder else 'tournament'}-{run}"
+    games = lasting_provenance(schedule.lineup.game, schedule.seed)
+    run = short_hash(games, fingerprints_of(schedule.contestants), schedule.pairings)
+    stem = f"{'gauntlet' if schedule.ladder else 'tournament'}-{run}"
     folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
     return next(folder for folder in folders if not (folder / CSV_FILE).exists())
 

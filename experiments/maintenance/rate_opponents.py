@@ -16,11 +16,9 @@ from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAg
 from spin_env.agents.opponents.styles import STYLES
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.catalogue import off_ladder_file
-from spin_env.experiments.evaluation.ratings.ladder import ladder_for
-from spin_env.experiments.evaluation.ratings.plans import Plan, pairings_of
+from spin_env.experiments.evaluation.ratings.ladder import gauntlet, ladder_for
 from spin_env.experiments.evaluation.reports.results import GauntletResult
 from spin_env.experiments.evaluation.tournament import play_and_report
 from spin_env.files.writing import write_atomically
@@ -33,18 +31,12 @@ STEPS = 3  # from each network to the next
 
 def rate_on_other_deals(agent: Agent) -> float:
     """A gauntlet without the searching rungs, which take most of its time and have few of its games."""
-
-    def plan(lineup: Lineup) -> Plan:
-        ladder = ladder_for(agent.game)
-        rungs = [rung for rung in ladder.rungs if not isinstance(lineup.agent(rung.agent), SearchingAgent)]
-        names = [lineup.enter(agent), *(rung.agent for rung in rungs)]
-        pairings = [
-            one for i, rung in enumerate(rungs, 1) for one in pairings_of(agent.game, 0, i, rung.games)
-        ]
-        pinned = {i: ladder.pinned_elo()[rung.agent] for i, rung in enumerate(rungs, 1)}
-        return Plan(lineup, names, pairings, SEED, pinned, ladder.name)
-
-    return GauntletResult(*play_and_report(plan, agent.game, None, Runner(workers=1, progress=False))).elo
+    ladder, runner = ladder_for(agent.game), Runner(workers=1)
+    rungs = [rung for rung in ladder.rungs if not isinstance(load(rung.agent, agent.game), SearchingAgent)]
+    quick = ladder.model_copy(update={"rungs": rungs, "seed": SEED})
+    with runner.lineup(agent.game) as lineup:
+        schedule = gauntlet(lineup, lineup.enter(agent), quick, ladder.pinned_elo())
+        return GauntletResult(*play_and_report(schedule, None, runner)).elo
 
 
 def calibrate(game: Game, champion: str) -> None:

@@ -11,6 +11,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.experiments.cli import main
 from spin_env.experiments.evaluation.arena import resuming
+from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.balance.games_file import GamesFile, cards_played
 from spin_env.experiments.evaluation.balance.study import plan_study
 from spin_env.experiments.evaluation.reports import balance as report
@@ -246,7 +247,9 @@ def test_an_agent_that_hangs_forfeits(balance, tmp_path):
 
 def kept_games(folder):
     game = Duel(crates={"trance-kick": 1, "clap": 2})
-    return GamesFile(folder, game, 0, {"heuristic-v0": ""})
+    with Lineup(game) as lineup:
+        lineup.enter("heuristic-v0")
+    return GamesFile(folder, game, 0, lineup.contestants)
 
 
 @pytest.mark.parametrize("sample", ["balance-games-v1.json", "balance-games-v2.jsonl"])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from spin_env.agents.scripted import ScriptedAgent
 from spin_env.experiments import cli
 from spin_env.experiments.evaluation.arena import sessions, workers
 from tests.experiments.evaluation.arena.players import spec
@@ -56,7 +57,7 @@ def test_an_interrupted_match_reports_its_finished_deals(capsys, monkeypatch):
             raise KeyboardInterrupt
         return sessions.play_session(session)
 
-    monkeypatch.setattr(sessions, "_deals_at_once", lambda agent: 3)
+    monkeypatch.setattr(ScriptedAgent, "deals_at_once", 3)
     monkeypatch.setattr(workers, "play_session", play)
     assert cli.main(["match", "random", "random", "--workers", "1", "--json"]) == 130
     summary = json.loads(capsys.readouterr().out)

@@ -3,20 +3,23 @@
 import json
 import os
 import re
+import sqlite3
 import uuid
+import weakref
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import Field
 
+from spin_env.agents.identity import Origin
 from spin_env.agents.specs import without_version
 from spin_env.core.errors import SpinError, note
 from spin_env.core.game import Game
+from spin_env.experiments.evaluation.arena.lineup import Contestant
 from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.sessions import Played
 from spin_env.files.formats import check_format
@@ -31,6 +34,15 @@ Entry = TypeVar("Entry", bound=Schema)
 def lasting_provenance(game: Game, seed: int) -> dict[str, Any]:
     """What goes into the names of files that a later version must find again."""
     return provenance(game, seed) | {"package_version": "0.1.0"}  # the first release hashed its own
+
+
+def fingerprints_of(contestants: Mapping[str, Contestant]) -> dict[str, str | None]:
+    """As stored files know each agent: by its content, and by its spec if that is not its name."""
+    found: dict[str, str | None] = {}
+    for name, (spec, identity, *_) in contestants.items():
+        content = identity.fingerprint if spec == name else f"{spec} {identity.fingerprint}".rstrip()
+        found[name] = None if identity.origin is Origin.MEMORY else content
+    return found
 
 
 class _Header(Schema):
@@ -55,16 +67,6 @@ class Deal(Schema, Generic[Entry]):
     games: list[Entry]
 
 
-@dataclass(order=True, slots=True)
-class _Stretch:
-    """Lines in a row that hold deals in a row of one pairing: the deals, and then the bytes."""
-
-    first: int
-    stop: int
-    start_byte: int
-    stop_byte: int
-
-
 class DealFile(ABC, Generic[Entry]):
     """Remembers only where each deal is, so that a run of any size fits in memory.
 
@@ -76,8 +78,9 @@ class DealFile(ABC, Generic[Entry]):
     NEEDS_ACTIONS = False
     line: type[Deal[Entry]]
 
-    def __init__(self, path: Path, game: Game, seed: int, fingerprints: Mapping[str, str | None]) -> None:
+    def __init__(self, path: Path, game: Game, seed: int, contestants: Mapping[str, Contestant]) -> None:
         self.path, self.game, self.seed = path, game, seed
+        fingerprints = fingerprints_of(contestants)
         run = uuid.uuid4().hex[:12]
         self._kept_as = {name: f"{name}@{run}" for name, content in fingerprints.items() if content is None}
         agents = {self._kept_as.get(name, name): content or "" for name, content in fingerprints.items()}
@@ -85,7 +88,10 @@ class DealFile(ABC, Generic[Entry]):
         header = {"format": kind, "version": version, **provenance(game, seed), "agents": agents}
         self._header_line = json.dumps(header) + "\n"
         self._header = _Header.model_validate_json(self._header_line)
-        self._stretches: defaultdict[tuple[str, str], list[_Stretch]] = defaultdict(list)
+        self._pairings: defaultdict[tuple[str, str], int] = defaultdict(count().__next__)  # numbered
+        self._index = sqlite3.connect("", check_same_thread=False)  # temporary, and on disk once it is large
+        self._index.execute("CREATE TABLE deals (pairing, deal, byte, PRIMARY KEY (pairing, deal))")
+        weakref.finalize(self, self._index.close)
 
     @abstractmethod
     def entries(self, played: Played) -> Iterable[dict[str, Any]]:
@@ -107,33 +113,27 @@ class DealFile(ABC, Generic[Entry]):
         if not self.path.exists() or not self.path.stat().st_size:
             self.create()
         latest = None
-        for where, entry, start_byte, stop_byte in self._parsed_lines():
+        for where, entry, byte in self._parsed_lines():
             if latest is None or (isinstance(entry, dict) and "format" in entry):
                 latest = self._checked_header(entry, where)
             else:
                 deal = parse(self.line, entry, where)
                 self.check(deal, where)
                 if not any(_deserves_longer(self.cause(game), move_seconds) for game in deal.games):
-                    self._note(deal.a, deal.b, deal.deal, start_byte, stop_byte)
+                    self._note(deal.a, deal.b, deal.deal, byte)
         if latest != self._header:
             self._write(self._header_line)
 
     def missing(self, a: str, b: str, deals: int) -> list[int]:
-        held = (range(stretch.first, stretch.stop) for stretch in self._stretches[self._key(a, b)])
-        return sorted(set(range(deals)).difference(*held))
+        held = {deal for deal, _ in self._places(a, b, deals)}
+        return [deal for deal in range(deals) if deal not in held]
 
-    def deals(self, a: str, b: str, count: int) -> Iterator[Deal[Entry]]:
-        """The first `count` deals of a pairing, in order and each once."""
-        wanted = 0
+    def deals(self, a: str, b: str, deals: int) -> Iterator[Deal[Entry]]:
+        """The first deals of a pairing, in order and each once."""
         with self.path.open("rb") as file:
-            for stretch in sorted(self._stretches[self._key(a, b)]):
-                if stretch.first >= count:
-                    return
-                file.seek(stretch.start_byte)
-                skipped, lines = wanted - stretch.first, min(stretch.stop, count) - stretch.first
-                for line in islice(file, skipped, lines):
-                    yield parse(self.line, json.loads(line), str(self.path))
-                    wanted += 1
+            for _, byte in self._places(a, b, deals):
+                file.seek(byte)
+                yield parse(self.line, json.loads(file.readline()), str(self.path))
 
     def append(self, played: Played) -> None:
         deals = played.records["deal"][:: self.game.seats].tolist()
@@ -141,7 +141,7 @@ class DealFile(ABC, Generic[Entry]):
         lines = list(self.lines_for(a, b, deals, self.entries(played)))
         byte = self._write("".join(lines))
         for deal, line in zip(deals, lines, strict=True):
-            self._note(a, b, deal, byte, byte + len(line))
+            self._note(a, b, deal, byte)
             byte += len(line)
 
     def lines_for(self, a: str, b: str, deals: Iterable[int], entries: Iterable[Any]) -> Iterator[str]:
@@ -153,12 +153,12 @@ class DealFile(ABC, Generic[Entry]):
     def _key(self, a: str, b: str) -> tuple[str, str]:
         return self._kept_as.get(a, a), self._kept_as.get(b, b)
 
-    def _note(self, a: str, b: str, deal: int, start_byte: int, stop_byte: int) -> None:
-        stretches = self._stretches[a, b]
-        if stretches and (stretches[-1].stop, stretches[-1].stop_byte) == (deal, start_byte):
-            stretches[-1].stop, stretches[-1].stop_byte = deal + 1, stop_byte
-        else:
-            stretches.append(_Stretch(deal, deal + 1, start_byte, stop_byte))
+    def _note(self, a: str, b: str, deal: int, byte: int) -> None:
+        self._index.execute("REPLACE INTO deals VALUES (?, ?, ?)", (self._pairings[a, b], deal, byte))
+
+    def _places(self, a: str, b: str, deals: int) -> Iterator[tuple[int, int]]:
+        query = "SELECT deal, byte FROM deals WHERE pairing = ? AND deal < ? ORDER BY deal"
+        return self._index.execute(query, (self._pairings[self._key(a, b)], deals))
 
     def _write(self, text: str) -> int:
         """Append `text`, and return where it starts."""
@@ -172,8 +172,8 @@ class DealFile(ABC, Generic[Entry]):
             raise SpinError(f"cannot write {self.path}: {error.strerror}") from error
         return start
 
-    def _parsed_lines(self) -> Iterator[tuple[str, Any, int, int]]:
-        """Each line and its bytes. Once all are read, a last line that an interruption tore is cut off."""
+    def _parsed_lines(self) -> Iterator[tuple[str, Any, int]]:
+        """Each line and where it starts. At the end, a last line that an interruption tore is cut off."""
         byte, line, started = 0, b"\n", False
         with self.path.open("rb") as file:
             for number, line in enumerate(file, 1):
@@ -188,7 +188,7 @@ class DealFile(ABC, Generic[Entry]):
                         advice = "delete the line to play its deal again" if started else ANOTHER_FOLDER
                         raise SpinError(f"{where} is not JSON; {advice}") from None
                     started = True
-                    yield where, entry, byte, byte + len(line)
+                    yield where, entry, byte
                 byte += len(line)
         if not line.endswith(b"\n"):
             self._write("\n")

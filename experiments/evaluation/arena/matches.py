@@ -13,7 +13,7 @@ from spin_env.core.game import Game
 from spin_env.core.records import Records
 from spin_env.core.stream import checked_seed
 from spin_env.core.version import VERSION
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.recording import save_replays
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.sessions import plan_sessions
@@ -73,10 +73,10 @@ class MatchResult(Tally):
         return summary
 
 
-class MatchInterrupted(KeyboardInterrupt):
-    """Ctrl-C, with the result of the deals that were finished."""
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in a match, with the `result` of the deals that were finished."""
 
-    def __init__(self, result: MatchResult) -> None:
+    def __init__(self, result: Any) -> None:
         self.result = result
 
 
@@ -125,5 +125,5 @@ def play_match(
             if not result.lengths:
                 raise
             result.interrupted = True
-            raise MatchInterrupted(result) from None
+            raise Interrupted(result) from None
     return result

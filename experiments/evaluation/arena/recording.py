@@ -10,7 +10,8 @@ from pathlib import Path
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.records import NOBODY
-from spin_env.experiments.evaluation.arena.sessions import Played, deal_seeds
+from spin_env.experiments.evaluation.arena.sessions import Played
+from spin_env.experiments.evaluation.arena.side_by_side import deal_seeds
 from spin_env.replays.brief import FORFEITS, brief_writer, result_of
 
 
@@ -22,25 +23,26 @@ def save_replays(folder: Path, game: Game, seed: int, played: Played, full: bool
     """Write one file a game, named so that different matches can share a folder."""
     a, b = (re.sub(r"[^A-Za-z0-9]+", "-", name)[-40:].strip("-") for name in (played.a, played.b))
     match = f"{a}_vs_{b}_{short_hash(game.id, game.options, seed, played.a, played.b)}"
-    records = played.records
-    names = [f"{match}_deal{deal:05}_seat{seat}.json" for deal, seat in records[["deal", "seat"]].tolist()]
-    seatings = [
-        [played.a if seat == own else played.b for seat in range(game.seats)] for own in range(game.seats)
-    ]
-    writer = brief_writer(game)
     with contextlib.suppress(OSError):  # the first write says what is wrong
         folder.mkdir(parents=True, exist_ok=True)
-    columns = (records[key].tolist() for key in ("seat", "forfeiter", "ending", "scores", "rewards"))
-    games = zip(deal_seeds(seed, records["deal"]).tolist(), *played[3:], *columns, strict=True)
-    for name, (dealt, actions, movers, digest, own, forfeiter, *result) in zip(names, games, strict=True):
+    writer = brief_writer(game)
+    rows = played.records[["deal", "seat", "forfeiter", "ending"]].tolist()
+    scores, rewards = played.records["scores"].tolist(), played.records["rewards"].tolist()
+    seeds = deal_seeds(seed, played.records["deal"]).tolist()
+    for row, (deal, own, forfeiter, ending) in enumerate(rows):
+        actions, movers, digest = played.transcripts[row]
+        players = [played.a if seat == own else played.b for seat in range(game.seats)]
         if full:
             from spin_env.replays.replay import Replay  # which brings pydantic
 
-            text = Replay.record(game, dealt, actions, seatings[own], forfeiter != NOBODY).to_json()
+            text = Replay.record(game, seeds[row], actions, players, forfeiter != NOBODY).to_json()
         else:
-            moves = [*zip(movers, actions, strict=True), *[(forfeiter, FORFEITS)] * (forfeiter != NOBODY)]
-            text = writer.text(dealt, seatings[own], moves, result_of(game, *result), digest)
-        _write(folder, name, text)
+            moves = list(zip(movers, actions, strict=True))
+            if forfeiter != NOBODY:
+                moves.append((forfeiter, FORFEITS))
+            result = result_of(game, ending, scores[row], rewards[row])
+            text = writer.text(seeds[row], players, moves, result, digest)
+        _write(folder, f"{match}_deal{deal:05}_seat{own}.json", text)
 
 
 def _write(folder: Path, name: str, text: str) -> None:

@@ -32,11 +32,13 @@ def record_dtype(seats: int, measures: Iterable[str]) -> np.dtype[Any]:
 
 def results_for(seats: Ints, merit: Records, forfeiters: Ints) -> Ints:
     """A wins if it is ahead of more Bs than are ahead of it. A forfeit loses, whatever the merits."""
+    count = merit.shape[1]
     own = np.take_along_axis(merit, seats[:, None], axis=1)
+    ahead = np.sign(own - merit).astype(np.int64)  # of each seat: 1, 0 for a tie, or -1
     # Of three seats, a tie puts each ahead of the next. Ties for first are the commoner, so sharing
     # places would give equal agents more than half the points. Of two seats, a tie stays a tie.
-    count = merit.shape[1]
-    onward = (np.arange(count) - seats[:, None]) % count
-    ahead = np.where(own == merit, np.sign(count - 2 * onward) * (onward > 0), np.sign(own - merit))
-    by_merit = DRAW + np.sign(ahead.sum(axis=1)).astype(np.int64)
+    steps_on = (np.arange(count) - seats[:, None]) % count
+    steps_back = (count - steps_on) % count
+    ahead = np.where(ahead == 0, np.sign(steps_back - steps_on), ahead)
+    by_merit = DRAW + np.sign(ahead.sum(axis=1))
     return np.where(forfeiters == NOBODY, by_merit, np.where(forfeiters == seats, LOSS, WIN))

@@ -13,8 +13,7 @@ from spin_env.agents.users.referee import MOVE_SECONDS
 from spin_env.core.errors import SpinError, say
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.deal_file import ANOTHER_FOLDER, DealFile
-from spin_env.experiments.evaluation.arena.large_lineup import LargeLineup
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.matches import progress_bar
 from spin_env.experiments.evaluation.arena.recording import save_replays
 from spin_env.experiments.evaluation.arena.sessions import Session, plan_sessions
@@ -45,7 +44,7 @@ class Runner(NamedTuple):
     progress: bool = False
 
     def lineup(self, game: Game) -> Lineup:
-        return LargeLineup(game, self.move_seconds, copied=leaves_process(self.workers, self.scheduler))
+        return Lineup(game, self.move_seconds, copied=leaves_process(self.workers, self.scheduler))
 
     def complete(self, jobs: Iterable[Job], folder: Path) -> None:
         """Play what the jobs' files lack, and keep other runs out of their folder meanwhile."""

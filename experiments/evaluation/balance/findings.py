@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.records import DRAW, WIN
-from spin_env.experiments.evaluation.balance.games_file import FORFEIT, GamesFile, Outcome
+from spin_env.experiments.evaluation.balance.games_file import FORFEIT, GamesFile, KeptGame
 from spin_env.experiments.evaluation.balance.study import Contest, Seating, Study, Trial
 from spin_env.experiments.evaluation.statistics.intervals import BOX_PERCENTILES, Mean
 from spin_env.games.duel.cards.crates import RANDOM
@@ -88,11 +88,11 @@ def _card(trial: Trial, study: Study, files: Files) -> dict[str, Any]:
     }
 
 
-def _outcomes(contest: Contest, files: Files) -> list[list[Outcome]]:
+def _outcomes(contest: Contest, files: Files) -> list[list[KeptGame]]:
     return [files[seating].outcomes(contest.deals) for seating in contest.seatings]
 
 
-def _score(outcomes: list[list[Outcome]]) -> dict[str, Any]:
+def _score(outcomes: list[list[KeptGame]]) -> dict[str, Any]:
     """The first crate's score. A crate against itself has exactly half, as it takes both sides."""
     if len(outcomes) == 1:
         return {"score": 0.5, "score_ci": [0.5, 0.5]}

@@ -12,10 +12,17 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
-from spin_env.experiments.evaluation.arena.deal_file import Deal, DealFile, lasting_provenance
+from spin_env.experiments.evaluation.arena.deal_file import (
+    Deal,
+    DealFile,
+    fingerprints_of,
+    lasting_provenance,
+)
+from spin_env.experiments.evaluation.arena.lineup import Contestant
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.records import LOSS, WIN
-from spin_env.experiments.evaluation.arena.sessions import Played, deal_seeds
+from spin_env.experiments.evaluation.arena.sessions import Played
+from spin_env.experiments.evaluation.arena.side_by_side import deal_seeds
 from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS
@@ -24,7 +31,7 @@ from spin_env.games.duel.game import Duel
 FORFEIT = Duel.endings.index("forfeit")
 
 
-class Outcome(Schema):
+class KeptGame(Schema):
     """One game."""
 
     result: int = Field(ge=LOSS, le=WIN)  # for seat 0
@@ -38,30 +45,31 @@ class Outcome(Schema):
         return int(self.cards[seat], 16) >> card & 1
 
 
-class GamesFile(DealFile[Outcome]):
+class GamesFile(DealFile[KeptGame]):
     """Named after all that decides its games, so an edited card, crate or agent inherits none."""
 
     FORMAT = ("spin-env-balance-games", 2)
     NEEDS_ACTIONS = True
-    line = Deal[Outcome]
+    line = Deal[KeptGame]
 
-    def __init__(self, folder: Path, game: Duel, seed: int, fingerprint: Mapping[str, str | None]) -> None:
-        (self.agent,) = fingerprint
-        name = short_hash(lasting_provenance(game, seed) | {"agent": fingerprint})
-        super().__init__(folder / f"{name}.jsonl", game, seed, fingerprint)
+    def __init__(self, folder: Path, game: Duel, seed: int, agents: Mapping[str, Contestant]) -> None:
+        (self.agent,) = agents
+        name = short_hash(lasting_provenance(game, seed) | {"agent": fingerprints_of(agents)})
+        super().__init__(folder / f"{name}.jsonl", game, seed, agents)
         self.version_1 = self.path.with_suffix(".json")
 
-    def outcomes(self, deals: int) -> list[Outcome]:
+    def outcomes(self, deals: int) -> list[KeptGame]:
         return [game for deal in self.deals(self.agent, self.agent, deals) for game in deal.games]
 
     def entries(self, played: Played) -> Iterator[dict[str, Any]]:
         records = played.records
         results = np.where(records["seat"] == 0, records["result"], WIN - records["result"])
-        cards = cards_played(self.game, deal_seeds(self.seed, records["deal"]), played.actions)
+        actions = [transcript.actions for transcript in played.transcripts]
+        cards = cards_played(self.game, deal_seeds(self.seed, records["deal"]), actions)
         columns = (results.tolist(), records["ending"].tolist(), records["moves"].sum(axis=1).tolist())
         return _entries(*columns, ([f"{bits:x}" for bits in both] for both in cards), records["cause"])
 
-    def cause(self, game: Outcome) -> str:
+    def cause(self, game: KeptGame) -> str:
         return game.cause
 
     def create(self, lines: Iterable[str] = ()) -> None:
@@ -74,7 +82,7 @@ class GamesFile(DealFile[Outcome]):
 
 def _entries(*columns: Iterable[Any]) -> Iterator[dict[str, Any]]:
     for row in zip(*columns, strict=True):
-        yield {key: value for key, value in zip(Outcome.model_fields, row, strict=True) if value != ""}
+        yield {key: value for key, value in zip(KeptGame.model_fields, row, strict=True) if value != ""}
 
 
 def _read_version_1(path: Path) -> list[dict[str, Any]]:
@@ -85,7 +93,7 @@ def _read_version_1(path: Path) -> list[dict[str, Any]]:
         causes = [old["first_forfeit"] if ending == FORFEIT else "" for ending in old["endings"]]
         games = list(_entries(old["results"], old["endings"], old["moves"], cards, causes))
         for game in games:
-            parse(Outcome, game, "a game")
+            parse(KeptGame, game, "a game")
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise SpinError(f"{path} is damaged ({error}); delete it to play its games again") from None
     return games

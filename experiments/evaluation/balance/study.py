@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spin_env.core.errors import SpinError
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.lineup import Contestant, Lineup
 from spin_env.experiments.evaluation.arena.resuming import Job, Runner
 from spin_env.experiments.evaluation.balance.games_file import GamesFile
 from spin_env.games.duel.cards.card_sets import own_cards
@@ -70,16 +70,16 @@ class Study:
                 deals[seating] = max(contest.deals, deals.get(seating, 0))
         return deals
 
-    def files(self, folder: Path, fingerprint: str | None) -> dict[Seating, GamesFile]:
+    def files(self, folder: Path, agent: Contestant) -> dict[Seating, GamesFile]:
         files = {}
         for seating in self.deals_by_seating():
             game = Duel(**{**self.game.options, "crates": [dict(crate) or RANDOM for crate in seating]})
-            files[seating] = GamesFile(folder / "games", game, self.seed, {self.agent: fingerprint})
+            files[seating] = GamesFile(folder / "games", game, self.seed, {self.agent: agent})
         return files
 
     def play(self, lineup: Lineup, folder: Path, runner: Runner) -> dict[Seating, GamesFile]:
         """The games of each seating: those already in the folder, and the rest, played now."""
-        files = self.files(folder, lineup.fingerprint(self.agent))
+        files = self.files(folder, lineup.contestants[self.agent])
         jobs = [
             Job(files[seating], lineup.for_game(files[seating].game), self.agent, self.agent, deals)
             for seating, deals in self.deals_by_seating().items()

@@ -2,14 +2,16 @@
 
 import json
 import tomllib
+from collections.abc import Mapping
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from spin_env.agents.identity import Origin
 from spin_env.core.errors import SpinError, one_of
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
-from spin_env.experiments.evaluation.ratings.plans import ANCHOR, Plan, pairings_of
+from spin_env.experiments.evaluation.arena.lineup import Lineup
+from spin_env.experiments.evaluation.ratings.schedule import ANCHOR, Schedule, pairings_of
 from spin_env.files.schema import Schema, parse
 from spin_env.games import make_game
 
@@ -82,16 +84,15 @@ def ladder_for(game: Game, name: str | None = None) -> Ladder:
     return ladder
 
 
-def gauntlet(lineup: Lineup, entrant: str, ladder: Ladder) -> Plan:
+def gauntlet(lineup: Lineup, entrant: str, ladder: Ladder, elo: Mapping[str, float]) -> Schedule:
     """The entrant always comes first in a pairing, so that its name has no bearing on its games."""
-    elo = ladder.pinned_elo()
     rungs = list(enumerate(ladder.rungs, 1))
     pairings = [pairing for i, rung in rungs for pairing in pairings_of(lineup.game, 0, i, rung.games)]
     pinned = {i: elo[rung.agent] for i, rung in rungs}
-    return Plan(lineup, [entrant, *_entered(lineup, ladder)], pairings, ladder.seed, pinned, ladder.name)
+    return Schedule(lineup, [entrant, *_entered(lineup, ladder)], pairings, ladder.seed, pinned, ladder.name)
 
 
-def rungs_round_robin(lineup: Lineup, ladder: Ladder) -> Plan:
+def rungs_round_robin(lineup: Lineup, ladder: Ladder) -> Schedule:
     """Where the rungs' ratings come from. Those of an older ladder keep theirs, and meet only new rungs."""
     kept = all_ladders()[ladder.extends].pinned_elo() if ladder.extends else {ANCHOR: 0.0}
     pairings = [
@@ -101,13 +102,13 @@ def rungs_round_robin(lineup: Lineup, ladder: Ladder) -> Plan:
         for pairing in pairings_of(lineup.game, i, j, min(one.games, other.games))
     ]
     pinned = {ladder.agents.index(agent): elo for agent, elo in kept.items()}
-    return Plan(lineup, _entered(lineup, ladder), pairings, ladder.seed, pinned)
+    return Schedule(lineup, _entered(lineup, ladder), pairings, ladder.seed, pinned)
 
 
 def _entered(lineup: Lineup, ladder: Ladder) -> list[str]:
     """A rung named `champion` would become another agent, and keep its rating."""
     for rung in ladder.agents:
-        if (name := lineup.agent(rung).name) != rung or lineup.fingerprint(name) != "":
+        if lineup.enter(rung) != rung or lineup.contestants[rung].identity.origin is not Origin.BUILT_IN:
             raise SpinError(
                 f"{ladder.name}: a rung is a built-in agent with its version, which {rung} is not"
             )

@@ -15,7 +15,7 @@ from spin_env.core.records import Records
 from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.tally import Tally, counts_of, deal_points
-from spin_env.experiments.evaluation.ratings.plans import Plan
+from spin_env.experiments.evaluation.ratings.schedule import Schedule
 from spin_env.experiments.evaluation.statistics.intervals import Mean, Numbers, elo_of
 from spin_env.experiments.evaluation.statistics.ratings import Meeting, cycles, disagreement, fit_ratings
 
@@ -48,20 +48,22 @@ class Totals:
 
 
 class Standings:
-    """Entrants are numbered as in the plan. It keeps a byte of each deal, and no games."""
+    """Entrants are numbered as in the schedule. It keeps a byte of each deal, and no games."""
 
-    def __init__(self, plan: Plan, records: Iterable[Records], progress: bool = False) -> None:
-        self.game = game = plan.lineup.game
-        self.seed, self.pinned, self.ladder = plan.seed, plan.pinned, plan.ladder
-        self.names = list(plan.entrants)
+    def __init__(self, schedule: Schedule, records: Iterable[Records], progress: bool = False) -> None:
+        self.game = game = schedule.lineup.game
+        self.seed, self.pinned, self.ladder = schedule.seed, schedule.pinned, schedule.ladder
+        self.names = list(schedule.entrants)
         if self.names.count(self.names[0]) > 1:  # a rung that runs the gauntlet meets itself
             self.names[0] += " (entrant)"
         self.totals = [Totals(game) for _ in self.names]
-        self.games = game.seats * sum(pairing.deals for pairing in plan.pairings)
+        self.games = game.seats * sum(pairing.deals for pairing in schedule.pairings)
         self._pairings = []  # as compressed JSON, since 300 agents make up to 90,000 of them
         self._most = WIN * game.seats
         self._meetings: dict[tuple[int, int], Meeting] = {}
-        counted = tqdm(plan.pairings, "Counting", leave=False, disable=not progress, delay=2, unit="pairing")
+        counted = tqdm(
+            schedule.pairings, "Counting", leave=False, disable=not progress, delay=2, unit="pairing"
+        )
         for (a, b, _), games in zip(counted, records, strict=True):
             tally = Tally(game, self.names[a], self.names[b])
             tally.add(games)
@@ -71,7 +73,9 @@ class Standings:
             self._meetings[a, b] = Meeting(a, b, deal_points(games, game.seats).astype(np.uint8))
         self.figures = list(tally.figures)
         meetings = list(self._meetings.values())
-        self.ratings = fit_ratings(meetings, plan.pinned, plan.seed, out_of=self._most, progress=progress)
+        self.ratings = fit_ratings(
+            meetings, schedule.pinned, schedule.seed, out_of=self._most, progress=progress
+        )
         self.ranking = sorted(range(len(self.names)), key=lambda entrant: -self.ratings.elo[entrant])
         # Of the row against the column, or NaN if they never met.
         self.scores = np.full((len(self.names), len(self.names)), np.nan)

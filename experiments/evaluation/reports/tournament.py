@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from spin_env.core.version import VERSION
-from spin_env.experiments.evaluation.ratings.plans import ANCHOR
+from spin_env.experiments.evaluation.ratings.schedule import ANCHOR
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.reports import plots
 from spin_env.experiments.evaluation.reports.formatting import forfeit_note, printable, span

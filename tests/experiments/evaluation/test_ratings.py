@@ -4,7 +4,6 @@ import dataclasses
 import pickle
 import shutil
 import sys
-import weakref
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,6 @@ import pytest
 import spin_env
 from spin_env.agents import built_in
 from spin_env.core.errors import SpinError
-from spin_env.experiments.evaluation.arena import large_lineup
 from spin_env.experiments.evaluation.ratings.results_file import ResultsFile
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena.support import deals_in, run_json, use_small_ladder
@@ -86,19 +84,6 @@ def test_a_checkpoint_replaced_during_a_run_changes_nothing_and_cannot_resume_it
     assert spin_env.tournament(agents, games=8, workers=1, out="cup").ratings == expected.ratings
     with pytest.raises(SpinError, match=r"live\.safetensors has changed"):
         spin_env.tournament(agents, games=8, out="cup")
-
-
-def test_networks_wait_on_disk_and_play_as_they_were_entered(monkeypatch):
-    files = [shutil.copy(NETWORKS / f"duel-{name}-v0.safetensors", ".") for name in ("rookie", "resident")]
-    expected = spin_env.tournament(files, games=4, workers=1)
-    monkeypatch.setattr(large_lineup, "IN_MEMORY", 1)
-    assert spin_env.tournament(files, games=4, workers=1).ratings == expected.ratings
-    with large_lineup.LargeLineup(make_game("duel"), None, copied=False) as lineup:
-        first, content = weakref.ref(lineup.agent(files[0])), lineup.fingerprint(files[0])
-        lineup.enter(files[1])
-        assert first() is None
-        Path(files[0]).unlink()
-        assert lineup.fingerprint(files[0]) == content
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from spin_env.agents.scripted import ScriptedAgent
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.core.stream import derive_many
-from spin_env.experiments.evaluation.arena import sessions
 from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.evaluation.arena.records import DRAW, LOSS, NOBODY, WIN, results_for
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses
@@ -122,7 +122,7 @@ def test_games_depend_on_the_seed_and_not_on_their_neighbours(monkeypatch):
 
     together = games(seed=1)
     assert games(seed=2) != together
-    monkeypatch.setattr(sessions, "_deals_at_once", lambda agent: 2)
+    monkeypatch.setattr(ScriptedAgent, "deals_at_once", 2)
     assert games(seed=1) == together
 
 
@@ -199,11 +199,11 @@ def test_a_sequential_test_stops_at_the_same_deal_however_the_work_is_cut(monkey
     def decide():
         return play("heuristic", "random", 10_000, sprt=Hypotheses(0, 100)).summary()
 
-    monkeypatch.setattr(sessions, "_deals_at_once", lambda agent: 40)
+    monkeypatch.setattr(ScriptedAgent, "deals_at_once", 40)
     summary = decide()
     assert summary["sprt"]["accepted"] == "H1"
     assert summary["games"] < 40
-    monkeypatch.setattr(sessions, "_deals_at_once", lambda agent: 3)
+    monkeypatch.setattr(ScriptedAgent, "deals_at_once", 3)
     assert decide() == summary
 
 

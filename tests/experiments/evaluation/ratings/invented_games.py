@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from spin_env.experiments.evaluation.arena.records import LOSS, NOBODY, WIN, record_dtype
-from spin_env.experiments.evaluation.ratings.plans import Plan, pairings_of
+from spin_env.experiments.evaluation.ratings.schedule import Schedule, pairings_of
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.statistics.intervals import score_of
 from spin_env.games import make_game
@@ -30,5 +30,5 @@ def invented_standings(names, lead, games, rungs=None, game="duel"):
         played["forfeiter"], played["seconds"] = NOBODY, 0.01 * (1 + np.array([a, b]))
         return played
 
-    plan = Plan(SimpleNamespace(game=game), names, pairings, 0, pinned, "a-ladder" if rungs else None)
-    return Standings(plan, (records(*pairing) for pairing in pairings))
+    schedule = Schedule(SimpleNamespace(game=game), names, pairings, 0, pinned, "a-ladder" if rungs else None)
+    return Standings(schedule, (records(*pairing) for pairing in pairings))

@@ -7,8 +7,8 @@ import pytest
 from spin_env.core.errors import SpinError
 from spin_env.experiments.evaluation.arena import workers
 from spin_env.experiments.evaluation.arena.resuming import Runner
-from spin_env.experiments.evaluation.ratings.plans import round_robin
 from spin_env.experiments.evaluation.ratings.results_file import ResultsFile
+from spin_env.experiments.evaluation.ratings.schedule import round_robin
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena.support import deals_in, lines_of
@@ -19,8 +19,8 @@ SAMPLE = Path(__file__).parents[3] / "samples" / "results-v1.jsonl"
 def tournament(folder, agents=("heuristic", "greedy"), games=8, seed=0, game="duel", **options):
     runner = Runner(workers=1)
     with runner.lineup(make_game(game, **options)) as lineup:
-        plan = round_robin(lineup, [lineup.enter(agent) for agent in agents], games, seed)
-        return Standings(plan, plan.play(folder, runner)).summary()
+        schedule = round_robin(lineup, [lineup.enter(agent) for agent in agents], games, seed)
+        return Standings(schedule, schedule.play(folder, runner)).summary()
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.records import LOSS, WIN
 from spin_env.experiments.evaluation.arena.resuming import Runner
-from spin_env.experiments.evaluation.ratings.plans import round_robin
+from spin_env.experiments.evaluation.ratings.schedule import round_robin
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.reports import tournament as report
 from spin_env.experiments.evaluation.reports.results import TournamentResult
@@ -34,13 +34,14 @@ class Page(HTMLParser):
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    plan = round_robin(Lineup(make_game("duel")), ["heuristic-v0", "greedy-v0"], 20, seed=0)
-    return plan, list(plan.play(tmp_path_factory.mktemp("played"), Runner(workers=1)))
+    lineup = Lineup(make_game("duel"))
+    schedule = round_robin(lineup, [lineup.enter("heuristic"), lineup.enter("greedy")], 20, seed=0)
+    return schedule, list(schedule.play(tmp_path_factory.mktemp("played"), Runner(workers=1)))
 
 
 def test_names_stay_text_in_a_self_contained_page(played):
-    plan, games = played
-    page = Page(report.to_html(Standings(replace(plan, entrants=NAMES), games)))
+    schedule, games = played
+    page = Page(report.to_html(Standings(replace(schedule, entrants=NAMES), games)))
     assert "script" not in page.tags
     assert page.tags.count("svg") == 2 * 4  # wide and narrow
     assert all(link.startswith("#") for link in page.links)
@@ -58,8 +59,8 @@ def test_names_stay_text_in_a_self_contained_page(played):
 
 
 def test_names_stay_text_in_the_csv_and_the_terminal(played):
-    plan, games = played
-    standings = Standings(replace(plan, entrants=NAMES), games)
+    schedule, games = played
+    standings = Standings(replace(schedule, entrants=NAMES), games)
     rows = list(csv.DictReader(io.StringIO(report.to_csv(standings).removeprefix("\ufeff"))))
     assert [row["agent"] for row in rows] == [NAMES[1], "'" + NAMES[0], "夜\\x1b[2J"]
     assert [float(row["elo"]) for row in rows] == pytest.approx(sorted(standings.ratings.elo)[::-1], abs=0.05)
@@ -71,21 +72,21 @@ def test_names_stay_text_in_the_csv_and_the_terminal(played):
 
 
 def test_results_by_seat_credit_each_side_with_its_own_seat(played):
-    plan, games = played
+    schedule, games = played
     games = [records.copy() for records in games]
     for records in games:
         records["result"] = np.where(records["seat"] == 0, WIN, LOSS)
-    texts = Page(report.to_html(Standings(plan, games))).texts
+    texts = Page(report.to_html(Standings(schedule, games))).texts
     assert [text for text in texts if text.count(" / ") == 2][1:] == ["20 / 0 / 0", "0 / 0 / 20"] * 3
 
 
 @pytest.mark.parametrize(("swept", "significant"), [(20, True), (11, False)])
 def test_a_non_transitive_triple_is_pointed_out(played, swept, significant):
-    plan, games = played
+    schedule, games = played
     games = [records.copy() for records in games]
     for records, (first, rest) in zip(games, [(WIN, LOSS), (LOSS, WIN), (WIN, LOSS)], strict=True):
         records["result"] = np.where(np.arange(20) < swept, first, rest)
-    standings = Standings(plan, games)
+    standings = Standings(schedule, games)
     agents = ["greedy-v0", "heuristic-v0", "random-v0"]
     assert standings.summary()["non_transitive"] == [
         {"agents": agents, "scores": [swept / 20] * 3, "significant": significant}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Records
-from spin_env.experiments.evaluation.arena.loaded_agents import Lineup
+from spin_env.experiments.evaluation.arena.lineup import Contestant, Lineup
 from spin_env.experiments.evaluation.arena.matches import deals_for
 from spin_env.experiments.evaluation.arena.resuming import Job, Runner
 from spin_env.experiments.evaluation.ratings.results_file import ResultsFile
@@ -27,7 +27,7 @@ class Pairing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
     lineup: Lineup
     entrants: Sequence[str]  # their names in the lineup
     pairings: Sequence[Pairing]
@@ -35,17 +35,13 @@ class Plan:
     pinned: Mapping[int, float]  # the Elo of entrants that set the scale
     ladder: str | None = None  # its name, in a gauntlet; entrant 0 is then the one being placed
 
-    def fingerprints(self) -> dict[str, str | None]:
-        """What tells each entrant from another of its name: its content, and its spec if that differs."""
-        found = {}
-        for name in self.entrants:
-            spec, content = self.lineup.agent(name).name, self.lineup.fingerprint(name)
-            found[name] = content if content is None or spec == name else f"{spec} {content}".rstrip()
-        return found
+    @property
+    def contestants(self) -> dict[str, Contestant]:
+        return {name: self.lineup.contestants[name] for name in self.entrants}
 
     def play(self, folder: Path, runner: Runner) -> Iterator[Records]:
         """The games of each pairing: those already in the folder's results file, and the rest, played now."""
-        file = ResultsFile(folder / RESULTS_FILE, self.lineup.game, self.seed, self.fingerprints())
+        file = ResultsFile(folder / RESULTS_FILE, self.lineup.game, self.seed, self.contestants)
         named = [(self.entrants[a], self.entrants[b], deals) for a, b, deals in self.pairings]
         runner.complete((Job(file, self.lineup, *pairing) for pairing in named), folder)
         return (file.records(*pairing) for pairing in named)
@@ -59,14 +55,14 @@ def pairings_of(game: Game, first: int, second: int, games: int) -> list[Pairing
     return [Pairing(first, second, deals), Pairing(second, first, deals)]
 
 
-def round_robin(lineup: Lineup, names: Sequence[str], games: int, seed: int) -> Plan:
+def round_robin(lineup: Lineup, names: Sequence[str], games: int, seed: int) -> Schedule:
     """Everyone against everyone, the anchor included. The order of `names` makes no difference."""
     for name in names:
         if names.count(name) > 1:
             raise SpinError(f"{name} is entered twice; to play it against itself, use a match")
-    entrants = sorted({*names, lineup.agent(ANCHOR).name})
+    entrants = sorted({*names, lineup.enter(ANCHOR)})
     if len(entrants) < 2:
         raise SpinError(f"a tournament needs an agent besides {ANCHOR}")
     pairs = combinations(range(len(entrants)), 2)
     pairings = [pairing for pair in pairs for pairing in pairings_of(lineup.game, *pair, games)]
-    return Plan(lineup, entrants, pairings, seed, {entrants.index(ANCHOR): 0.0})
+    return Schedule(lineup, entrants, pairings, seed, {entrants.index(ANCHOR): 0.0})

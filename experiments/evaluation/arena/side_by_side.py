@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,13 @@ def deal_seeds(seed: int, deals: Ints) -> Ints:
     return derive_many(derive_many(seed, _DEALS), deals)
 
 
-class Tables:
+class Transcript(NamedTuple):
+    actions: list[int]
+    movers: list[int]  # the seat that took each
+    digest: str  # of the table at the end
+
+
+class SideBySide:
     """Each deal once for every seat of A's. Side 0 is A, and side 1 is B."""
 
     def __init__(
@@ -68,13 +75,14 @@ class Tables:
         if self._turns is not None:
             self._turns.append(np.stack([rows, actions, movers[rows]])[:, moved])
 
-    def transcripts(self) -> tuple[list[list[int]], list[list[int]], list[str]]:
-        """Each game's actions, the seats that took them, and the digest of its last table."""
-        rows, *columns = np.concatenate(self._turns or [], axis=1)
-        order, ends = np.argsort(rows, kind="stable"), [0, *self.moves.sum(axis=0).cumsum().tolist()]
-        in_order = (column[order].tolist() for column in columns)
-        actions, movers = ([column[start:end] for start, end in pairwise(ends)] for column in in_order)
-        return actions, movers, digests(self.stack)
+    def transcripts(self) -> list[Transcript]:
+        turns = np.concatenate(self._turns or [], axis=1)
+        _, actions, movers = turns[:, np.argsort(turns[0], kind="stable")].tolist()  # game by game
+        bounds = pairwise([0, *self.moves.sum(axis=0).cumsum().tolist()])
+        return [
+            Transcript(actions[start:end], movers[start:end], digest)
+            for (start, end), digest in zip(bounds, digests(self.stack), strict=True)
+        ]
 
     def records(self) -> Records:
         states = self.stack.states
