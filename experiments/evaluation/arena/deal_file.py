@@ -76,6 +76,7 @@ class DealFile(ABC, Generic[Entry]):
 
     FORMAT: ClassVar[tuple[str, int]]  # its name and version
     NEEDS_ACTIONS = False
+    FIXED_SEATS = False  # whether A stays in seat 0
     line: type[Deal[Entry]]
 
     def __init__(self, path: Path, game: Game, seed: int, contestants: Mapping[str, Contestant]) -> None:

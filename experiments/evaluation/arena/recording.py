@@ -30,8 +30,8 @@ def save_replays(folder: Path, game: Game, seed: int, played: Played, full: bool
     scores, rewards = played.records["scores"].tolist(), played.records["rewards"].tolist()
     seeds = deal_seeds(seed, played.records["deal"]).tolist()
     for row, (deal, own, forfeiter, ending) in enumerate(rows):
-        actions, movers, digest = played.transcripts[row]
-        players = [played.a if seat == own else played.b for seat in range(game.seats)]
+        actions, movers, digest, seat_of_a = played.transcripts[row]
+        players = [played.a if seat == seat_of_a else played.b for seat in range(game.seats)]
         if full:
             from spin_env.replays.replay import Replay  # which brings pydantic
 

@@ -32,6 +32,12 @@ class Job(NamedTuple):
     def missing(self) -> list[int]:
         return self.file.missing(self.a, self.b, self.deals)
 
+    def sessions(self, deals: Iterable[int], recorded: bool = False) -> Iterator[Session]:
+        file = self.file
+        fixed = file.FIXED_SEATS and self.a != self.b  # against itself, as in the games of earlier releases
+        for session in plan_sessions(self.lineup, self.a, self.b, file.seed, deals):
+            yield session._replace(keep_actions=file.NEEDS_ACTIONS or recorded, fixed_seats=fixed)
+
 
 class Runner(NamedTuple):
     """Where and how games are played."""
@@ -74,8 +80,7 @@ class Runner(NamedTuple):
 
         def sessions() -> Iterator[Session]:
             for job in filter(Job.missing, jobs):
-                actions = job.file.NEEDS_ACTIONS or self.record is not None
-                for session in plan_sessions(job.lineup, job.a, job.b, job.file.seed, job.missing(), actions):
+                for session in job.sessions(job.missing(), self.record is not None):
                     owed.append(job.file)
                     yield session
 

@@ -19,6 +19,7 @@ class Session(NamedTuple):
     seed: int
     deals: tuple[int, ...]
     keep_actions: bool = False
+    fixed_seats: bool = False  # A stays in seat 0
 
     def for_a_worker(self) -> "Session | None":
         """This session with its agents as content, or None if it has to be played in this process."""
@@ -51,8 +52,9 @@ def plan_sessions(
 
 def play_session(session: Session) -> Played:
     """Play all of a session's games. This is what workers run."""
-    lineup, a, b, seed, deals, keep_actions = session
-    games = SideBySide(lineup.game, (lineup.agent(a), lineup.agent(b)), seed, deals, keep_actions)
+    lineup, a, b, seed, deals, keep_actions, fixed_seats = session
+    sides = lineup.agent(a), lineup.agent(b)
+    games = SideBySide(lineup.game, sides, seed, deals, keep_actions, fixed_seats)
     with one_thread():
         games.play()
     return Played(a, b, games.records(), games.transcripts() if keep_actions else [])

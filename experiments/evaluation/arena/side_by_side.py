@@ -29,17 +29,28 @@ class Transcript(NamedTuple):
     actions: list[int]
     movers: list[int]  # the seat that took each
     digest: str  # of the table at the end
+    seat_of_a: int
 
 
 class SideBySide:
-    """Each deal once for every seat of A's. Side 0 is A, and side 1 is B."""
+    """Each deal once for every seat of A's. Side 0 is A, and side 1 is B.
+
+    With `fixed_seats`, A plays seat 0 in all of them, while the records still count for each seat in turn.
+    """
 
     def __init__(
-        self, game: Game, sides: Sequence[Agent], seed: int, deals: Sequence[int], keep_moves: bool
+        self,
+        game: Game,
+        sides: Sequence[Agent],
+        seed: int,
+        deals: Sequence[int],
+        keep_moves: bool,
+        fixed_seats: bool,
     ) -> None:
         self.game, self.sides = game, sides
         self.deals = np.repeat(np.array(deals, np.int64), game.seats)
         self.seats = np.tile(np.arange(game.seats, dtype=np.int64), len(deals))
+        self.seats_of_a = np.zeros_like(self.seats) if fixed_seats else self.seats
         history = any(agent.needs_referee for agent in sides)
         self.stack = Stack.deal(game, deal_seeds(seed, self.deals), history=history)
         self.decision_seeds = derive_many(derive_many(derive_many(seed, _DECISIONS), self.deals), self.seats)
@@ -59,7 +70,7 @@ class SideBySide:
     def _move(self, side: int, agent: Agent) -> None:
         """Make one move in every game that is waiting for this side."""
         stack, movers = self.stack, self.stack.to_move
-        rows = np.flatnonzero(stack.running & ((movers != self.seats) == side))
+        rows = np.flatnonzero(stack.running & ((movers != self.seats_of_a) == side))
         if not len(rows):
             return
         seeds = derive_many(self.decision_seeds[rows], self.moves[0, rows] + self.moves[1, rows])
@@ -78,10 +89,11 @@ class SideBySide:
     def transcripts(self) -> list[Transcript]:
         turns = np.concatenate(self._turns or [], axis=1)
         _, actions, movers = turns[:, np.argsort(turns[0], kind="stable")].tolist()  # game by game
+        seats = self.seats_of_a.tolist()
         bounds = pairwise([0, *self.moves.sum(axis=0).cumsum().tolist()])
         return [
-            Transcript(actions[start:end], movers[start:end], digest)
-            for (start, end), digest in zip(bounds, digests(self.stack), strict=True)
+            Transcript(actions[start:end], movers[start:end], digest, seat)
+            for (start, end), digest, seat in zip(bounds, digests(self.stack), seats, strict=True)
         ]
 
     def records(self) -> Records:

@@ -50,16 +50,18 @@ class GamesFile(DealFile[KeptGame]):
 
     FORMAT = ("spin-env-balance-games", 2)
     NEEDS_ACTIONS = True
+    FIXED_SEATS = True
     line = Deal[KeptGame]
 
     def __init__(self, folder: Path, game: Duel, seed: int, agents: Mapping[str, Contestant]) -> None:
-        (self.agent,) = agents
+        """`agents` has the players of seats 0 and 1, in that order, or one that plays both."""
+        self.a, self.b = next(iter(agents)), list(agents)[-1]
         name = short_hash(lasting_provenance(game, seed) | {"agent": fingerprints_of(agents)})
         super().__init__(folder / f"{name}.jsonl", game, seed, agents)
         self.version_1 = self.path.with_suffix(".json")
 
     def outcomes(self, deals: int) -> list[KeptGame]:
-        return [game for deal in self.deals(self.agent, self.agent, deals) for game in deal.games]
+        return [game for deal in self.deals(self.a, self.b, deals) for game in deal.games]
 
     def entries(self, played: Played) -> Iterator[dict[str, Any]]:
         records = played.records
@@ -76,7 +78,7 @@ class GamesFile(DealFile[KeptGame]):
         """Start with the games of version 1, which had a JSON object of columns, if there are any."""
         if self.version_1.exists():
             games = _read_version_1(self.version_1)
-            lines = self.lines_for(self.agent, self.agent, range(len(games) // Duel.seats), games)
+            lines = self.lines_for(self.a, self.b, range(len(games) // Duel.seats), games)
         super().create(lines)
 
 
