@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+import platformdirs
 
 from spin_env.core.errors import SpinError
 from spin_env.files.writing import write_atomically
@@ -31,8 +32,7 @@ def store(key: str, code: bytes) -> None:
 
 
 def _path(key: str) -> Path:
-    root = os.environ.get("SPIN_ENV_CACHE") or Path(
-        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spin-env"
-    )
+    root = os.environ.get("SPIN_ENV_CACHE") or platformdirs.user_cache_dir("spin-env", appauthor=False)
     tools = (sys.version, numba.__version__, np.__version__, numba.config.OPT, bool(numba.config.BOUNDSCHECK))
-    return Path(root, hashlib.sha256(repr((key, tools)).encode()).hexdigest()[:32])
+    name = hashlib.sha256(repr((key, tools)).encode()).hexdigest()[:32]
+    return Path(root, name).expanduser()  # which raises if there is no home
