@@ -2,12 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from types import ModuleType
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from spin_env.agents.tactics import NEWEST, tactics_for
+from spin_env.agents.tactics import NEWEST, Tactics, tactics_for
 from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
@@ -21,7 +20,7 @@ Made = TypeVar("Made")
 @functools.lru_cache(CARD_SETS_KEPT)
 def encoding_for(game: Game, inputs: str = NEWEST) -> Encoding:
     """`inputs` is a version of the game's tactics. Where that describes no cards, all is plain."""
-    describe_cards = getattr(tactics_for(game, inputs), "encoding", None)
+    describe_cards = tactics_for(game, inputs).encoding
     return describe_cards(game) if describe_cards else Encoding(game.observation_size, game.action_count)
 
 
@@ -56,7 +55,7 @@ def list_choices(game: Game, states: Records, rows: Ints, most: int, inputs: str
 
 
 @functools.cache
-def _choice_loop(tactics: ModuleType) -> Callable[..., int]:
+def _choice_loop(tactics: Tactics) -> Callable[..., int]:
     @kernel
     def list_all(
         states: Records,

@@ -24,7 +24,7 @@ def new_network(game: Game, sizes: Sizes, seed: int, inputs: str = NEWEST) -> Ch
         scale = 0 if name.endswith("_bias") else gain / shape[-2] ** 0.5
         weights[name] = rng.normal(0, scale, shape).astype(np.float32)
     if sizes.action_features:
-        for effect, weight in getattr(tactics_for(game, inputs), "FIRST_LEANINGS", {}).items():
+        for effect, weight in tactics_for(game, inputs).FIRST_LEANINGS.items():
             weights["heads_bias"][effect] = weight
     return Checkpoint(weights, inputs=inputs)
 

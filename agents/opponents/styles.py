@@ -50,7 +50,8 @@ class StyledAgent(NetworkAgent):
         if self._leanings is None or self._leanings[0] != game.card_hash:
             tactics, traits = tactics_for(game, self.checkpoint.inputs), self.style.traits
             none = np.zeros(tactics.ACTION_FEATURES, np.float32), np.zeros(game.action_count, np.float32)
-            self._leanings = game.card_hash, Leanings(*(tactics.lean(game, traits) if traits else none))
+            logits = tactics.lean(game, traits) if traits and tactics.lean else none
+            self._leanings = game.card_hash, Leanings(*logits)
         return self._leanings[1]
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:

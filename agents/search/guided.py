@@ -12,6 +12,7 @@ from spin_env.agents.sampling import softmax
 from spin_env.agents.search.model import Forward, Model, questions
 from spin_env.agents.search.simulations import Evaluator, search_visits
 from spin_env.agents.search.tree import Walk
+from spin_env.agents.tactics import Tactics
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 from spin_env.core.view import Views
@@ -21,7 +22,7 @@ UNTRIED_PENALTY = 0.1  # an untried action counts as this much worse than the po
 
 
 def guided_visits(
-    forward: Forward, model: Model, tactics: ModuleType, views: Views, seeds: Ints, sims: int
+    forward: Forward, model: Model, tactics: Tactics, views: Views, seeds: Ints, sims: int
 ) -> Floats:
     """`tactics` makes the network's inputs."""
     game = views.game
@@ -31,7 +32,7 @@ def guided_visits(
 
 
 @functools.cache
-def _kernels(game: ModuleType, tactics: ModuleType, forward: Forward) -> tuple[Callable[..., float], Forward]:
+def _kernels(game: ModuleType, tactics: Tactics, forward: Forward) -> tuple[Callable[..., float], Forward]:
     ask = questions(game, tactics, forward).ask
 
     @kernel

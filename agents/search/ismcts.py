@@ -9,7 +9,7 @@ import numpy as np
 from spin_env.agents.search import tree as mcts
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.agents.search.simulations import Evaluator, search_visits
-from spin_env.agents.tactics import tactics_for
+from spin_env.agents.tactics import Tactics, tactics_for
 from spin_env.core.game import RUNNING, Game
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
@@ -34,9 +34,9 @@ class IsmctsAgent(SearchingAgent):
 
 
 @functools.cache
-def _playouts(game: ModuleType, tactics: ModuleType) -> Evaluator:
+def _playouts(game: ModuleType, tactics: Tactics) -> Evaluator:
     """Its model is only room for a list of actions."""
-    cuts_short = hasattr(tactics, "estimate")
+    estimate = tactics.estimate
 
     @kernel
     def advise(
@@ -59,9 +59,9 @@ def _playouts(game: ModuleType, tactics: ModuleType) -> Evaluator:
         moves = 0
         while s.ending == RUNNING:
             moves += 1
-            if cuts_short:  # noqa: SIM102  # on its own, so that Numba drops the branch for other games
+            if estimate is not None:  # noqa: SIM102  # on its own, so that Numba can drop the branch
                 if moves > tactics.PLAYOUT_MOVES:
-                    tactics.estimate(s, rules, s.rewards)
+                    estimate(s, rules, s.rewards)
                     mcts.collect(walk, s.rewards, 1.0)
                     return
             if below(walk.stream, RANDOM_MOVES) == 0:

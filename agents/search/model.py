@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spin_env.agents.tactics import Tactics
 from spin_env.core.game import Game
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
@@ -61,7 +62,7 @@ class Questions(NamedTuple):
 
 
 @functools.cache
-def questions(game: ModuleType, tactics: ModuleType, forward: Forward) -> Questions:
+def questions(game: ModuleType, tactics: Tactics, forward: Forward) -> Questions:
     @kernel
     def pose(model: Model, lane: int, s: Any, rules: Any, work: Records, start: int, count: int) -> None:
         """Put a position into a lane. Its `count` actions are in the model already, from `start` on."""

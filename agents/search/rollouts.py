@@ -14,6 +14,7 @@ import numpy as np
 
 from spin_env.agents.search.model import LANES, Forward, Model, questions
 from spin_env.agents.search.trials import Trials, make_trials, trial_runner
+from spin_env.agents.tactics import Tactics
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 from spin_env.core.stream import derive
@@ -36,7 +37,7 @@ class Race(NamedTuple):
 
 
 def rollout_weights(
-    forward: Forward, model: Model, tactics: ModuleType, views: Views, seeds: Ints, sims: int
+    forward: Forward, model: Model, tactics: Tactics, views: Views, seeds: Ints, sims: int
 ) -> Floats:
     """The improved policy, (games, actions), scaled so that the winner of the race has 1."""
     game = views.game
@@ -50,7 +51,7 @@ def rollout_weights(
 
 
 @functools.cache
-def _search_for(game: ModuleType, tactics: ModuleType, forward: Forward, unit: float) -> Callable[..., None]:
+def _search_for(game: ModuleType, tactics: Tactics, forward: Forward, unit: float) -> Callable[..., None]:
     ask, run = questions(game, tactics, forward).ask, trial_runner(game, tactics, forward, unit)
 
     @kernel

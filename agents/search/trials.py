@@ -15,6 +15,7 @@ import numpy as np
 
 from spin_env.agents.sampling import draw, softmax
 from spin_env.agents.search.model import LANES, Forward, Model, questions
+from spin_env.agents.tactics import Tactics
 from spin_env.core.game import RUNNING, Game
 from spin_env.core.kernel import kernel, scratch
 from spin_env.core.records import Records
@@ -49,7 +50,7 @@ def make_trials(game: Game) -> Trials:
 
 
 @functools.cache
-def trial_runner(game: ModuleType, tactics: ModuleType, forward: Forward, unit: float) -> Callable[..., None]:
+def trial_runner(game: ModuleType, tactics: Tactics, forward: Forward, unit: float) -> Callable[..., None]:
     """A kernel that finds the worth, to the mover at the root, of the first `count` trials."""
     pose, answer, _ = questions(game, tactics, forward)
 

@@ -1,29 +1,47 @@
-"""What agents know about each game, as one package of kernels for each game and version.
-
-    choose(s, rules, work, stream) -> action    the heuristic's move; `work` is two states of scratch space
-    candidates(s, rules, out) -> count          the legal actions that are worth searching
-    describe(s, rules, actions, work, out)      `ACTION_FEATURES` numbers for each action, into zeroed rows
-    greedy(s, rules, work, stream) -> action    optional: the best move by the score alone
-    estimate(s, rules, out)                     optional: likely rewards, `PLAYOUT_MOVES` into a playout
-    trial(s, rules, action, work) -> worth      optional: plays `s` on from `action`, to judge it in training
-    encoding(game)                              optional: how a network reads the game's cards
-    lean(game, traits)                          optional: the logits that a style of play adds
-    FIRST_LEANINGS                              optional: a new network's weight on some of those features
-    SEARCH                                      optional: what `sims` means for a new network, if not "tree"
-
-All but `estimate` and `trial`, which are given resampled states, read only what the seat to move may know.
+"""What agents know about each game, as one package for each game and version, whose `TACTICS` declares it.
 
 Released agents name the version that they read, so it never changes. An improvement goes into the next
 version, which imports what it keeps.
 """
 
 import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import InitVar, dataclass, field
 from types import ModuleType
+from typing import Any
 
+from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.game import Game
+from spin_env.core.records import Floats
 
 NEWEST = "v0"  # what a new network reads
 
 
-def tactics_for(game: Game, version: str = NEWEST) -> ModuleType:
-    return importlib.import_module(f"{__name__}.{game.name}.{version}")
+@dataclass(eq=False, repr=False)
+class Tactics(ModuleType):
+    """It is a module, since kernels can close over those. `work` is two states of scratch space.
+
+    All but `estimate` and `trial`, which are given resampled states, read only what the mover may know.
+    """
+
+    package: InitVar[str]
+    choose: Callable[..., int]  # (s, rules, work, stream): the heuristic's move
+    candidates: Callable[..., int]  # (s, rules, out): lists and counts the legal actions worth searching
+    describe: Callable[..., None]  # (s, rules, actions, work, out): each action's features, into a zeroed row
+    ACTION_FEATURES: int
+    greedy: Callable[..., int] | None = None  # as `choose`: the best move by the score alone
+    estimate: Callable[..., None] | None = None  # (s, rules, out): the likely rewards, which end a playout
+    PLAYOUT_MOVES: int = 0  # before `estimate` is asked
+    trial: Callable[..., float] | None = None  # (s, rules, action, work): plays on, to judge it in training
+    encoding: Callable[[Any], Encoding] | None = None  # (game): how a network reads the cards
+    lean: Callable[..., tuple[Floats, Floats]] | None = None  # (game, traits): the logits that a style adds
+    FIRST_LEANINGS: Mapping[int, float] = field(default_factory=dict)  # a new network's weights on features
+    SEARCH: str = "tree"  # what `sims` means for a new network
+
+    def __post_init__(self, package: str) -> None:
+        super().__init__(package)
+
+
+def tactics_for(game: Game, version: str = NEWEST) -> Tactics:
+    tactics: Tactics = importlib.import_module(f"{__name__}.{game.name}.{version}").TACTICS
+    return tactics

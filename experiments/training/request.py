@@ -187,9 +187,9 @@ def _checked(asked: Request, game: Game, plan: Plan) -> Plan:
         raise SpinError(
             f"envs times rollout may be at most {MAX_ROLLOUT_STEPS:,}, or it would not fit in memory"
         )
-    if settings.playouts and not hasattr(tactics_for(game), "trial"):
+    if settings.playouts and tactics_for(game).trial is None:
         raise SpinError(f"{game.name} cannot be trained with playouts; leave that setting out")
-    if settings.invented and not hasattr(tactics_for(game), "encoding"):
+    if settings.invented and tactics_for(game).encoding is None:
         raise SpinError(f"{game.name} has no cards to invent; leave that setting out")
     if settings.soften != 1 and (plan.network or not plan.start_from):
         raise SpinError("soften is for a run that starts from one of our networks; leave that setting out")

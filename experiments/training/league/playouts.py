@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from types import ModuleType
 
-from spin_env.agents.tactics import tactics_for
+from spin_env.agents.tactics import Tactics, tactics_for
 from spin_env.core.kernel import copy_state, kernel
 from spin_env.core.records import Array, Floats, Ints, Moves, Records
 from spin_env.core.stack import Stack
@@ -20,7 +20,10 @@ def judge_choices(stack: Stack, actions: Array, playouts: int, seeds: Array, gai
 
 
 @functools.cache
-def judge_loop(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
+def judge_loop(game: ModuleType, tactics: Tactics) -> Callable[..., None]:
+    trial = tactics.trial
+    assert trial is not None
+
     @kernel
     def judge(
         first: int,
@@ -46,7 +49,7 @@ def judge_loop(game: ModuleType, tactics: ModuleType) -> Callable[..., None]:
                 for j in range(width):
                     if actions[i, j] >= 0:
                         copy_state(room, 1, room[0])
-                        worth = tactics.trial(room[1], rules, actions[i, j] + 0, room[2:]) / playouts
+                        worth = trial(room[1], rules, actions[i, j] + 0, room[2:]) / playouts
                         gains[i, j] += worth
                         total += worth
             for j in range(width):

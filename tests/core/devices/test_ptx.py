@@ -87,7 +87,7 @@ def test_the_action_features_and_the_trainers_kernels_compile(name):
         scripted._draw_due: (moves, blank(bool, 1), CPU.streams(stack.rows), stack.rows),
         policy._draw_luck: (stack.rows, floats(1)),
     }
-    if hasattr(tactics, "trial"):
+    if tactics.trial:
         launches[judge_loop(game.kernels, tactics)] = (*stack.tables, work, moves, 1, stack.rows, floats(2))
     for launched, arguments in launches.items():
         check(name, launched, arguments)

@@ -1,13 +1,22 @@
 """What the duel's `-v0` agents know. It is frozen."""
 
-from spin_env.agents.tactics.duel.v0.action_features import ACTION_FEATURES as ACTION_FEATURES
-from spin_env.agents.tactics.duel.v0.action_features import describe as describe
-from spin_env.agents.tactics.duel.v0.card_features import encoding as encoding
-from spin_env.agents.tactics.duel.v0.heuristic import PLAYOUT_MOVES as PLAYOUT_MOVES
-from spin_env.agents.tactics.duel.v0.heuristic import choose as choose
-from spin_env.agents.tactics.duel.v0.heuristic import estimate as estimate
-from spin_env.agents.tactics.duel.v0.heuristic import greedy as greedy
-from spin_env.agents.tactics.duel.v0.pruning import candidates as candidates
-from spin_env.agents.tactics.duel.v0.traits import lean as lean
+from spin_env.agents.tactics import Tactics
+from spin_env.agents.tactics.duel.v0.action_features import ACTION_FEATURES, describe
+from spin_env.agents.tactics.duel.v0.card_features import encoding
+from spin_env.agents.tactics.duel.v0.heuristic import PLAYOUT_MOVES, choose, estimate, greedy
+from spin_env.agents.tactics.duel.v0.pruning import candidates
+from spin_env.agents.tactics.duel.v0.traits import lean
 
-SEARCH = "rollouts"
+TACTICS = Tactics(
+    __name__,
+    choose,
+    candidates,
+    describe,
+    ACTION_FEATURES,
+    greedy=greedy,
+    estimate=estimate,
+    PLAYOUT_MOVES=PLAYOUT_MOVES,
+    encoding=encoding,
+    lean=lean,
+    SEARCH="rollouts",
+)

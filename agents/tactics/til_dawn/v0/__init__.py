@@ -1,9 +1,6 @@
-"""Tactics for Spin til Dawn: the heuristic's move, the moves worth searching, and hints for a network.
+"""Tactics for Spin til Dawn: the heuristic's move, the moves worth searching, and hints for a network."""
 
-All three also run on fully dealt states, so they read only what the mover may know.
-`work` is two states of scratch space.
-"""
-
+from spin_env.agents.tactics import Tactics
 from spin_env.agents.tactics.til_dawn.v0 import action_features as features
 from spin_env.agents.tactics.til_dawn.v0.action_features import ACTION_FEATURES, CHOSEN, outcome
 from spin_env.agents.tactics.til_dawn.v0.events import best_trump, mixer_worth, play_event
@@ -18,11 +15,6 @@ from spin_env.games.til_dawn.engine.event import beats
 from spin_env.games.til_dawn.engine.rules import legal
 from spin_env.games.til_dawn.engine.schedule import ROUNDS
 from spin_env.games.til_dawn.engine.state import ANSWERING, MEETING, SAVING, SPINNING, Rules, State
-
-__all__ = ["ACTION_FEATURES", "candidates", "choose", "describe", "trial"]
-
-# Luck swamps most choices here, so a new network starts near the heuristic, and learns where to differ.
-FIRST_LEANINGS = {CHOSEN: 3.0}
 
 _MIDDLING = 7  # the mean strength of a bought card
 
@@ -83,3 +75,9 @@ def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats)
             kept, worth = outcome(s, action, work)
             row[features.KEEPS], row[features.KEEPS_GAIN] = kept / 3, kept - usual_kept
             row[features.WORTH_GAIN] = worth - usual_worth
+
+
+# Luck swamps most choices here, so a new network starts near the heuristic, and learns where to differ.
+TACTICS = Tactics(
+    __name__, choose, candidates, describe, ACTION_FEATURES, trial=trial, FIRST_LEANINGS={CHOSEN: 3.0}
+)
