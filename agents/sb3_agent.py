@@ -12,6 +12,7 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.identity import Identity, Origin, fingerprint_of
 from spin_env.core.errors import SpinError, note, require
 from spin_env.core.game import Game
+from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Floats, Ints
 from spin_env.core.view import View, Views
 
@@ -43,7 +44,7 @@ class Sb3Agent(Agent):
         with torch.no_grad():
             features = self.policy.pi_features_extractor(self._inputs(views))
             logits = self.policy.action_net(self.policy.mlp_extractor.forward_actor(features))
-        return np.where(views.masks, logits.cpu().numpy(), -np.inf).astype(np.float32)
+        return np.where(views.masks, logits.float().cpu().numpy(), -np.inf).astype(np.float32)
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
         return np.asarray(self._logits(views).argmax(axis=1), np.int64)
@@ -65,10 +66,8 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     if not zipfile.is_zipfile(path):
         raise SpinError(f"{path} is not a whole .zip file: it may be truncated")
     contrib = require("sb3_contrib", "train")
-    import torch
-
     try:
-        with torch.random.fork_rng(devices=[]):  # building the network must not move the caller's generator
+        with global_generators_kept():  # building the network must not move the caller's generator
             # Loading makes a rollout buffer of the size that training had, which play never uses.
             model = contrib.MaskablePPO.load(path, device="cpu", seed=None, n_envs=1, n_steps=2)
     except Exception as error:
@@ -78,7 +77,7 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
         raise SpinError(f"{path} was trained on other cards; pass the same --cards as in training")
     if not all(weights.isfinite().all() for weights in model.policy.parameters()):
         raise SpinError(f"{path} holds weights that are not finite: its training diverged")
-    model.policy.set_training_mode(False)
+    model.policy.float().set_training_mode(False)  # whatever torch's default dtype is
     normalizer, fingerprint = _normalizer(model, path, game)
     agent = Sb3Agent(name, game, seed, model.policy, normalizer)
     agent.identity = Identity(Origin.USER_CODE, fingerprint)

@@ -1,8 +1,9 @@
 """What the trainer needs of a network in torch, ours or a user's. Every shape is fixed, as a GPU likes it."""
 
+import contextlib
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from spin_env.agents.networks.encoding import ByCardSet
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
+from spin_env.core.global_state import global_generators_kept, seed_global_generators
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
@@ -54,9 +56,9 @@ class Policy(nn.Module, ABC):
 
     def blank(self, game: Game, rows: int, device: Device) -> Seen:
         return Seen(
-            torch.zeros(rows, game.observation_size, device=device.name),
+            torch.zeros(rows, game.observation_size, dtype=torch.float32, device=device.name),
             torch.zeros(rows, self.choices, dtype=torch.int16, device=device.name),
-            torch.zeros(rows, self.choices, self.features, device=device.name),
+            torch.zeros(rows, self.choices, self.features, dtype=torch.float32, device=device.name),
         )
 
     @property
@@ -64,14 +66,55 @@ class Policy(nn.Module, ABC):
         """The module whose state a checkpoint holds."""
         return self
 
+    def tensors(self) -> dict[str, Tensor]:
+        """What a checkpoint holds. Those that are not float32 already, or whole numbers, are copies."""
+        state = self.stored.state_dict()
+        return {name: part.float() if part.is_floating_point() else part for name, part in state.items()}
+
     def weights(self) -> dict[str, Floats]:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.stored.state_dict().items()}
+        return as_arrays(self.tensors())
+
+    def take_weights(self, weights: Mapping[str, Floats]) -> Self:
+        with plain_torch():
+            self.stored.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return self
+
+    def twin(self) -> Self:
+        """A network of the same kind that shares nothing with this one."""
+        return copy.deepcopy(self)
 
     def with_weights(self, weights: Mapping[str, Floats]) -> Self:
-        """A copy that has other weights."""
-        twin = copy.deepcopy(self)
-        twin.stored.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-        return twin
+        return self.twin().take_weights(weights)
+
+
+def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Floats]:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
+
+
+@contextlib.contextmanager
+def plain_torch() -> Iterator[None]:
+    """Set aside this thread's `no_grad`, `inference_mode`, `autocast` and default device.
+
+    The default dtype belongs to all threads, and is left alone: our tensors name their own.
+    """
+    with contextlib.ExitStack() as modes:
+        modes.enter_context(torch.inference_mode(False))  # which turns gradients on too
+        for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
+            modes.enter_context(torch.autocast(kind, enabled=False))
+        if torch.empty(0).device.type != "cpu":  # only then, since it slows every call
+            modes.enter_context(torch.device("cpu"))
+        yield
+
+
+@contextlib.contextmanager
+def seeded_torch(seed: int, device: Device) -> Iterator[None]:
+    """For code that draws from global generators, such as a user's dropout. The caller's come back."""
+    gpus = [] if device.name == "cpu" else [torch.cuda.current_device()]
+    with global_generators_kept(), torch.random.fork_rng(gpus, enabled=bool(gpus)):
+        seed_global_generators(seed)
+        if gpus:
+            torch.cuda.manual_seed(seed)
+        yield
 
 
 def half_precision(device: Device) -> torch.autocast:
@@ -94,6 +137,7 @@ class Player:
         self._device = "cpu"
         self._folded = ByCardSet[list[Tensor]]()
 
+    @plain_torch()
     @torch.no_grad()
     def evaluate(self, views: Views) -> tuple[Tensor, Tensor, Tensor]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
@@ -108,7 +152,7 @@ class Player:
 
     def choose(self, views: Views, seeds: Array) -> Array:
         actions, logits, _ = self.evaluate(views)
-        device, luck = views.device, torch.empty(len(views), device=views.device.name)
+        device, luck = views.device, logits.new_empty(len(views))
         device.launch(_draw_luck, len(views), seeds, luck)
         return device.put(actions.gather(1, draw(logits / self.temperature, luck))[:, 0].long())
 

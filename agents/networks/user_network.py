@@ -1,26 +1,28 @@
 """A user's own `nn.Module`, in our trainer and as an agent."""
 
-from collections.abc import Callable
-from typing import Any, cast
+import contextlib
+from collections.abc import Iterator
+from typing import Any, Self
 
+import cloudpickle
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import NEEDS_ITS_CARDS, PLAIN_INPUTS, Checkpoint
-from spin_env.agents.networks.policy import NEVER, NO_ACTION, Player, Policy, Seen
+from spin_env.agents.networks.policy import NEVER, NO_ACTION, Player, Policy, Seen, plain_torch
+from spin_env.agents.networks.user_module import Maker, check_gradients, check_storable, make_module
+from spin_env.agents.users.players import one_way
 from spin_env.agents.users.user_agent import find_factory
 from spin_env.core.devices import CPU
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, need
 from spin_env.core.game import Game
+from spin_env.core.global_state import global_generators_kept, seed_global_generators
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
 from spin_env.core.view import View, Views
 
-Maker = Callable[[int, int, int], nn.Module] | str  # a function, or `py:package.module:function`
-
-_MAKER = "network is a function make(observation_size, action_count, seats) that returns a torch.nn.Module"
 NOT_FINITE = "the network returned NaN or infinity, where values and legal actions' logits must be finite"
 _TRIAL_GAMES = 5  # no size of either game, so that a transposed output cannot pass
 
@@ -31,26 +33,27 @@ class UserNetwork(Policy):
     inputs = PLAIN_INPUTS
 
     def __init__(self, make: Maker, game: Game, seed: int = 0) -> None:
-        """Make the module, and try it on a few games."""
+        """Make the module, and try it on a few games. What no checkpoint holds always comes from seed 0."""
         super().__init__()
-        self.choices, self._seats = game.action_count, game.seats
-        function: Any = find_factory(make) if isinstance(make, str) else make
-        if isinstance(function, nn.Module) or not callable(function):
-            raise SpinError(f"{_MAKER}, not a {type(function).__name__}")
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+        self.choices, self._game, self._seed = game.action_count, game, seed
+        function = find_factory(make) if isinstance(make, str) else make
+        with global_generators_kept(), plain_torch():
+            self.module, self._dtype = make_module(function, game, seed).float(), torch.float32
             try:
-                self.module = function(game.observation_size, game.action_count, game.seats)
-            except Exception as error:
-                raise SpinError(f"{_MAKER}, but it raised {type(error).__name__}: {error}") from error
-            if not isinstance(self.module, nn.Module):
-                raise SpinError(f"{_MAKER}, but it returned {self.module!r:.60}")
-            self.module.to("cpu", torch.float32)
-            self._try_out(game)
+                self._try_out(training=False)
+            except SpinError:  # its forward may insist on the precision that it was made in
+                self.module = make_module(function, game, seed)
+                self._dtype = next((weight.dtype for weight in self.parameters()), self._dtype)
+                self._try_out(training=False)
+        check_storable(self.module)
+        self._make = function
 
     @property
     def stored(self) -> nn.Module:
-        return cast(nn.Module, self.module)
+        return self.module
+
+    def twin(self) -> Self:
+        return type(self)(self._make, self._game)
 
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
         stack.observe(movers, seen.observations)
@@ -59,8 +62,8 @@ class UserNetwork(Policy):
 
     def forward(self, seen: Seen, folded: list[Tensor]) -> tuple[Tensor, Tensor]:
         masks = seen.actions != NO_ACTION
-        given = self.module(seen.observations, masks)
-        shapes = [(len(masks), self.choices), (len(masks), self._seats)]
+        given = self.module(seen.observations.to(self._dtype, copy=True), masks.clone())  # it may edit both
+        shapes = [(len(masks), self.choices), (len(masks), self._game.seats)]
         if _shapes_of(given) != shapes:
             raise SpinError(
                 f"on {len(masks)} games module(observations, masks) must return logits of shape {shapes[0]} "
@@ -69,29 +72,46 @@ class UserNetwork(Policy):
             )
         return torch.where(masks, given[0].float(), NEVER), given[1].float()
 
-    def loaded(self, checkpoint: Checkpoint, name: str) -> "UserNetwork":
-        """A copy with the weights of a checkpoint."""
+    def load(self, checkpoint: Checkpoint, name: str) -> Self:
         try:
-            return self.with_weights(checkpoint.weights)
+            return self.take_weights(checkpoint.weights)
         except RuntimeError as error:
             cause = " ".join(str(error).split())
             raise SpinError(f"{name} was not trained with this network: {cause:.400}") from error
 
-    @torch.no_grad()
-    def _try_out(self, game: Game) -> None:
-        stack, seen = Stack.deal(game, list(range(_TRIAL_GAMES))), self.blank(game, _TRIAL_GAMES, CPU)
+    def check_learning(self) -> None:
+        """Rehearse a step, a checkpoint and its loading, on modules that are then thrown away."""
+        with global_generators_kept(), plain_torch():
+            learner = self.twin()
+            check_gradients(learner.module, learner._try_out(training=True))
+            loaded = learner.with_weights(learner.weights())
+            pairs = zip(learner._try_out(training=False), loaded._try_out(training=False), strict=True)
+            need(
+                all(torch.allclose(ours, theirs, 1e-3, 1e-4) for ours, theirs in pairs),
+                "the network's answers depend on something that is not in its state_dict(), so a checkpoint "
+                "would load as another network. Keep running figures and random constants in buffers",
+            )
+
+    def _try_out(self, training: bool) -> tuple[Tensor, Tensor]:
+        stack = Stack.deal(self._game, list(range(_TRIAL_GAMES)))
+        seen = self.blank(self._game, _TRIAL_GAMES, CPU)
         self.look(stack, stack.to_move, seen)
+        seed_global_generators(self._seed + 1)  # so that lazy layers and noise are the same each time
         try:
-            outputs = self.eval()(seen, [])
+            with torch.set_grad_enabled(training):
+                logits, values = self.train(training)(seen, [])
+            if (total := logits.sum() + values.sum()).requires_grad:
+                total.backward()
         except SpinError:
             raise
         except Exception as error:
             raise SpinError(
-                f"module(observations, masks) is given float32 of shape {tuple(seen.observations.shape)} "
-                f"and bool of shape {tuple(seen.actions.shape)}, but raised {type(error).__name__}: {error}"
+                f"module(observations, masks) is given {str(self._dtype).removeprefix('torch.')} of shape "
+                f"{tuple(seen.observations.shape)} and bool of shape {tuple(seen.actions.shape)}, "
+                f"but {'learning from it ' if training else ''}raised {type(error).__name__}: {error}"
             ) from error
-        if not all(output.isfinite().all() for output in outputs):
-            raise SpinError(NOT_FINITE)
+        need(total.isfinite(), NOT_FINITE)
+        return logits, values
 
 
 def _shapes_of(given: Any) -> Any:
@@ -108,7 +128,22 @@ class UserNetworkAgent(Agent):
     def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint, make: Maker) -> None:
         super().__init__(name, game, seed)
         self.checkpoint, self.make = checkpoint, make
-        self._player = Player(UserNetwork(make, game).loaded(checkpoint, name), checkpoint.temperature)
+        self._player = Player(UserNetwork(make, game).load(checkpoint, name), checkpoint.temperature)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Torch cannot pickle a scripted or parametrized module, so such a one is made again."""
+        try:
+            return vars(self) | {"_player": cloudpickle.dumps(self._player)}
+        except Exception:
+            return vars(self) | {"_player": self._player.policy.weights()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(packed := state["_player"], bytes):
+            self._player = cloudpickle.loads(packed)
+        else:
+            network = UserNetwork(self.make, self.game).take_weights(packed)
+            self._player = Player(network, self.checkpoint.temperature)
 
     @property
     def module(self) -> nn.Module:
@@ -116,18 +151,22 @@ class UserNetworkAgent(Agent):
         return self._player.policy.stored
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
-        self._check_cards(views.game)
-        actions: Ints = self._player.choose(views, seeds)
+        with self._asked(views, int(views.device.get(seeds)[:1].sum())):
+            actions: Ints = self._player.choose(views, seeds)
         return actions
 
     def preferences(self, view: View) -> Floats:
-        self._check_cards(view.views.game)
-        return self._player.evaluate(view.views)[1][0].softmax(0).numpy()
+        with self._asked(view.views, self.seed):
+            return self._player.evaluate(view.views)[1][0].softmax(0).numpy()
 
     def win_chance(self, view: View) -> float:
-        self._check_cards(view.views.game)
-        return float(np.clip((self._player.evaluate(view.views)[2][0, 0].item() + 1) / 2, 0, 1))
+        with self._asked(view.views, self.seed):
+            return float(np.clip((self._player.evaluate(view.views)[2][0, 0].item() + 1) / 2, 0, 1))
 
-    def _check_cards(self, game: Game) -> None:
-        if game.action_names != self.game.action_names:
-            raise SpinError(f"{self.name} {NEEDS_ITS_CARDS}")
+    @contextlib.contextmanager
+    def _asked(self, views: Views, seed: int) -> Iterator[None]:
+        """The module may draw noise, even in `eval()`."""
+        need(views.game.action_names == self.game.action_names, f"{self.name} {NEEDS_ITS_CARDS}")
+        with global_generators_kept():
+            seed_global_generators(one_way(seed, b"generators"))
+            yield

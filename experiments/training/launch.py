@@ -13,9 +13,10 @@ import cloudpickle
 import torch
 
 from spin_env.agents import Agent
+from spin_env.agents.networks.policy import plain_torch
 from spin_env.core.devices import Device, make_device
 from spin_env.core.errors import SpinError, require, say
-from spin_env.core.global_state import global_generators_kept, one_thread, seed_global_generators
+from spin_env.core.global_state import one_thread
 from spin_env.experiments.training.capacity import enough_memory, worker_count
 from spin_env.experiments.training.league.trainer import LeagueTrainer
 from spin_env.experiments.training.loop import Trainer, spend_budget
@@ -40,9 +41,9 @@ def launch(asked: Request) -> Finished:
     with contextlib.ExitStack() as cleanup:
         folder = cleanup.enter_context(contextlib.closing(RunFolder(asked.out)))
         cleanup.enter_context(enough_memory())
-        cleanup.enter_context(global_generators_kept())
+        cleanup.enter_context(plain_torch())
         if device.name != "cpu":
-            cleanup.enter_context(_as_current_gpu(device))
+            cleanup.enter_context(torch.cuda.device(device.name))
         ranks = Ranks()
         if int(os.environ.get("WORLD_SIZE", "1")) > 1:
             ranks = cleanup.enter_context(contextlib.closing(TorchrunRanks(torch.device(device.name))))
@@ -68,13 +69,6 @@ def _choose_device(name: str) -> Device:
     if device.is_gpu and name in ("auto", "cuda") and "LOCAL_RANK" in os.environ:
         device = make_device(f"cuda:{os.environ['LOCAL_RANK']}")
     return device
-
-
-@contextlib.contextmanager
-def _as_current_gpu(device: Device) -> Iterator[None]:
-    """The caller's own choice of GPU, and this one's generator, come back afterwards."""
-    with torch.cuda.device(device.name), torch.random.fork_rng([torch.cuda.current_device()]):
-        yield
 
 
 def _open(asked: Request, folder: RunFolder, device: Device, started: int | None) -> tuple[Run, int, bytes]:
@@ -127,9 +121,6 @@ def _help(copy: bytes, ranks: Ranks) -> None:
 
 
 def _train(run: Run, device: Device, ranks: Ranks, on_update: OnUpdate | None, shown: bool) -> Progress:
-    seed_global_generators(seed := (run.plan.seed + ranks.rank) % 2**32)  # for a user's dropout and the like
-    if device.name != "cpu":
-        torch.cuda.manual_seed(seed)
     with one_thread(), _no_denormals():
         trainer: Trainer
         if run.plan.algo == "sb3":

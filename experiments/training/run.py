@@ -148,9 +148,8 @@ def _learner_state(asked: Request, plan: Plan, game: Game, start: Checkpoint | N
         start = Checkpoint(stored.weights, inputs=stored.inputs)
     if asked.network:
         module = UserNetwork(asked.network, game, plan.seed)
-        if not any(weight.requires_grad for weight in module.parameters()):
-            raise SpinError("the network has no parameters to train")
-        module = module.loaded(start, plan.start_from or str(asked.out)) if start else module
+        module.check_learning()
+        module = module.load(start, plan.start_from or str(asked.out)) if start else module
         start = Checkpoint(module.weights(), inputs=module.inputs)
     elif not stored:
         sizes = Sizes(*(plan.settings[key] for key in Sizes._fields))

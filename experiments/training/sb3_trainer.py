@@ -12,6 +12,7 @@ from torch.distributions import Distribution
 
 from spin_env import agents
 from spin_env.agents import Agent
+from spin_env.agents.networks.policy import seeded_torch
 from spin_env.agents.sb3_agent import Sb3Agent, load_sb3
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
@@ -63,21 +64,24 @@ class Sb3Trainer:
     def __init__(self, run: Run, device: Device) -> None:
         self.settings = Settings(evaluations=EVALUATIONS, evaluation_games=EVALUATION_GAMES)
         self._folder, self._pool = run.folder, _Pool(run.game)
-        self._model, self.progress = _load_or_begin(
-            run.folder, run.plan, self._pool, torch.device(device.name)
-        )
+        self._seed, self._device = run.plan.seed, device
+        with seeded_torch(self._seed, device):
+            self._model, self.progress = _load_or_begin(
+                run.folder, run.plan, self._pool, torch.device(device.name)
+            )
 
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
         model = self._model
         model.lr_schedule = lambda _: LEARNING_RATE * (1 - 0.9 * spent)
-        checks = Distribution._validate_args
-        Distribution.set_default_validate_args(False)  # a third of the update's time
-        try:
-            model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-        finally:
-            Distribution.set_default_validate_args(checks)
-        if (self.progress.updates + 1) % SNAPSHOT_EVERY == 0:
-            self._pool.add_snapshot(_frozen(model))
+        with seeded_torch(int(derive_many(self._seed, self.progress.updates)[0]), self._device):
+            checks = Distribution._validate_args
+            Distribution.set_default_validate_args(False)  # a third of the update's time
+            try:
+                model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+            finally:
+                Distribution.set_default_validate_args(checks)
+            if (self.progress.updates + 1) % SNAPSHOT_EVERY == 0:
+                self._pool.add_snapshot(_frozen(model))
         return ENVS * ROLLOUT, 0, {name: float(value) for name, value in model.logger.name_to_value.items()}
 
     def save_agent(self, path: Path) -> None:
@@ -104,6 +108,9 @@ def _load_or_begin(
         model = MaskablePPO(
             "MlpPolicy", venv, LEARNING_RATE, seed=plan.seed % 2**32, device=device, **settings
         )
+    # Whatever torch's default dtype is, SB3 gives its network float32. The moments follow on loading.
+    optimizer = model.policy.float().optimizer
+    optimizer.load_state_dict(optimizer.state_dict())
     model.set_random_seed(int(derive_many(plan.seed, progress.updates)[0]) % 2**32)
     model.set_logger(Logger(None, []))  # the monitor passes its figures on to TensorBoard
     vars(model)["spin_card_hash"] = pool.game.card_hash
@@ -115,4 +122,4 @@ def _frozen(model: MaskablePPO) -> Any:
         model.observation_space, model.action_space, lambda _: 0.0, **model.policy_kwargs
     )
     policy.load_state_dict(model.policy.state_dict())
-    return policy.to(model.device)
+    return policy.to(model.device, torch.float32)

@@ -17,92 +17,102 @@ _MEMORY = 0.99  # of the gradients' squares and products
 
 
 class Optimizer:
-    """With `soap` off, it is plain Adam."""
+    """With `soap` off, it is plain Adam.
+
+    Adam never meets a weight, only a change of ours that is then added to it. So a weight may have any
+    layout and precision, which fused Adam takes on trust.
+    """
 
     def __init__(
         self, weights: Mapping[str, Tensor], soap: bool, decay: float, stored: Mapping[str, Weights]
     ) -> None:
-        self._weights, self._gain = dict(weights), SOAP_GAIN if soap else 1.0
-        self._decay, self._matrices = decay, [weight for weight in weights.values() if weight.ndim > 1]
+        self._weights, self._gain = list(weights.values()), SOAP_GAIN if soap else 1.0
+        self._decay, self._matrices = decay, [weight for weight in self._weights if weight.ndim > 1]
         # All the gradients lie end to end, to be averaged and clipped at once.
-        sizes = [weight.numel() for weight in weights.values()]
-        self.gradients = next(iter(weights.values())).new_zeros(sum(sizes))
-        for weight, part in zip(weights.values(), self.gradients.split(sizes), strict=True):  # type: ignore[no-untyped-call]
-            weight.grad = part.view(weight.shape)
-        self._turned = {name: _Turned(weight) for name, weight in weights.items() if soap and weight.ndim > 1}
-        self._stepped = self._weights | {name: turned.change for name, turned in self._turned.items()}
-        self._adam = torch.optim.Adam(self._stepped.values(), betas=(0.9, _MEMORY), fused=True)
+        sizes = [weight.numel() for weight in self._weights]
+        self.gradients, self._changes = self._weights[0].new_zeros(2, sum(sizes), dtype=torch.float32)
+        pieces = zip(weights.items(), self.gradients.split(sizes), self._changes.split(sizes), strict=True)  # type: ignore[no-untyped-call]
+        self._steps = {
+            name: _Step(gradient.view(weight.shape), change.view(weight.shape), soap)
+            for (name, weight), gradient, change in pieces
+        }
+        changes = [step.change for step in self._steps.values()]
+        self._adam = torch.optim.Adam(changes, betas=(0.9, _MEMORY), fused=True)
         for part, arrays in stored.items():
             for name, array in arrays.items():
-                self._holder(name, part)[part] = torch.tensor(array, device=self.gradients.device)
-        self._steps = self._turned_at = int(max(stored.get("step", {}).values(), default=0))
+                step = self._steps[name]
+                holder = step.state if part in step.state else self._adam.state[step.change]
+                holder[part] = torch.tensor(array, device=self.gradients.device)
+        self._taken = self._turned_at = int(max(stored.get("step", {}).values(), default=0))
 
     def prepare(self, rate: float) -> None:
         """Before each update, since finding the axes waits for the device."""
         self._adam.param_groups[0]["lr"] = rate * self._gain
         between = _STEPS_BETWEEN_TURNS[self.gradients.device.type]
-        if self._steps - self._turned_at >= max(1, min(between, self._steps // 2)):
-            self._turned_at = self._steps
-            for turned in self._turned.values():
-                turned.find_axes(self._adam.state[turned.change]["exp_avg"])
+        if self._taken - self._turned_at >= max(1, min(between, self._taken // 2)):
+            self._turned_at = self._taken
+            for step in self._steps.values():
+                step.find_axes(self._adam.state[step.change]["exp_avg"])
+
+    def find_gradients(self, loss: Tensor) -> None:
+        """Fill `gradients`."""
+        loss.backward()  # type: ignore[no-untyped-call]
+        self.gradients.zero_()
+        for weight, step in zip(self._weights, self._steps.values(), strict=True):
+            if weight.grad is not None:
+                step.gradient.add_(weight.grad)
+                weight.grad = None
 
     @torch.no_grad()
     def step(self) -> None:
-        for turned in self._turned.values():
-            turned.take_gradient()
+        self._changes.zero_()
+        for step in self._steps.values():
+            step.take_gradient()
         self._adam.step()
-        for turned in self._turned.values():
-            turned.apply_change()
-        self._steps += 1
-        if self._decay:
+        torch._foreach_add_(
+            self._weights, [step.turn(step.change, back=True) for step in self._steps.values()]
+        )
+        self._taken += 1
+        if self._decay and self._matrices:
             torch._foreach_mul_(self._matrices, 1 - self._decay * self._adam.param_groups[0]["lr"])
 
     def moments(self) -> dict[str, Weights]:
         """All that it remembers, by the name of the part and then of the weight."""
         moments: dict[str, Weights] = {}
-        for name, stepped in self._stepped.items():
-            parts = self._adam.state[stepped] | (self._turned[name].state if name in self._turned else {})
-            for part, tensor in parts.items():
+        for name, step in self._steps.items():
+            for part, tensor in (self._adam.state[step.change] | step.state).items():
                 moments.setdefault(part, {})[name] = tensor.cpu().contiguous().numpy()
         return moments
 
-    def _holder(self, name: str, part: str) -> dict[str, Tensor]:
-        if name in self._turned and part in self._turned[name].state:
-            return self._turned[name].state
-        return self._adam.state[self._stepped[name]]  # type: ignore[no-any-return]
 
+class _Step:
+    """One weight's part. With `soap`, the `change` of a matrix, or of a stack of them, is in turned axes."""
 
-class _Turned:
-    """A matrix, or a stack of them. Adam sees `change`, which is in the turned axes."""
-
-    def __init__(self, weight: Tensor) -> None:
-        self.weight, self.change = weight, torch.zeros_like(weight)
+    def __init__(self, gradient: Tensor, change: Tensor, soap: bool) -> None:
+        self.gradient, self.change = gradient, change
         self.state: dict[str, Tensor] = {}
-        for side, length in zip(("rows", "columns"), weight.shape[-2:], strict=True):
+        sides = zip(("rows", "columns"), change.shape[-2:], strict=True) if soap and change.ndim > 1 else ()
+        for side, length in sides:
             if length <= LONGEST_TURNED_SIDE:
-                axes = torch.eye(length, device=weight.device).repeat(*weight.shape[:-2], 1, 1)
+                axes = torch.eye(length).to(change).repeat(*change.shape[:-2], 1, 1)
                 self.state |= {f"{side}_axes": axes, f"{side}_products": torch.zeros_like(axes)}
 
     def take_gradient(self) -> None:
-        gradient = self.weight.grad
-        assert gradient is not None
-        for side, lines in (("rows", gradient), ("columns", gradient.mT)):
+        for side in ("rows", "columns"):
             if (products := self.state.get(f"{side}_products")) is not None:
+                lines = self.gradient if side == "rows" else self.gradient.mT
                 products.lerp_(lines @ lines.mT, 1 - _MEMORY)
-        self.change.zero_().grad = self._turn(gradient)
-
-    def apply_change(self) -> None:
-        self.weight.add_(self._turn(self.change, back=True))
+        self.change.grad = self.turn(self.gradient)
 
     def find_axes(self, momentum: Tensor) -> None:
         """Adam's squares are left in place: the axes come in order of size, so they stay about right."""
-        plain = self._turn(momentum, back=True)
+        plain = self.turn(momentum, back=True)
         for side in ("rows", "columns"):
             if (products := self.state.get(f"{side}_products")) is not None:
                 self.state[f"{side}_axes"] = torch.linalg.eigh(products.double())[1].float().contiguous()
-        momentum.copy_(self._turn(plain))
+        momentum.copy_(self.turn(plain))
 
-    def _turn(self, matrix: Tensor, back: bool = False) -> Tensor:
+    def turn(self, matrix: Tensor, back: bool = False) -> Tensor:
         if (rows := self.state.get("rows_axes")) is not None:
             matrix = (rows if back else rows.mT) @ matrix
         if (columns := self.state.get("columns_axes")) is not None:

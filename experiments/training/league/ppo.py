@@ -43,8 +43,8 @@ class Ppo:
             for each in [math.ceil(decisions * (table.size // table.sets) / settings.minibatches)]
             for size in [table.sets * max(2, each)]
         ]
-        self._entropy_weight = torch.zeros((), device=device.name)
-        self._losses = torch.zeros(len(LOSSES), device=device.name)
+        self._entropy_weight = optimizer.gradients.new_zeros(())
+        self._losses = optimizer.gradients.new_zeros(len(LOSSES))
         self._find_gradients = graphed(self._backpropagate) if capture else self._backpropagate
 
     def update(self, rate: float, entropy_weight: float, ranks: Ranks) -> dict[str, float]:
@@ -71,7 +71,7 @@ class Ppo:
         usable, count = table.experience.usable, self._settings.minibatches
         rows = torch.arange(len(usable), device=usable.device).view(self._settings.rollout, table.sets, -1)
         rows = rows.transpose(0, 1).flatten(1)  # of each card set
-        ranks = torch.rand(len(usable), generator=self._luck, device=usable.device) - usable
+        ranks = torch.empty_like(usable).uniform_(generator=self._luck) - usable
         order = rows.gather(1, ranks[rows].argsort())
         places = torch.arange(len(minibatch.usable) // table.sets * count, device=usable.device)
         return order[:, places % order.shape[1]].view(-1, count).T.contiguous()
@@ -84,8 +84,8 @@ class Ppo:
             ]
         counted = torch.stack([rows.usable.sum() for rows in self._minibatches]).sum().clamp(min=1)
         policy, value, entropy, _ = losses = torch.stack(sums).sum(0) / counted
-        self._optimizer.gradients.zero_()
-        (policy + self._settings.value_weight * value - self._entropy_weight * entropy).backward()
+        loss = policy + self._settings.value_weight * value - self._entropy_weight * entropy
+        self._optimizer.find_gradients(loss)
         self._losses.copy_(losses.detach())
 
     def _sum_losses(self, table: Table, rows: Experience) -> Tensor:

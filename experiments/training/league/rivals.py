@@ -1,6 +1,5 @@
 """Making the moves of the league's opponents at one table."""
 
-import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -104,7 +103,7 @@ class BlindRivals(Rivals):
         self._first_snapshot = self._on_duty = len(league.fixed)
         self._rollouts = 0
         if league.snapshot_limit:
-            self._networks[self._first_snapshot] = copy.deepcopy(policy).eval(), PLAY_TEMPERATURE
+            self._networks[self._first_snapshot] = policy.twin().to(contested.device).eval(), PLAY_TEMPERATURE
 
     def prepare(self) -> None:
         if self._league.snapshots:

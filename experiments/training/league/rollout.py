@@ -172,7 +172,7 @@ class Table:
         return self._tensor(np.stack([met, self._rng.integers(self._game.seats, size=self.size)]))
 
     def _zeros(self, *shape: int) -> Tensor:
-        return torch.zeros(shape, device=self._device.name)
+        return torch.zeros(shape, dtype=torch.float32, device=self._device.name)
 
     def _tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, device=self._device.name)

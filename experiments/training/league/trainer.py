@@ -1,6 +1,6 @@
 """The league trainer's loop: play, learn, average, and now and then add a snapshot to the league."""
 
-import copy
+import contextlib
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,12 +12,12 @@ from spin_env import agents
 from spin_env.agents.networks.checkpoint import Checkpoint, save_checkpoint
 from spin_env.agents.networks.module import Network
 from spin_env.agents.networks.network_agent import NetworkAgent
-from spin_env.agents.networks.policy import Policy
+from spin_env.agents.networks.policy import Policy, as_arrays, seeded_torch
 from spin_env.agents.networks.user_network import NOT_FINITE, UserNetwork
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError, say
-from spin_env.core.stream import MAX_SEED
+from spin_env.core.stream import MAX_SEED, derive_many
 from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.training.league import invented
 from spin_env.experiments.training.league.graphs import graphed, side_by_side
@@ -25,7 +25,7 @@ from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.league.rollout import Table, Variants
-from spin_env.experiments.training.league.state import LearnerState
+from spin_env.experiments.training.league.state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_folder import AGENT, TRAINER
@@ -49,14 +49,16 @@ class LeagueTrainer:
 
         start = Checkpoint(state.weights, inputs=state.inputs)
         self.policy: Policy = (
-            UserNetwork(run.network, game).loaded(start, str(run.folder))
+            UserNetwork(run.network, game).load(start, str(run.folder))
             if run.network
             else Network(start, game)
         ).to(device.name)
-        self.average = self.policy.with_weights(state.average).eval()
+        self.average = {
+            name: torch.tensor(array, device=device.name) for name, array in state.average.items()
+        }
         self.league = League(run.opponents, settings.snapshots)
         for weights in state.snapshots:
-            self.league.add_snapshot(self.policy.with_weights(weights).eval())
+            self._add_snapshot(weights)
         for opponent, score in zip(self.league.opponents, state.scores, strict=False):
             opponent.score = score
         for opponent in self.league.opponents:
@@ -81,7 +83,8 @@ class LeagueTrainer:
         self._plays = [table.play for table in self.tables]
         if capture and not any(table.rivals.waits for table in self.tables):
             self._plays = [graphed(side_by_side(self._plays))]
-        self._compile_kernels(mix, start)
+        with self._own_luck():
+            self._compile_kernels(mix, start)
 
     def _compile_kernels(self, mix: Variants, start: Checkpoint) -> None:
         """Play a few moves against each of our own agents, at tables that are then thrown away."""
@@ -108,7 +111,16 @@ class LeagueTrainer:
         shared = self.policy, self.league, self.settings, self.device, self.rng
         return Table(sets, games_each, *shared, blindly=self.device.is_gpu)
 
+    def _own_luck(self) -> contextlib.AbstractContextManager[None]:
+        """Our network draws from no global generator, so other threads need not wait for it."""
+        seed = derive_many(derive_many(self.run.plan.seed, self.progress.updates), self.ranks.rank)
+        return seeded_torch(int(seed[0]), self.device) if self.run.network else contextlib.nullcontext()
+
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
+        with self._own_luck():
+            return self._learn(spent)
+
+    def _learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
         settings, update = self.settings, self.progress.updates + 1
         self.policy.eval()
         for table in self.tables:
@@ -130,7 +142,7 @@ class LeagueTrainer:
         young = 1 - 10 / (update + 9)  # a young run forgets quickly
         self._follow_weights(kept=min(settings.averaging, young))
         if update % settings.snapshot_every == 0:
-            self.league.add_snapshot(copy.deepcopy(self.average))
+            self._add_snapshot(as_arrays(self.average))
 
         figures = {f"train/{name}": value for name, value in losses.items()}
         for place, opponent in enumerate(self.league.opponents):
@@ -146,18 +158,21 @@ class LeagueTrainer:
         due = [place for place in range(count) if (update + place * life // count) % life == 0]
         return {place: invented.invented_mix(self.run.game, self.rng) for place in due}
 
-    @torch.no_grad()
+    def _add_snapshot(self, weights: Weights) -> None:
+        self.league.add_snapshot(self.policy.with_weights(weights).to(self.device.name).eval())
+
     def _follow_weights(self, kept: float) -> None:
-        ours, averages = (module.stored.state_dict().values() for module in (self.policy, self.average))
-        # Machines may round differently, and a module's running statistics differ between processes.
-        floats = [weight for weight in ours if weight.is_floating_point()]
-        agreed = torch.cat([weight.flatten() for weight in floats])
-        self.ranks.average(agreed)
-        for weight, part in zip(floats, agreed.split([weight.numel() for weight in floats]), strict=True):  # type: ignore[no-untyped-call]
-            weight.copy_(part.view_as(weight))
-        for weight, average in zip(ours, averages, strict=True):
-            blended = weight.lerp(average, kept) if weight.is_floating_point() else weight
-            average.copy_(blended.where(weight.isfinite(), weight))  # a user's mask may hold infinities
+        tensors = self.policy.tensors()
+        floats = {name: weight for name, weight in tensors.items() if weight.is_floating_point()}
+        if self.ranks.count > 1:  # machines may round differently, and running statistics differ
+            agreed = torch.cat([weight.flatten() for weight in floats.values()])
+            self.ranks.average(agreed)
+            parts = agreed.split([weight.numel() for weight in floats.values()])  # type: ignore[no-untyped-call]
+            floats = {name: part.view_as(floats[name]) for name, part in zip(floats, parts, strict=True)}
+            self.policy.stored.load_state_dict(tensors | floats)
+        for name, weight in (tensors | floats).items():
+            blended = weight.lerp(self.average[name], kept) if name in floats else weight
+            self.average[name] = blended.where(weight.isfinite(), weight)  # a user's mask may hold infinities
 
     def _insist(self, finite: bool) -> None:
         if not finite:
@@ -166,7 +181,7 @@ class LeagueTrainer:
     def checkpoint(self) -> None:
         LearnerState(
             self.policy.weights(),
-            self.average.weights(),
+            as_arrays(self.average),
             self.policy.inputs,
             self.optimizer.moments(),
             [snapshot.weights() for snapshot in self.league.snapshots],
@@ -182,6 +197,6 @@ class LeagueTrainer:
             "decisions": earlier.get("decisions", 0) + self.progress.decisions,
             "minutes": round(earlier.get("minutes", 0) + self.progress.seconds / 60, 1),
         }
-        checkpoint = Checkpoint(self.average.weights(), history=history, inputs=self.policy.inputs)
+        checkpoint = Checkpoint(as_arrays(self.average), history=history, inputs=self.policy.inputs)
         checkpoint.search = getattr(tactics_for(self.run.game), "SEARCH", checkpoint.search)
         save_checkpoint(path, checkpoint, self.run.game)

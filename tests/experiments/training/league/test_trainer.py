@@ -146,9 +146,8 @@ def descend(soap, steps, stored=None, start=None):
     stepper = optimizer.Optimizer({"stack": weight}, soap, 0.0, stored or {})
     for _ in range(steps):
         stepper.prepare(1e-3 if soap else 1e-3 * optimizer.SOAP_GAIN)
-        stepper.gradients.zero_()
         loss = (inputs @ weight - targets).square().mean()
-        loss.backward()
+        stepper.find_gradients(loss)
         stepper.step()
     return loss.item(), stepper.moments(), weight
 
