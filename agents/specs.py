@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from spin_env.core.errors import SpinError, one_of
+from spin_env.files.writing import newest
 
 RUN_FILES = ("agent.safetensors", "model.zip")  # what a training run's folder stands for
 MAX_SIMS = 1_000_000
@@ -55,7 +56,7 @@ class Spec:
         """The checkpoint that a spec of the kind `file` stands for."""
         path = Path(self.base).expanduser()
         if path.is_dir():
-            found = [path / name for name in RUN_FILES if (path / name).is_file()]
+            found = [newest(path / name) for name in RUN_FILES if (path / name).is_file()]
             if not found:
                 raise SpinError(f"{self.base} holds no checkpoint: neither {' nor '.join(RUN_FILES)}")
             return found[0]

@@ -66,12 +66,14 @@ def write_tensors(path: Path, tensors: dict[str, Any], kind: str, version: int, 
     write_atomically(path, save(tensors, metadata={"spin-env": json.dumps(header)}))
 
 
-def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def read_tensors(
+    path: Path, kind: str, version: int, only_note: bool = False
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """The tensors and the note of a file of this kind, of `version` or older."""
     try:
         with safe_open(path, framework="numpy") as file:
             note = json.loads((file.metadata() or {}).get("spin-env", "{}"))
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            tensors = {} if only_note else {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, ValueError, TypeError) as error:
         raise SpinError(f"{path} is truncated or damaged, or is no checkpoint ({error})") from error
     except OSError as error:

@@ -10,7 +10,7 @@ import numpy as np
 
 from spin_env.agents.built_in import NETWORKS, shipped_file
 from spin_env.agents.networks.checkpoint import load_checkpoint, save_checkpoint
-from spin_env.experiments.training.run_folder import AGENT
+from spin_env.experiments.training.run_files import AGENT
 from spin_env.games import make_game
 
 

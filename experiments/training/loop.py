@@ -12,8 +12,9 @@ from spin_env.experiments.training.plan import Progress
 from spin_env.experiments.training.ranks import Ranks, WorkerLost
 from spin_env.experiments.training.request import OnUpdate
 from spin_env.experiments.training.run import Run
-from spin_env.experiments.training.run_folder import SNAPSHOTS
+from spin_env.experiments.training.run_files import SNAPSHOTS
 from spin_env.experiments.training.settings import Settings
+from spin_env.files.writing import keep_current, newest
 
 
 class Trainer(Protocol):
@@ -55,8 +56,8 @@ def _lead(trainer: Trainer, run: Run, ranks: Ranks, monitor: Monitor, on_update:
         figures, last_update = _update(trainer, run, ranks, last_update)
         if evaluating := monitor.evaluation_is_due():
             snapshot = run.folder / SNAPSHOTS / f"{progress.decisions:012}{trainer.suffix}"
-            trainer.save_agent(snapshot)
-            figures["evaluation/score"] = monitor.evaluate(run.load(snapshot))
+            keep_current(snapshot, trainer.save_agent)
+            figures["evaluation/score"] = monitor.evaluate(run.load(newest(snapshot)))
         figures["speed/decisions_per_second"] = progress.decisions / progress.seconds
         monitor.show(figures)
         try:

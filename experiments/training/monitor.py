@@ -17,10 +17,11 @@ from spin_env.core.stream import derive_many
 from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.training.plan import Progress
 from spin_env.experiments.training.run import Run
-from spin_env.experiments.training.run_folder import CURVE, LOGS
+from spin_env.experiments.training.run_files import CURVE, CURVE_PIXELS, LOGS
 from spin_env.experiments.training.settings import Settings
-from spin_env.files.writing import write_atomically
+from spin_env.files.writing import keep_current, write_atomically
 
+_DPI = 110
 _EVALUATION_LABEL = 2**45  # so that no match with an everyday seed meets these deals
 
 
@@ -92,7 +93,7 @@ class Monitor:
             [point[key] for point in self._progress.curve] for key in ("decisions", "score", "low", "high")
         )
         millions = [count / 1e6 for count in decisions]
-        figure = Figure(figsize=(7, 4), layout="constrained")
+        figure = Figure(figsize=(CURVE_PIXELS[0] / _DPI, CURVE_PIXELS[1] / _DPI), layout="constrained")
         axes = figure.subplots()
         axes.fill_between(millions, low, high, alpha=0.25, label=f"95% interval, {self._games} games")
         axes.plot(millions, score, marker="o", label="score (a draw is half)")
@@ -101,5 +102,7 @@ class Monitor:
         axes.set_title(f"{self._game.id}: score against {self._opponent.name}", parse_math=False)
         axes.legend(loc="best")
         image = io.BytesIO()
-        figure.savefig(image, format="png", dpi=110)
-        write_atomically(self._folder / CURVE, image.getvalue())
+        figure.savefig(
+            image, format="png", dpi=_DPI, bbox_inches=figure.bbox_inches
+        )  # whatever the user's style is
+        keep_current(self._folder / CURVE, lambda path: write_atomically(path, image.getvalue()))

@@ -21,9 +21,10 @@ from spin_env.core.game import Game
 from spin_env.experiments.training.league.state import LearnerState
 from spin_env.experiments.training.plan import Plan
 from spin_env.experiments.training.request import Request, as_stored, continued, new_plan, spec_of
-from spin_env.experiments.training.run_folder import OPPONENTS, TRAINER, file_of
+from spin_env.experiments.training.run_files import OPPONENTS, TRAINER
+from spin_env.experiments.training.run_folder import file_of
 from spin_env.experiments.training.settings import Settings
-from spin_env.files.writing import write_atomically
+from spin_env.files.writing import newest, write_atomically
 from spin_env.games import make_game
 
 SCRIPTED_OPPONENTS = ("random-v0", "heuristic-v0")  # never `ismcts`, which stays a fair test
@@ -142,7 +143,9 @@ def _starting_point(asked: Request, entrant: Entrant | None, game: Game) -> tupl
 
 def _learner_state(asked: Request, plan: Plan, game: Game, start: Checkpoint | None) -> LearnerState:
     stored = (
-        LearnerState.load(asked.out / TRAINER) if asked.resume and (asked.out / TRAINER).exists() else None
+        LearnerState.load(newest(asked.out / TRAINER))
+        if asked.resume and (asked.out / TRAINER).exists()
+        else None
     )
     if stored:
         start = Checkpoint(stored.weights, inputs=stored.inputs)

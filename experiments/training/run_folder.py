@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,19 @@ from spin_env.agents.built_in import NETWORKS
 from spin_env.agents.specs import parse_spec
 from spin_env.core.errors import SpinError
 from spin_env.experiments.training.plan import FORMAT, FORMAT_VERSION, Plan
+from spin_env.experiments.training.run_files import (
+    AGENT,
+    DRAFT,
+    PLAN,
+    SNAPSHOTS,
+    TRAINER,
+    names_taken,
+    written_by,
+)
 from spin_env.files.formats import check_format
 from spin_env.files.schema import parse
-from spin_env.files.writing import write_atomically
+from spin_env.files.writing import keep_current, newest, write_atomically
 
-PLAN = "run.json"
-AGENT = "agent.safetensors"
-TRAINER = "trainer.safetensors"
-SB3_MODEL = "model.zip"
-CURVE = "curve.png"
-SNAPSHOTS = "snapshots"
-LOGS = "tensorboard"
-OPPONENTS = "opponents"
 _LOCK = ".lock"
 
 
@@ -49,17 +49,29 @@ class RunFolder:
             raise SpinError(
                 f"{self.path} already holds a run; resume or overwrite it, or choose another folder"
             )
-        for spec in filter(None, (plan.start_from, plan.target, *plan.opponents)):
-            if (source := file_of(spec)) and source.resolve().is_relative_to(self.path.resolve()):
-                raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another folder")
         self._hold()
-        for name in (AGENT, TRAINER, SB3_MODEL, CURVE):
-            (self.path / name).unlink(missing_ok=True)
-        for name in (SNAPSHOTS, LOGS, OPPONENTS):
-            shutil.rmtree(self.path / name, ignore_errors=True)
+        earlier = self._own_files(plan.algo)
+        for spec in filter(None, (plan.start_from, plan.target, *plan.opponents)):
+            if (source := file_of(spec)) and any(map(source.samefile, earlier)):
+                raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another folder")
+        for path in earlier:
+            try:
+                path.unlink()
+            except OSError as error:
+                raise SpinError(f"cannot remove {path}: {error.strerror}") from error
+
+    def _own_files(self, algo: str) -> list[Path]:
+        """Those of the run that is here. No other file may have a name that a run of `algo` takes."""
+        own = list(written_by(self.path, self.peek()))
+        for path in names_taken(self.path, algo):
+            if path not in own:
+                raise SpinError(
+                    f"{path} was not written by the run there, which needs that name; move it away"
+                )
+        return own
 
     def reopen(self) -> Plan:
-        file = self.path / PLAN
+        file = newest(self.path / PLAN)
         if not file.is_file():
             raise SpinError(f"there is no run to resume in {self.path}")
         self._hold()
@@ -71,6 +83,7 @@ class RunFolder:
         if (self.path / AGENT).exists() and not (self.path / TRAINER).exists():
             raise SpinError(f"{self.path} has lost its {TRAINER}; start from it in a new folder")
         plan = parse(Plan, fields, str(file))
+        self._own_files(plan.algo)
         if plan.version == 1 and plan.settings:
             added = {"optimizer": "adam", "weight_decay": 0.0, "blocks": 0, "action_features": True}
             plan = plan.model_copy(update={"settings": added | plan.settings})
@@ -80,7 +93,8 @@ class RunFolder:
         return plan.model_copy(update={"version": FORMAT_VERSION})
 
     def write_plan(self, plan: Plan) -> None:
-        write_atomically(self.path / PLAN, plan.model_dump_json(indent=2) + "\n")
+        text = plan.model_dump_json(indent=2) + "\n"
+        keep_current(self.path / PLAN, lambda path: write_atomically(path, text))
 
     def close(self) -> None:
         self._lock.release()
@@ -88,7 +102,7 @@ class RunFolder:
     def peek(self) -> dict[str, Any]:
         """The plan as it is stored, or nothing if this is no run."""
         with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-            fields: dict[str, Any] = json.loads((self.path / PLAN).read_bytes())
+            fields: dict[str, Any] = json.loads(newest(self.path / PLAN).read_bytes())
             if fields["format"] == FORMAT:
                 return fields
         return {}
@@ -102,14 +116,8 @@ class RunFolder:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
-            for name in (
-                PLAN,
-                AGENT,
-                TRAINER,
-                SB3_MODEL,
-                CURVE,
-            ):  # drafts of a run that was killed as it wrote
-                for draft in self.path.glob(f".{name}.*.tmp"):
+            for draft in (*self.path.glob(".*.tmp"), *self.path.glob(f"{SNAPSHOTS}/.*.tmp")):
+                if DRAFT.fullmatch(draft.name):  # of a run that was killed as it wrote
                     draft.unlink()
         except Timeout:
             raise SpinError(f"another process is training in {self.path}") from None

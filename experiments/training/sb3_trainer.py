@@ -19,9 +19,9 @@ from spin_env.core.game import Game
 from spin_env.core.stream import derive_many
 from spin_env.experiments.training.plan import Plan, Progress
 from spin_env.experiments.training.run import Run
-from spin_env.experiments.training.run_folder import SB3_MODEL, SNAPSHOTS
+from spin_env.experiments.training.run_files import SB3_MODEL, snapshots_in
 from spin_env.experiments.training.settings import Settings
-from spin_env.files.writing import write_atomically
+from spin_env.files.writing import keep_current, newest, write_atomically
 from spin_env.sb3 import vec_env
 
 ENVS, ROLLOUT = 256, 32
@@ -91,15 +91,15 @@ class Sb3Trainer:
         write_atomically(path, content.getvalue())
 
     def checkpoint(self) -> None:
-        self.save_agent(self._folder / SB3_MODEL)
+        keep_current(self._folder / SB3_MODEL, self.save_agent)
 
 
 def _load_or_begin(
     folder: Path, plan: Plan, pool: _Pool, device: torch.device
 ) -> tuple[MaskablePPO, Progress]:
-    venv, path, progress = pool.venv, folder / SB3_MODEL, Progress()
+    venv, path, progress = pool.venv, newest(folder / SB3_MODEL), Progress()
     if path.exists():
-        for file in [*sorted((folder / SNAPSHOTS).glob("*.zip")), path][-SNAPSHOTS_KEPT:]:
+        for file in [*snapshots_in(folder, ".zip"), path][-SNAPSHOTS_KEPT:]:
             pool.add_snapshot(load_sb3(file, str(file), pool.game, 0).policy)
         model = MaskablePPO.load(path, venv, device=device)
         progress = Progress(**vars(model)["spin_progress"])

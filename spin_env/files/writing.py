@@ -1,23 +1,73 @@
 """Writing files so that an interruption loses nothing."""
 
+import contextlib
 import os
+import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, note
+
+# Windows replaces no file that a program has open. Most readers, and virus scanners, soon let go.
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5)
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace `path` with `content` in one step: a reader finds the old file or the new, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+class FileInUse(SpinError):
+    """The file could not be replaced, though its folder can be written to."""
+
+
+def write_atomically(path: Path, content: bytes | str, durable: bool = True) -> None:
+    """Replace `path` with `content` in one step: a reader finds the old file or the new, never a part.
+
+    Unless it is `durable`, this does not wait for the disk, and a power cut may lose the file.
+    """
+    draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            _replace(draft, path)
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
     except OSError as error:
         raise SpinError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for pause in (*_PAUSES, 0):
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    raise FileInUse(f"cannot replace {path}: it is open in another program, or is protected")
+
+
+def stand_in(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}.newer")
+
+
+def newest(path: Path) -> Path:
+    """Where the last `keep_current` left this file."""
+    return stand_in(path) if stand_in(path).is_file() else path
+
+
+def keep_current(path: Path, save: Callable[[Path], None]) -> None:
+    """Save a file that long work renews. While a reader holds it, the new one stands beside it."""
+    try:
+        save(path)
+    except FileInUse as error:
+        note(f"{error}; until it is free, the latest is {stand_in(path).name}")
+        with contextlib.suppress(FileInUse):  # with both held, the next save has to do
+            save(stand_in(path))
+        return
+    try:
+        stand_in(path).unlink(missing_ok=True)
+    except PermissionError:
+        note(f"{stand_in(path)} is out of date, but is open in another program; delete it")

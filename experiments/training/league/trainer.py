@@ -28,8 +28,9 @@ from spin_env.experiments.training.league.rollout import Table, Variants
 from spin_env.experiments.training.league.state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.run import Run
-from spin_env.experiments.training.run_folder import AGENT, TRAINER
+from spin_env.experiments.training.run_files import AGENT, TRAINER
 from spin_env.experiments.training.settings import Settings
+from spin_env.files.writing import keep_current
 
 FINAL_RATE = 0.1
 WARM_UP_UPDATES = 4
@@ -179,7 +180,7 @@ class LeagueTrainer:
             raise SpinError(f"{NOT_FINITE}; a lower learning rate may help. The last checkpoint is kept")
 
     def checkpoint(self) -> None:
-        LearnerState(
+        state = LearnerState(
             self.policy.weights(),
             as_arrays(self.average),
             self.policy.inputs,
@@ -187,8 +188,9 @@ class LeagueTrainer:
             [snapshot.weights() for snapshot in self.league.snapshots],
             [opponent.score for opponent in self.league.opponents],
             self.progress,
-        ).save(self.run.folder / TRAINER)
-        self.save_agent(self.run.folder / AGENT)
+        )
+        keep_current(self.run.folder / TRAINER, state.save)
+        keep_current(self.run.folder / AGENT, self.save_agent)
 
     def save_agent(self, path: Path) -> None:
         earlier = self.run.plan.inherited
