@@ -41,7 +41,7 @@ class InProcessAgent(UserAgent):
         super().__init__(name, game, seed)
         self.factory = factory
         self._players = Players(name, game.name, seed, factory)
-        self._games = OngoingGames()
+        self._games, self._thinks_alone = OngoingGames(), True
         self.is_batched = self._players.for_all is not None
 
     def act(self, view: View) -> int:
@@ -55,13 +55,14 @@ class InProcessAgent(UserAgent):
 
     def attempt(self, views: Views, seeds: Ints) -> list[Answer]:
         self._players.forget(self._games.note(views))
-        with global_generators_kept(), Stopwatch(self.move_seconds) as watch:
+        with global_generators_kept(self._thinks_alone), Stopwatch(self.move_seconds) as watch:
             calls = self._players.answers(views, seeds, watch, passing=(KeyboardInterrupt,))
             return [answer for answers in calls for answer in answers]
 
     def fresh(self, seed: int) -> Agent:
         twin = InProcessAgent(self.name, self.game, seed, self.factory)
         twin.move_seconds = self.move_seconds
+        twin._thinks_alone = False  # the table must serve its other games meanwhile
         return twin
 
 

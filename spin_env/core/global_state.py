@@ -25,9 +25,9 @@ def seed_global_generators(seed: int) -> None:
 
 
 @contextlib.contextmanager
-def global_generators_kept() -> Iterator[None]:
-    """Leave the caller's global generators as they were. Meanwhile, other threads wait for them."""
-    with _generators, contextlib.ExitStack() as restore:
+def global_generators_kept(alone: bool = True) -> Iterator[None]:
+    """Leave the caller's global generators as they were. If `alone`, other threads wait for them."""
+    with _generators if alone else contextlib.nullcontext(), contextlib.ExitStack() as restore:
         restore.callback(random.setstate, random.getstate())
         restore.callback(np.random.set_state, np.random.get_state(legacy=False))
         if torch := sys.modules.get("torch"):
