@@ -9,10 +9,12 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import binding as llvm
 from llvmlite.ir import FunctionType, VoidType
 from numba.core import (
     caching,
     cgutils,
+    codegen,
     compiler,
     compiler_machinery,
     event,
@@ -30,15 +32,47 @@ from spin_env.core.errors import say
 
 
 def compile_lazily(function: Callable[..., Any], unsigned: bool = False) -> Any:
-    """A dispatcher for `function`. It cannot allocate, which spares all reference counting."""
+    """A dispatcher for `function`. Other kernels call a twin of it, which is only a part of their code."""
+    entry, part = _dispatcher(function, unsigned, False), _dispatcher(function, unsigned, True)
+    widen_integer_arguments(part)
+    entry.get_call_template, entry.get_overload = part.get_call_template, part.get_overload
+    return entry
+
+
+def _dispatcher(function: Callable[..., Any], unsigned: bool, is_part: bool) -> Any:
+    """It cannot allocate, which spares all reference counting."""
     options = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
-    compiled = numba.njit(pipeline_class=_UnsignedCompiler if unsigned else compiler.Compiler, **options)(
-        function
-    )
+    if is_part:
+        options["no_cpython_wrapper"] = True
+    compiled = numba.njit(pipeline_class=_UnsignedCompiler if unsigned else _Compiler, **options)(function)
     compiled.own_passes = (_unsign_indexes,) if unsigned else ()  # for its fingerprint
-    widen_integer_arguments(compiled)
     compiled._cache = _DiskCache(compiled)
     return compiled
+
+
+class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into a caller's, where it is optimised and made into machine code.
+
+    Numba would do both for each kernel, and again for each of its callers and for theirs.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._shared_module = whole = self._final_module
+        for function in whole.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = "linkonce_odr"  # two of a caller's parts may both bring it
+        environments = [str(each) for each in whole.global_variables if "NumbaEnv" in each.name]
+        self._final_module = llvm.parse_assembly("\n".join(environments))  # Numba writes to these
+        self._final_module.triple = whole.triple
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        if self.state.flags.no_cpython_wrapper:
+            self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 def _unsign_indexes(signatures: Any) -> None:
@@ -63,7 +97,7 @@ class _UnsignedPass(compiler_machinery.FunctionPass):  # type: ignore[misc]
         return True
 
 
-class _UnsignedCompiler(compiler.CompilerBase):  # type: ignore[misc]
+class _UnsignedCompiler(_Compiler):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_UnsignedPass, typed_passes.NoPythonSupportedFeatureValidation)

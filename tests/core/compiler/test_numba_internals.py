@@ -76,10 +76,27 @@ def test_a_kernel_cannot_allocate():
         kernel(lambda: np.zeros(3).sum())()
 
 
-def test_a_callee_is_compiled_once_for_all_integers():
+def test_a_callee_is_compiled_once_for_all_integers(cache):
     inner = kernel(double)
     assert kernel(lambda narrow: inner(narrow[0]) + inner(1) + inner(2))(np.ones(1, np.int8)) == 8
-    assert inner.signatures == [(numba.int64,)]
+    assert len(list(cache.iterdir())) == 2
+
+
+def test_a_callee_is_kept_as_a_part_that_a_later_caller_links_and_can_be_called_itself(cache):
+    def make_callers():
+        inner = kernel(double)
+        return inner, kernel(lambda number: inner(number) + 1), kernel(lambda number: inner(inner(number)))
+
+    assert make_callers()[1](4) == 9
+    inner, _, twice = make_callers()
+    assert twice(4) == 16 and len(list(cache.iterdir())) == 3 and not inner.signatures
+    assert inner(4) == 8
+
+
+def test_a_stray_index_in_a_callee_raises_in_python():
+    inner = kernel(lambda array, index: array[index])
+    with pytest.raises(IndexError):
+        kernel(lambda array: inner(array, 5))(np.zeros(2))
 
 
 def test_scratch_arrays_have_their_length_and_width():
