@@ -9,7 +9,7 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
 from spin_env.agents.networks.encoding import ByCardSet, Choices, encoding_for, list_choices
-from spin_env.agents.networks.forward import activation_room, forward
+from spin_env.agents.networks.forward import activation_room, forward, tiled
 from spin_env.agents.networks.perceptron import Folded, fold
 from spin_env.agents.sampling import sample_all, softmax
 from spin_env.core.errors import SpinError, require
@@ -43,7 +43,8 @@ class NetworkAgent(Agent):
         if game.id != self.game.id:
             raise SpinError(f"{self.name} was loaded for {self.game.id}, not {game.id}")
         weights, inputs = self.checkpoint.weights, self.checkpoint.inputs
-        return self._folded.made_for(game, lambda: fold(weights, encoding_for(game, inputs)))
+        earlier = next(iter(self._folded.copy().values()), None)  # another thread may be adding one
+        return self._folded.made_for(game, lambda: tiled(fold(weights, encoding_for(game, inputs)), earlier))
 
     @cached_property
     def _in_torch(self) -> "Player":

@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import binding as llvm
-from llvmlite.ir import FunctionType, VoidType
+from llvmlite.ir import Constant, FloatType, FunctionType, VectorType, VoidType
 from numba.core import (
     caching,
     cgutils,
@@ -189,6 +189,46 @@ def prefetcher() -> Any:
         return types.none(array, types.intp), build
 
     return intrinsic(prefetch)
+
+
+def row_adder(width: int) -> Any:
+    """A function for kernels that does what `add_rows` below does, with the `width` sums in registers.
+
+    All but `places` are contiguous float32. It checks no bounds.
+    """
+
+    def add_rows(sums: Any, factors: Any, rows: Any, places: Any) -> None:
+        for place in places:
+            sums[:width] += factors[place] * rows[place]
+
+    if numba.config.DISABLE_JIT:
+        return add_rows
+    row_type = VectorType(FloatType(), width)  # LLVM splits it into whatever registers the processor has
+    first_lane = Constant(VectorType(cgutils.int32_t, width), None)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums, factors, rows, places = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args, arguments, strict=True)
+        )
+        stored_sums, first_row = (builder.bitcast(each.data, row_type.as_pointer()) for each in (sums, rows))
+        total = cgutils.alloca_once_value(builder, builder.load(stored_sums, align=4))
+        with cgutils.for_range(builder, places.nitems) as loop:
+            place = builder.load(builder.gep(places.data, [loop.index]))
+            factor = builder.load(builder.gep(factors.data, [place]))
+            in_one_lane = builder.insert_element(Constant(row_type, None), factor, cgutils.int32_t(0))
+            in_all_lanes = builder.shuffle_vector(in_one_lane, in_one_lane, first_lane)
+            row = builder.load(builder.gep(first_row, [place]), align=4)
+            builder.store(builder.fadd(builder.load(total), builder.fmul(in_all_lanes, row)), total)
+        builder.store(builder.load(total), stored_sums, align=4)
+        return context.get_dummy_value()
+
+    def typed(_typing: Any, sums: Any, factors: Any, rows: Any, places: Any) -> Any:
+        floats = all(each.dtype == types.float32 for each in (sums, factors, rows))
+        contiguous = all(each.layout == "C" for each in (sums, factors, rows, places))
+        return (types.none(sums, factors, rows, places), build) if floats and contiguous else None
+
+    return intrinsic(typed)
 
 
 def _copy_words(_typing: Any, target: Any, source: Any) -> Any:

@@ -124,6 +124,19 @@ def test_fetching_ahead_is_a_hint_that_may_name_any_address():
     assert "llvm.prefetch" in fresh.inspect_llvm(fresh.signatures[0])
 
 
+@pytest.mark.parametrize("compiled", [True, False])
+def test_adding_rows_rounds_as_one_sum_after_another_does(compiled, monkeypatch):
+    rng = np.random.default_rng(0)
+    sums, factors, rows = (rng.normal(size=shape).astype(np.float32) for shape in (70, 9, (9, 64)))
+    expected, places = sums.copy(), np.array([1, 4, 5, 8])
+    for place in places:
+        expected[:64] += factors[place] * rows[place]
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", not compiled)
+    add_rows = numba_internals.row_adder(64)
+    kernel(lambda a, b, c, d: add_rows(a, b, c, d))(sums, factors, rows, places)
+    assert sums.tobytes() == expected.tobytes()
+
+
 def test_copying_by_words_copies_one_whole_record():
     words = np.arange(9)
     kernel(lambda rows: numba_internals.copy_words(rows[1], rows[0]))(words.view("i8,i8,i8"))
