@@ -16,6 +16,7 @@ class Origin(Enum):
 class Identity:
     origin: Origin
     fingerprint: str = ""  # of its own file: a checkpoint, or the module of a `py:` spec
+    dependencies: str = ""  # a fingerprint of those other modules and data of a `py:` spec that we can see
 
     @property
     def fixes_moves(self) -> bool:

@@ -10,6 +10,9 @@ class Fault(StrEnum):
     CRASH = "crash"  # its process ended
 
 
+MISHAPS = frozenset({Fault.TIME, Fault.CRASH})  # those that a busy or full machine can cause
+
+
 @dataclass(frozen=True)
 class Forfeit:
     fault: Fault

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from spin_env.agents.users.forfeits import Answer, Fault, Forfeit
 from spin_env.agents.users.host import MoveClock, Question, Setup, pack_question
 from spin_env.agents.users.ongoing import OngoingGames
 from spin_env.agents.users.processes import GRACE_SECONDS, ForkedHost, start_host
-from spin_env.agents.users.sources import Stamps, already_imported
+from spin_env.agents.users.sources import Stamps, already_imported, dependencies_of
 from spin_env.agents.users.user_agent import UserAgent, split_spec
 from spin_env.core.errors import SpinError, note
 from spin_env.core.game import Game
@@ -178,7 +179,9 @@ class IsolatedAgent(UserAgent):
         except BaseException:
             self._end(0)
             raise
-        self.is_batched, self._sources, self._stamps, self.identity = ready
+        self.is_batched, self._sources, self._stamps, identity = ready
+        if identity.fingerprint and not self.identity.fingerprint:  # its first start
+            self.identity = replace(identity, dependencies=dependencies_of(self._sources, self._stamps))
 
     def _start_again(self, waiting: list[int]) -> None:
         try:

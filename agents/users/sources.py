@@ -1,20 +1,24 @@
 """A user's files as they were when a run began, so that every process of the run plays the same agent."""
 
+import ast
+import contextlib
 import os
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from spin_env.agents.identity import fingerprint_of
 from spin_env.core.errors import say
 
 Stamps = dict[str, tuple[int, int]]  # each file's size and time
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _CODE = (".py", ".pyc", ".nbi", ".nbc")  # the last two are Numba's cache
+_MOST_HASHED = 2**26  # bytes of a data file: an agent may open a whole data set
 
 
 class Source(NamedTuple):
@@ -94,3 +98,47 @@ def already_imported(module: str) -> dict[str, Source]:
     path = str(getattr(spec, "origin", ""))
     found = path.endswith(".py") and not _is_library(path) and Path(path).is_file()
     return {module: Source(path, Path(path).read_bytes())} if found else {}
+
+
+def dependencies_of(sources: dict[str, Source], stamps: Stamps) -> str:
+    """A fingerprint of the data that an agent read at its start, and of every module that it may import."""
+    texts = {Path(path): text for path, text in sources.values()}
+    unread = list(texts)
+    while unread:
+        path = unread.pop()
+        for imported in _imported_files(path, texts[path]):
+            if imported not in texts:
+                texts[imported] = imported.read_bytes()
+                unread.append(imported)
+    hashes = [f"{path.name} {fingerprint_of(text)}" for path, text in texts.items()]
+    for name, (size, _) in stamps.items():
+        with contextlib.suppress(OSError), open(name, "rb") as file:  # noqa: PTH123
+            hashes.append(f"{size} {fingerprint_of(file.read(_MOST_HASHED))}")
+    return fingerprint_of(ascii(sorted(hashes)).encode())
+
+
+def _imported_files(path: Path, text: bytes) -> Iterator[Path]:
+    """The user's files that a module's import statements name, even those that no move has reached yet."""
+    try:
+        nodes = list(ast.walk(ast.parse(text)))
+    except (SyntaxError, ValueError):
+        return
+    searched = {Path.cwd(), path.parent, *(Path(root).absolute() for root in sys.path)}
+    roots = [root for root in searched if not _is_library(f"{root}{os.sep}")]
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _files_of(alias.name, roots)
+        elif isinstance(node, ast.ImportFrom):
+            folders = path.parents[node.level - 1 : node.level] if node.level else roots
+            for alias in node.names:
+                yield from _files_of(f"{node.module or ''}.{alias.name}".lstrip("."), folders)
+
+
+def _files_of(module: str, folders: Sequence[Path]) -> Iterator[Path]:
+    """Those of the module, and of the packages that hold it."""
+    parts = module.split(".")
+    for folder in folders if parts[0] != "spin_env" else ():
+        for part in parts:
+            yield from filter(os.path.isfile, (folder / f"{part}.py", folder / part / "__init__.py"))
+            folder /= part

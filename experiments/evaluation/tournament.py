@@ -11,7 +11,8 @@ from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import MissingExtra, SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
-from spin_env.experiments.evaluation.arena.deal_file import fingerprints_of, lasting_provenance
+from spin_env.experiments.evaluation.arena.aliases import fingerprints_of
+from spin_env.experiments.evaluation.arena.deal_file import lasting_provenance
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.schedule import RESULTS_FILE, Schedule, round_robin

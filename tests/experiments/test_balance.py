@@ -252,7 +252,9 @@ def kept_games(folder):
     return GamesFile(folder, game, 0, lineup.contestants)
 
 
-@pytest.mark.parametrize("sample", ["balance-games-v1.json", "balance-games-v2.jsonl"])
+@pytest.mark.parametrize(
+    "sample", ["balance-games-v1.json", "balance-games-v2.jsonl", "balance-games-v3.jsonl"]
+)
 def test_kept_games_of_every_version_open(tmp_path, sample):
     shutil.copy(SAMPLES / sample, tmp_path / f"392f698f{(SAMPLES / sample).suffix}")
     file = kept_games(tmp_path)

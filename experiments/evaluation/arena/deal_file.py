@@ -2,33 +2,28 @@
 
 import json
 import os
-import re
 import sqlite3
-import uuid
 import weakref
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, islice
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic
 
-from pydantic import Field
-
-from spin_env.agents.identity import Origin
-from spin_env.agents.specs import without_version
-from spin_env.core.errors import SpinError, note
+from spin_env.agents.users.forfeits import MISHAPS, Fault
+from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
+from spin_env.experiments.evaluation.arena.aliases import ANOTHER_FOLDER, Aliases
+from spin_env.experiments.evaluation.arena.deal_lines import Deal, Header, Stored
 from spin_env.experiments.evaluation.arena.lineup import Contestant
 from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.sessions import Played
 from spin_env.files.formats import check_format
-from spin_env.files.schema import Schema, parse
+from spin_env.files.schema import parse
 from spin_env.files.writing import write_atomically
 
-ANOTHER_FOLDER = "choose another folder"
-
-Entry = TypeVar("Entry", bound=Schema)
+_INDEX = "CREATE TABLE deals (pairing, deal, byte, batch, forfeited, had_mishap, PRIMARY KEY (pairing, deal))"
 
 
 def lasting_provenance(game: Game, seed: int) -> dict[str, Any]:
@@ -36,130 +31,118 @@ def lasting_provenance(game: Game, seed: int) -> dict[str, Any]:
     return provenance(game, seed) | {"package_version": "0.1.0"}  # the first release hashed its own
 
 
-def fingerprints_of(contestants: Mapping[str, Contestant]) -> dict[str, str | None]:
-    """As stored files know each agent: by its content, and by its spec if that is not its name."""
-    found: dict[str, str | None] = {}
-    for name, (spec, identity, *_) in contestants.items():
-        content = identity.fingerprint if spec == name else f"{spec} {identity.fingerprint}".rstrip()
-        found[name] = None if identity.origin is Origin.MEMORY else content
-    return found
-
-
-class _Header(Schema):
-    """The first line, written again whenever new agents or another package version add to the file."""
-
-    format: str
-    version: int
-    game: str
-    options: dict[str, Any]
-    card_hash: str
-    seed: int
-    package_version: str
-    agents: dict[str, str]  # the fingerprint of each
-
-
-class Deal(Schema, Generic[Entry]):
-    """All the games of a deal share a line, so that a torn line loses no half of a pair."""
-
-    a: str
-    b: str
-    deal: int = Field(ge=0, lt=2**31)
-    games: list[Entry]
-
-
-class DealFile(ABC, Generic[Entry]):
-    """Remembers only where each deal is, so that a run of any size fits in memory.
-
-    Nothing tells whether an agent with no fingerprint, such as a function, is still the one that played
-    before. Its games are kept under a name that no other run has.
-    """
+class DealFile(ABC, Generic[Stored]):
+    """Remembers only where each deal is, so that a run of any size fits in memory. It never loses a line."""
 
     FORMAT: ClassVar[tuple[str, int]]  # its name and version
     NEEDS_ACTIONS = False
     FIXED_SEATS = False  # whether A stays in seat 0
-    line: type[Deal[Entry]]
+    line: type[Deal[Stored]]
 
     def __init__(self, path: Path, game: Game, seed: int, contestants: Mapping[str, Contestant]) -> None:
         self.path, self.game, self.seed = path, game, seed
-        fingerprints = fingerprints_of(contestants)
-        run = uuid.uuid4().hex[:12]
-        self._kept_as = {name: f"{name}@{run}" for name, content in fingerprints.items() if content is None}
-        agents = {self._kept_as.get(name, name): content or "" for name, content in fingerprints.items()}
-        kind, version = self.FORMAT
-        header = {"format": kind, "version": version, **provenance(game, seed), "agents": agents}
-        self._header_line = json.dumps(header) + "\n"
-        self._header = _Header.model_validate_json(self._header_line)
+        self.aliases = Aliases(contestants)
+        self._move_seconds: float | None = None
+        self._last_header: Header | None = None
         self._pairings: defaultdict[tuple[str, str], int] = defaultdict(count().__next__)  # numbered
         self._index = sqlite3.connect("", check_same_thread=False)  # temporary, and on disk once it is large
-        self._index.execute("CREATE TABLE deals (pairing, deal, byte, PRIMARY KEY (pairing, deal))")
+        self._index.execute(_INDEX)
         weakref.finalize(self, self._index.close)
 
     @abstractmethod
     def entries(self, played: Played) -> Iterable[dict[str, Any]]:
         """What the file keeps of each game."""
 
-    @abstractmethod
-    def cause(self, game: Entry) -> str:
-        """Of the game's forfeit, or else empty."""
-
-    def check(self, deal: Deal[Entry], where: str) -> None:
+    def check(self, deal: Deal[Stored], where: str) -> None:
         if len(deal.games) != self.game.seats:
             raise SpinError(f"{where}: a deal holds one game for each of the {self.game.seats} seats")
 
-    def create(self, lines: Iterable[str] = ()) -> None:
-        write_atomically(self.path, self._header_line + "".join(lines))
+    def create(self, lines: Iterable[dict[str, Any]] = ()) -> None:
+        write_atomically(self.path, json.dumps(self._header()) + "\n" + "".join(map(_text, lines)))
 
-    def open(self, move_seconds: float | None = 0) -> None:
-        """Start the file, or check all that it holds. Deals lost to a shorter limit count as missing."""
+    def open(self, move_seconds: float | None = 0) -> set[str]:
+        """Start the file, or check all that it holds. Return the agents whose dependencies have changed."""
+        self._move_seconds = move_seconds
         if not self.path.exists() or not self.path.stat().st_size:
             self.create()
-        latest = None
         for where, entry, byte in self._parsed_lines():
-            if latest is None or (isinstance(entry, dict) and "format" in entry):
-                latest = self._checked_header(entry, where)
-            else:
-                deal = parse(self.line, entry, where)
-                self.check(deal, where)
-                if not any(_deserves_longer(self.cause(game), move_seconds) for game in deal.games):
-                    self._note(deal.a, deal.b, deal.deal, byte)
-        if latest != self._header:
-            self._write(self._header_line)
+            if self._last_header is None or (isinstance(entry, dict) and "format" in entry):
+                self._last_header = self._checked_header(entry, where)
+                continue
+            deal = parse(self.line, entry, where).upgraded()
+            self.check(deal, where)
+            if not deal.deserves_longer(move_seconds):
+                self._note(deal.a, deal.b, deal.deal, byte, deal.batch, deal.faults)
+        return self.aliases.settle()
+
+    def write_header(self) -> None:
+        """Once the aliases are certain, and before any deal is appended."""
+        header = json.dumps(self._header())
+        if Header.model_validate_json(header) != self._last_header:
+            self._write(header + "\n")
+
+    def held(self, a: str, b: str, deals: int, only_forfeited: bool = False) -> list[int]:
+        """Which of the first deals of a pairing the file holds."""
+        return self._select("deal", a, b, "deal < ? AND forfeited >= ?", deals, only_forfeited)
 
     def missing(self, a: str, b: str, deals: int) -> list[int]:
-        held = {deal for deal, _ in self._places(a, b, deals)}
-        return [deal for deal in range(deals) if deal not in held]
+        return sorted(set(range(deals)).difference(self.held(a, b, deals)))
 
-    def deals(self, a: str, b: str, deals: int) -> Iterator[Deal[Entry]]:
-        """The first deals of a pairing, in order and each once."""
+    def batch_of(self, a: str, b: str, deal: int) -> list[int]:
+        (batch,) = self._select("batch", a, b, "deal = ?", deal)
+        return self._select("deal", a, b, "batch = ?", batch)
+
+    def deals(self, a: str, b: str, stop: int, start: int = 0) -> Iterator[Deal[Stored]]:
+        """A range of a pairing's deals, in order and each once."""
         with self.path.open("rb") as file:
-            for _, byte in self._places(a, b, deals):
+            for byte in self._select("byte", a, b, "? <= deal AND deal < ?", start, stop):
                 file.seek(byte)
-                yield parse(self.line, json.loads(file.readline()), str(self.path))
+                yield parse(self.line, json.loads(file.readline()), str(self.path)).upgraded()
+
+    def not_repeated(self, played: Played) -> Iterator[Deal[Stored]]:
+        """The stored deals that went otherwise in `played`."""
+        for line in self._lines(played):
+            for stored in self.deals(played.a, played.b, line["deal"] + 1, line["deal"]):
+                if not stored.is_repeated_by(parse(self.line, json.loads(_text(line)), "a deal")):
+                    yield stored
+
+    def forget_mishaps(self, a: str, b: str) -> None:
+        self._index.execute("DELETE FROM deals WHERE pairing = ? AND had_mishap", (self._pairing(a, b),))
 
     def append(self, played: Played) -> None:
-        deals = played.records["deal"][:: self.game.seats].tolist()
-        a, b = self._key(played.a, played.b)
-        lines = list(self.lines_for(a, b, deals, self.entries(played)))
-        byte = self._write("".join(lines))
-        for deal, line in zip(deals, lines, strict=True):
-            self._note(a, b, deal, byte)
-            byte += len(line)
+        lines = list(self._lines(played))
+        texts = [_text(line) for line in lines]
+        byte = self._write("".join(texts))
+        for line, text in zip(lines, texts, strict=True):
+            self._note(line["a"], line["b"], line["deal"], byte, line["batch"], line.get("faults", []))
+            byte += len(text)
 
-    def lines_for(self, a: str, b: str, deals: Iterable[int], entries: Iterable[Any]) -> Iterator[str]:
-        entries = iter(entries)
-        for deal in deals:
-            line = {"a": a, "b": b, "deal": deal, "games": list(islice(entries, self.game.seats))}
-            yield json.dumps(line, separators=(",", ":")) + "\n"
+    def _lines(self, played: Played) -> Iterator[dict[str, Any]]:
+        deals, entries = played.records["deal"][:: self.game.seats].tolist(), iter(self.entries(played))
+        for deal, (checksum, faults) in zip(deals, played.marks, strict=True):
+            line: dict[str, Any] = {"a": self.aliases[played.a], "b": self.aliases[played.b], "deal": deal}
+            line |= {"games": list(islice(entries, self.game.seats)), "checksum": checksum, "batch": deals[0]}
+            if faults:
+                line["faults"] = faults
+            if Fault.TIME in faults:
+                line["move_seconds"] = self._move_seconds
+            yield line
 
-    def _key(self, a: str, b: str) -> tuple[str, str]:
-        return self._kept_as.get(a, a), self._kept_as.get(b, b)
+    def _header(self) -> dict[str, Any]:
+        kind, version = self.FORMAT
+        games = provenance(self.game, self.seed)
+        return {"format": kind, "version": version, **games, **self.aliases.for_header()}
 
-    def _note(self, a: str, b: str, deal: int, byte: int) -> None:
-        self._index.execute("REPLACE INTO deals VALUES (?, ?, ?)", (self._pairings[a, b], deal, byte))
+    def _note(self, a: str, b: str, deal: int, byte: int, batch: int, faults: list[Fault]) -> None:
+        row = self._pairings[a, b], deal, byte, batch, bool(faults), not MISHAPS.isdisjoint(faults)
+        self._index.execute("REPLACE INTO deals VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def _places(self, a: str, b: str, deals: int) -> Iterator[tuple[int, int]]:
-        query = "SELECT deal, byte FROM deals WHERE pairing = ? AND deal < ? ORDER BY deal"
-        return self._index.execute(query, (self._pairings[self._key(a, b)], deals))
+    def _pairing(self, a: str, b: str) -> int:
+        return self._pairings[self.aliases.get(a, a), self.aliases.get(b, b)]
+
+    def _select(self, column: str, a: str, b: str, condition: str, *values: int) -> list[int]:
+        query = f"SELECT {column} FROM deals WHERE pairing = ? AND {condition} ORDER BY deal"
+        return [value for (value,) in self._index.execute(query, (self._pairing(a, b), *values))]
 
     def _write(self, text: str) -> int:
         """Append `text`, and return where it starts."""
@@ -194,28 +177,17 @@ class DealFile(ABC, Generic[Entry]):
         if not line.endswith(b"\n"):
             self._write("\n")
 
-    def _checked_header(self, entry: Any, where: str) -> _Header:
-        check_format(entry, self.path, newest=self._header.version, kind=self._header.format)
-        found = parse(_Header, entry, where)
+    def _checked_header(self, entry: Any, where: str) -> Header:
+        check_format(entry, self.path, newest=self.FORMAT[1], kind=self.FORMAT[0])
+        found = parse(Header, entry, where)
+        own = json.loads(json.dumps(provenance(self.game, self.seed)))
         for key in ("game", "seed", "options", "card_hash"):
-            if getattr(found, key) != getattr(self._header, key):
-                raise SpinError(
-                    f"{self.path} holds games with {key} {getattr(found, key)!r:.200}, "
-                    f"not {getattr(self._header, key)!r:.200}; {ANOTHER_FOLDER}"
-                )
-        for name, fingerprint in self._header.agents.items():
-            if found.agents.get(name, fingerprint) != fingerprint:
-                raise SpinError(
-                    f"{name} has changed since it played the games in {self.path}; {ANOTHER_FOLDER}"
-                )
-        newer = {without_version(name): name for name in self._header.agents.keys() - found.agents.keys()}
-        for name in found.agents.keys() - self._header.agents.keys():
-            if successor := newer.get(without_version(name)):
-                note(f"{self.path} holds games of {name}, not {successor}; name {name} to use them")
+            if entry[key] != own[key]:
+                difference = f"{key} {entry[key]!r:.200}, not {own[key]!r:.200}"
+                raise SpinError(f"{self.path} holds games with {difference}; {ANOTHER_FOLDER}")
+        self.aliases.read_header(found.agents, found.dependencies, self.path)
         return found
 
 
-def _deserves_longer(cause: str, seconds: float | None) -> bool:
-    """Whether a forfeit was for overrunning a shorter limit than this one."""
-    found = re.fullmatch(r"no move within (\S+) seconds", cause)
-    return found is not None and (seconds is None or float(found[1]) < float(f"{seconds:g}"))
+def _text(line: dict[str, Any]) -> str:
+    return json.dumps(line, separators=(",", ":")) + "\n"

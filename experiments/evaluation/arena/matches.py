@@ -40,10 +40,17 @@ def provenance(game: Game, seed: int) -> dict[str, Any]:
     }
 
 
-def progress_bar(shown: bool, games: int, done: int = 0) -> Any:
+def progress_bar(shown: bool, games: int, done: int = 0, label: str = "") -> Any:
     """A bar on standard error, which short runs never show."""
     return tqdm(
-        total=games, initial=done, unit="game", disable=not shown, delay=2, mininterval=1, leave=False
+        desc=label,
+        total=games,
+        initial=done,
+        unit="game",
+        disable=not shown,
+        delay=2,
+        mininterval=1,
+        leave=False,
     )
 
 
@@ -111,13 +118,13 @@ def play_match(
             with contextlib.closing(stream), progress_bar(progress, deals * game.seats) as bar:
                 for played in stream:
                     if test:
-                        played = played.first(test.add(deal_points(played.records, game.seats)) * game.seats)
+                        played = played.first(test.add(deal_points(played.records, game.seats)))
                         bar.set_postfix_str(f"LLR {test.llr:+.2f}", refresh=False)
                     result.add(played.records)
                     if keep_records:
                         result.kept.append(played.records)
                     if record is not None:
-                        save_replays(record, game, seed, played, record_full)
+                        save_replays(record, lineup, seed, played, record_full)
                     bar.update(len(played.records))
                     if test and test.accepted:
                         break

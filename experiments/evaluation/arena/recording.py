@@ -5,10 +5,11 @@ import hashlib
 import json
 import os
 import re
+from itertools import count
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
-from spin_env.core.game import Game
+from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.records import NOBODY
 from spin_env.experiments.evaluation.arena.sessions import Played
 from spin_env.experiments.evaluation.arena.side_by_side import deal_seeds
@@ -19,10 +20,12 @@ def short_hash(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:8]
 
 
-def save_replays(folder: Path, game: Game, seed: int, played: Played, full: bool = False) -> None:
+def save_replays(folder: Path, lineup: Lineup, seed: int, played: Played, full: bool = False) -> None:
     """Write one file a game, named so that different matches can share a folder."""
     a, b = (re.sub(r"[^A-Za-z0-9]+", "-", name)[-40:].strip("-") for name in (played.a, played.b))
-    match = f"{a}_vs_{b}_{short_hash(game.id, game.options, seed, played.a, played.b)}"
+    game, identities = lineup.game, (lineup.contestants[name].identity for name in (played.a, played.b))
+    contents = filter(None, (identity.fingerprint + identity.dependencies for identity in identities))
+    match = f"{a}_vs_{b}_{short_hash(game.id, game.options, seed, played.a, played.b, *contents)}"
     with contextlib.suppress(OSError):  # the first write says what is wrong
         folder.mkdir(parents=True, exist_ok=True)
     writer = brief_writer(game)
@@ -42,19 +45,30 @@ def save_replays(folder: Path, game: Game, seed: int, played: Played, full: bool
                 moves.append((forfeiter, FORFEITS))
             result = result_of(game, ending, scores[row], rewards[row])
             text = writer.text(seeds[row], players, moves, result, digest)
-        _write(folder, f"{match}_deal{deal:05}_seat{own}.json", text)
+        _write(f"{folder}{os.sep}{match}_deal{deal:05}_seat{own}", text.encode())
 
 
-def _write(folder: Path, name: str, text: str) -> None:
-    """Whole or not at all, but without waiting for the disk, which would take longer than the game."""
-    path, draft = f"{folder}{os.sep}{name}", f"{folder}{os.sep}.{name}.{os.getpid()}.tmp"
-    try:
+def _write(stem: str, content: bytes) -> None:
+    """Replace no file: another game that had the same name, since agents can change unseen, stays."""
+    for number in count(1):
+        path = Path(f"{stem}.json" if number == 1 else f"{stem}_{number}.json")
         try:
-            with open(draft, "wb") as file:  # noqa: PTH123
-                file.write(text.encode())
-            os.replace(draft, path)  # noqa: PTH105
-        except BaseException:
-            Path(draft).unlink(missing_ok=True)
-            raise
-    except OSError as error:
-        raise SpinError(f"cannot write {path}: {error.strerror}") from error
+            if _create(path, content) or path.read_bytes() == content:
+                return
+        except OSError as error:
+            raise SpinError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _create(path: Path, content: bytes) -> bool:
+    """Without waiting for the disk, which would take longer than the game. False if the file exists."""
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()
+        raise
+    return True

@@ -2,41 +2,25 @@
 
 import contextlib
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
+from functools import partial
+from itertools import tee
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import filelock
 
 from spin_env.agents.users.referee import MOVE_SECONDS
-from spin_env.core.errors import SpinError, say
+from spin_env.core.errors import SpinError, note, say
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.deal_file import ANOTHER_FOLDER, DealFile
+from spin_env.experiments.evaluation.arena.aliases import ANOTHER_FOLDER
+from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.matches import progress_bar
+from spin_env.experiments.evaluation.arena.rechecking import changed_agents
 from spin_env.experiments.evaluation.arena.recording import save_replays
-from spin_env.experiments.evaluation.arena.sessions import Session, plan_sessions
+from spin_env.experiments.evaluation.arena.sessions import Played, Session
 from spin_env.experiments.evaluation.arena.workers import leaves_process, play_sessions
-
-
-class Job(NamedTuple):
-    """`file` is to hold the first `deals` deals of `a` against `b`."""
-
-    file: DealFile[Any]
-    lineup: Lineup
-    a: str
-    b: str
-    deals: int
-
-    def missing(self) -> list[int]:
-        return self.file.missing(self.a, self.b, self.deals)
-
-    def sessions(self, deals: Iterable[int], recorded: bool = False) -> Iterator[Session]:
-        file = self.file
-        fixed = file.FIXED_SEATS and self.a != self.b  # against itself, as in the games of earlier releases
-        for session in plan_sessions(self.lineup, self.a, self.b, file.seed, deals):
-            yield session._replace(keep_actions=file.NEEDS_ACTIONS or recorded, fixed_seats=fixed)
 
 
 class Runner(NamedTuple):
@@ -55,42 +39,59 @@ class Runner(NamedTuple):
     def complete(self, jobs: Iterable[Job], folder: Path) -> None:
         """Play what the jobs' files lack, and keep other runs out of their folder meanwhile."""
         jobs = list(dict.fromkeys(jobs))
+        seats = jobs[0].file.game.seats
+        files = list(dict.fromkeys(job.file for job in jobs))
         with contextlib.ExitStack() as held:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 held.enter_context(filelock.FileLock(folder / ".games.lock", timeout=0))
-                for file in dict.fromkeys(job.file for job in jobs):
-                    file.open(self.move_seconds)
+                edited = {name for file in files for name in file.open(self.move_seconds)}
             except filelock.Timeout:
                 raise SpinError(f"another run is writing to {folder}; {ANOTHER_FOLDER}") from None
             except OSError as error:
                 raise SpinError(f"cannot use {folder}: {error.strerror}") from error
-            self._play(jobs, folder)
+            for name in sorted(edited):
+                note(f"a file that {name} uses has changed, so its games in {folder} are played again")
+            for name in sorted(changed_agents(jobs, partial(self._played, "Checking", seats))):
+                note(
+                    f"{name} does not repeat its games in {folder}, so they are played again: "
+                    "it has changed, or draws on more than its seed"
+                )
+                for file in files:
+                    if name in file.aliases:
+                        file.aliases.start_anew(name)
+            for file in files:
+                file.write_header()
+            self._play_missing(jobs, folder)
 
-    def say(self, note: str) -> None:
+    def say(self, text: str) -> None:
         if self.progress:
-            say(note)
+            say(text)
 
-    def _play(self, jobs: list[Job], folder: Path) -> None:
+    def _play_missing(self, jobs: list[Job], folder: Path) -> None:
         seats, left = jobs[0].file.game.seats, sum(len(job.missing()) for job in jobs)
         games = seats * sum(job.deals for job in jobs)
         if done := games - seats * left:
             self.say(f"{done:,} of {games:,} games are already in {folder}")
-        owed: deque[DealFile[Any]] = deque()  # one for each session handed out; they come back in that order
-
-        def sessions() -> Iterator[Session]:
-            for job in filter(Job.missing, jobs):
-                for session in job.sessions(job.missing(), self.record is not None):
-                    owed.append(job.file)
-                    yield session
-
-        stream = play_sessions(sessions(), left, self.workers, self.scheduler)
-        with contextlib.closing(stream), progress_bar(self.progress, games, done) as bar:
-            for played in stream:
-                file = owed.popleft()
+        recorded = self.record is not None
+        work = ((job, session) for job in jobs for session in job.sessions(job.missing(), recorded))
+        with contextlib.closing(self._played("", seats, work, left, done)) as stream:
+            for job, played in stream:
                 if self.record is not None:  # first, so that no counted game lacks its replay
-                    save_replays(
-                        Path(self.record).expanduser(), file.game, file.seed, played, self.record_full
-                    )
-                file.append(played)
+                    replays = Path(self.record).expanduser()
+                    save_replays(replays, job.lineup, job.file.seed, played, self.record_full)
+                job.file.append(played)
+
+    def _played(
+        self, label: str, seats: int, work: Iterable[tuple[Job, Session]], deals: int, games_done: int = 0
+    ) -> Generator[tuple[Job, Played], None, None]:
+        """Play sessions that hold `deals` deals in all, in order."""
+        if not deals:
+            return
+        games = games_done + deals * seats
+        to_play, to_match = tee(work)
+        stream = play_sessions((session for _, session in to_play), deals, self.workers, self.scheduler)
+        with contextlib.closing(stream), progress_bar(self.progress, games, games_done, label) as bar:
+            for played, (job, _) in zip(stream, to_match, strict=False):
+                yield job, played
                 bar.update(len(played.records))

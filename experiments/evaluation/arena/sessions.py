@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spin_env.core.global_state import one_thread
 from spin_env.core.records import Records
 from spin_env.experiments.evaluation.arena.lineup import Lineup, PackedLineup
-from spin_env.experiments.evaluation.arena.side_by_side import SideBySide, Transcript
+from spin_env.experiments.evaluation.arena.side_by_side import Mark, SideBySide, Transcript
 
 _FEWEST_FOR_A_BATCH = 16
 
@@ -33,9 +33,11 @@ class Played(NamedTuple):
     b: str
     records: Records  # by deal, and then by A's seat
     transcripts: list[Transcript]  # in that order, if the session kept its actions
+    marks: list[Mark]  # of each deal
 
-    def first(self, games: int) -> "Played":
-        return self._replace(records=self.records[:games], transcripts=self.transcripts[:games])
+    def first(self, deals: int) -> "Played":
+        games = deals * len(self.records) // len(self.marks)
+        return Played(self.a, self.b, self.records[:games], self.transcripts[:games], self.marks[:deals])
 
 
 def plan_sessions(
@@ -57,4 +59,4 @@ def play_session(session: Session) -> Played:
     games = SideBySide(lineup.game, sides, seed, deals, keep_actions, fixed_seats)
     with one_thread():
         games.play()
-    return Played(a, b, games.records(), games.transcripts() if keep_actions else [])
+    return Played(a, b, games.records(), games.transcripts() if keep_actions else [], games.marks())

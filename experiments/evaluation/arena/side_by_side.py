@@ -1,6 +1,7 @@
 """Games between two agents, played side by side to their ends."""
 
 import time
+import zlib
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.users.forfeits import Fault, Forfeit
 from spin_env.agents.users.referee import NO_MOVE, ask
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
@@ -18,6 +20,7 @@ from spin_env.replays.brief import digests
 
 # Labels that split one seed into unrelated streams. Changing one changes every published result.
 _DEALS, _DECISIONS = range(2)
+_CHECKSUM_FACTOR = 1_000_003  # changing it would make every stored game look like another
 
 
 def deal_seeds(seed: int, deals: Ints) -> Ints:
@@ -30,6 +33,13 @@ class Transcript(NamedTuple):
     movers: list[int]  # the seat that took each
     digest: str  # of the table at the end
     seat_of_a: int
+
+
+class Mark(NamedTuple):
+    """What tells how a deal went, when it is played again."""
+
+    checksum: str  # of all its moves
+    faults: list[Fault]
 
 
 class SideBySide:
@@ -59,7 +69,8 @@ class SideBySide:
         self.moves = np.zeros((2, count), np.int64)
         self.seconds = np.zeros((2, count))
         self.forfeiters = np.full(count, NOBODY)
-        self.causes = [""] * count
+        self.forfeits: dict[int, Forfeit] = {}  # by row
+        self.checksums = np.ones(count, np.int64)  # of each game's moves
         self._turns: list[Ints] | None = [] if keep_moves else None  # each holds rows, actions and movers
 
     def play(self) -> None:
@@ -77,14 +88,24 @@ class SideBySide:
         started = time.perf_counter()
         actions, forfeits = ask(agent, stack, rows, seeds)
         self.seconds[side, rows] += (time.perf_counter() - started) / len(rows)
-        for row, forfeit in forfeits.items():
-            self.forfeiters[row], self.causes[row] = movers[row], forfeit.cause
+        self.forfeits |= forfeits
+        for row in forfeits:
+            self.forfeiters[row] = movers[row]
+        self.checksums[rows] = self.checksums[rows] * _CHECKSUM_FACTOR + actions
         (stack.step_or_forfeit if forfeits else stack.step)(actions, rows)
         self.rewards[rows] += stack.states["rewards"][rows]
         moved = actions != NO_MOVE
         self.moves[side, rows] += moved
         if self._turns is not None:
             self._turns.append(np.stack([rows, actions, movers[rows]])[:, moved])
+
+    def marks(self) -> list[Mark]:
+        seats, marks = self.game.seats, []
+        for deal, checksums in enumerate(self.checksums.astype("<i8").reshape(-1, seats)):
+            rows = range(deal * seats, (deal + 1) * seats)
+            faults = [self.forfeits[row].fault for row in rows if row in self.forfeits]
+            marks.append(Mark(f"{zlib.crc32(checksums):08x}", faults))
+        return marks
 
     def transcripts(self) -> list[Transcript]:
         turns = np.concatenate(self._turns or [], axis=1)
@@ -103,7 +124,9 @@ class SideBySide:
         records["deal"], records["seat"] = self.deals, self.seats
         records["result"] = results_for(self.seats, self.game.merit(states), self.forfeiters)
         records["ending"] = states["ending"] - 1
-        records["forfeiter"], records["cause"] = self.forfeiters, self.causes
+        records["forfeiter"], records["cause"] = self.forfeiters, ""
+        for row, forfeit in self.forfeits.items():
+            records["cause"][row] = forfeit.cause
         records["rewards"], records["scores"] = self.rewards, self.game.scores(states)
         records["moves"], records["seconds"] = self.moves.T, self.seconds.T
         for name, values in measures.items():

@@ -12,26 +12,23 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
-from spin_env.experiments.evaluation.arena.deal_file import (
-    Deal,
-    DealFile,
-    fingerprints_of,
-    lasting_provenance,
-)
+from spin_env.experiments.evaluation.arena.aliases import fingerprints_of
+from spin_env.experiments.evaluation.arena.deal_file import DealFile, lasting_provenance
+from spin_env.experiments.evaluation.arena.deal_lines import Deal, StoredGame
 from spin_env.experiments.evaluation.arena.lineup import Contestant
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.records import LOSS, WIN
 from spin_env.experiments.evaluation.arena.sessions import Played
 from spin_env.experiments.evaluation.arena.side_by_side import deal_seeds
 from spin_env.files.formats import check_format
-from spin_env.files.schema import Schema, parse
+from spin_env.files.schema import parse
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS
 from spin_env.games.duel.game import Duel
 
 FORFEIT = Duel.endings.index("forfeit")
 
 
-class KeptGame(Schema):
+class KeptGame(StoredGame):
     """One game."""
 
     result: int = Field(ge=LOSS, le=WIN)  # for seat 0
@@ -41,6 +38,9 @@ class KeptGame(Schema):
     cards: list[Annotated[str, Field(pattern="^[0-9a-f]{1,32}$")]] = Field(min_length=2, max_length=2)
     cause: str = ""  # of a forfeit
 
+    def forfeit_cause(self) -> str:
+        return self.cause
+
     def had(self, seat: int, card: int) -> int:
         return int(self.cards[seat], 16) >> card & 1
 
@@ -48,7 +48,7 @@ class KeptGame(Schema):
 class GamesFile(DealFile[KeptGame]):
     """Named after all that decides its games, so an edited card, crate or agent inherits none."""
 
-    FORMAT = ("spin-env-balance-games", 2)
+    FORMAT = ("spin-env-balance-games", 3)
     NEEDS_ACTIONS = True
     FIXED_SEATS = True
     line = Deal[KeptGame]
@@ -71,14 +71,14 @@ class GamesFile(DealFile[KeptGame]):
         columns = (results.tolist(), records["ending"].tolist(), records["moves"].sum(axis=1).tolist())
         return _entries(*columns, ([f"{bits:x}" for bits in both] for both in cards), records["cause"])
 
-    def cause(self, game: KeptGame) -> str:
-        return game.cause
-
-    def create(self, lines: Iterable[str] = ()) -> None:
+    def create(self, lines: Iterable[dict[str, Any]] = ()) -> None:
         """Start with the games of version 1, which had a JSON object of columns, if there are any."""
         if self.version_1.exists():
             games = _read_version_1(self.version_1)
-            lines = self.lines_for(self.a, self.b, range(len(games) // Duel.seats), games)
+            a, b, deals = self.aliases[self.a], self.aliases[self.b], range(len(games) // 2)
+            lines = (
+                {"a": a, "b": b, "deal": deal, "games": games[2 * deal : 2 * deal + 2]} for deal in deals
+            )
         super().create(lines)
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spin_env.core.errors import SpinError
+from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.lineup import Contestant, Lineup
-from spin_env.experiments.evaluation.arena.resuming import Job, Runner
+from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.balance.games_file import GamesFile
 from spin_env.games.duel.cards.card_sets import own_cards
 from spin_env.games.duel.cards.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate

@@ -9,7 +9,8 @@ from pydantic import Field, FiniteFloat
 
 from spin_env.core.errors import SpinError, one_of
 from spin_env.core.records import Records
-from spin_env.experiments.evaluation.arena.deal_file import Deal, DealFile
+from spin_env.experiments.evaluation.arena.deal_file import DealFile
+from spin_env.experiments.evaluation.arena.deal_lines import Deal, StoredGame
 from spin_env.experiments.evaluation.arena.records import NOBODY, record_dtype
 from spin_env.experiments.evaluation.arena.sessions import Played
 from spin_env.files.schema import Schema
@@ -23,7 +24,7 @@ class _Forfeit(Schema):
     cause: str
 
 
-class _Game(Schema):
+class _Game(StoredGame):
     seat: int
     result: Literal["loss", "draw", "win"]
     ending: str
@@ -34,9 +35,12 @@ class _Game(Schema):
     seconds: tuple[FiniteFloat, FiniteFloat] = Field(strict=False)
     forfeit: _Forfeit | None = None
 
+    def forfeit_cause(self) -> str:
+        return self.forfeit.cause if self.forfeit else ""
+
 
 class ResultsFile(DealFile[_Game]):
-    FORMAT = ("spin-env-results", 1)
+    FORMAT = ("spin-env-results", 2)
     line = Deal[_Game]
 
     @cached_property
@@ -69,9 +73,6 @@ class ResultsFile(DealFile[_Game]):
             if record["forfeiter"] != NOBODY:
                 entry["forfeit"] = {"seat": int(record["forfeiter"]), "cause": record["cause"]}
             yield entry
-
-    def cause(self, game: _Game) -> str:
-        return game.forfeit.cause if game.forfeit else ""
 
     def check(self, deal: Deal[_Game], where: str) -> None:
         seats = self.game.seats

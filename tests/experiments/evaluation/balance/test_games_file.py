@@ -1,5 +1,6 @@
+from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.records import LOSS, WIN
-from spin_env.experiments.evaluation.arena.resuming import Job, Runner
+from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.balance.games_file import GamesFile
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay

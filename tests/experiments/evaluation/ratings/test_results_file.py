@@ -13,7 +13,7 @@ from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena.support import deals_in, lines_of
 
-SAMPLE = Path(__file__).parents[3] / "samples" / "results-v1.jsonl"
+SAMPLES = Path(__file__).parents[3] / "samples"
 
 
 def tournament(folder, agents=("heuristic", "greedy"), games=8, seed=0, game="duel", **options):
@@ -28,13 +28,14 @@ def results(tmp_path):
     return tmp_path / "results.jsonl"
 
 
-def test_the_released_format_still_opens(results):
-    shutil.copy(SAMPLE, results)
+@pytest.mark.parametrize("sample", ["results-v1.jsonl", "results-v2.jsonl"])
+def test_every_released_format_still_opens(results, sample):
+    shutil.copy(SAMPLES / sample, results)
     file = ResultsFile(results, make_game("duel"), 0, {})
     file.open()
     assert file.missing("heuristic-v0", "random-v0", 3) == [2]
     records = file.records("heuristic-v0", "random-v0", 2)
-    assert records["moves"].tolist() == [g["moves"] for line in lines_of(SAMPLE)[-2:] for g in line["games"]]
+    assert records["moves"].tolist() == [g["moves"] for line in lines_of(results)[-2:] for g in line["games"]]
     assert "KeyError" in file.records("heuristic-v0", "py:dj:make", 1)["cause"][0]
 
 
@@ -71,7 +72,7 @@ def test_repeated_lines_blank_lines_and_an_editors_marks_change_nothing(results)
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2 needs a newer"),
+        ('"version": 2', '"version": 3', "version 3 needs a newer"),
         ("spin-env-results", "shopping", "not a spin-env-results file"),
         ('"deal":1,', '"deal":1', "line 3 is not JSON"),
         ('"seat":1', '"seat":0', "line 2: a deal holds one game for each"),
