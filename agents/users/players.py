@@ -26,14 +26,25 @@ class Batched:
         self.__name__ = getattr(policy, "__name__", type(policy).__name__)
 
     def actions(self, views: Views) -> list[int]:
-        answer = self.policy(views)
-        actions = as_actions(answer.tolist() if hasattr(answer, "tolist") else answer)  # from any device
+        actions = np.atleast_1d(as_actions(_plain(self.policy(views))).squeeze())  # a column will do
         if actions.shape != (len(views),):
             raise IllegalAction(f"expected {len(views)} actions, one a game, not shape {actions.shape}")
         return list(actions.tolist())
 
     def act(self, view: View) -> int:
         return self.actions(view.views)[0]
+
+
+def _plain(answer: Any) -> Any:
+    """An array or a tensor, on any device, as Python's lists and numbers."""
+    return answer.tolist() if hasattr(answer, "tolist") else answer
+
+
+def _unwrapped(answer: Any) -> Any:
+    """One action, which a network that works on batches gives in an array of one."""
+    answer = _plain(answer)
+    is_wrapped = isinstance(answer, list | tuple) and len(answer) == 1
+    return _unwrapped(answer[0]) if is_wrapped else answer
 
 
 def batched(policy: Callable[[Views], Any]) -> Batched:
@@ -115,4 +126,4 @@ class Players:
         if id_ not in self._seated:
             self._seated[id_] = self._make(one_way(seed, b"factory"))
         player = self._seated[id_]
-        return [as_action(getattr(player, "act", player)(view))]
+        return [as_action(_unwrapped(getattr(player, "act", player)(view)))]

@@ -8,6 +8,7 @@ import threading
 import time
 import weakref
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -134,6 +135,39 @@ def test_a_batched_policy_forfeits_the_games_that_it_does_not_answer(policy, row
     causes = causes_of(agents.batched(policy))
     assert list(causes) == rows
     assert all(cause in text for text in causes.values())
+
+
+def tensor(actions):
+    return pytest.importorskip("torch").as_tensor(actions)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        lambda view: np.array([first_legal(view)]),
+        lambda view: np.array([[first_legal(view)]], np.uint16),
+        lambda view: [first_legal(view)],
+        lambda view: (np.array([first_legal(view)]),),
+        lambda view: tensor([[first_legal(view)]]),
+        lambda game, seed: lambda view: view.action_mask[None].argmax(axis=1),
+        agents.batched(lambda views: views.masks.argmax(axis=1, keepdims=True)),
+        agents.batched(lambda views: tensor(views.masks.argmax(axis=1)).squeeze()),
+        agents.batched(lambda views: list(tensor(views.masks.argmax(axis=1, keepdims=True)))),
+        players.spec("answers_in_an_array"),
+    ],
+)
+def test_an_action_in_an_array_of_one_is_played(policy):
+    def games(agent):
+        match = spin_env.match(agent, "random", 4, game=GAME, workers=1)
+        env = gymnasium.make(GAME.id, curfew=10, opponent=agent, seat=1)
+        return match.records["moves"].tolist(), match.forfeits, env.reset(seed=0)[0].tolist()
+
+    assert games(policy) == games(first_legal)
+
+
+@pytest.mark.parametrize("answer", [np.array([0, 1]), [], [0.0], np.array([True]), [None]])
+def test_an_array_of_anything_else_forfeits(answer):
+    assert "must be a whole number" in causes_of(lambda view: answer, 1)[0]
 
 
 def test_a_users_subclass_of_agent_forfeits_like_a_function():

@@ -36,6 +36,10 @@ def careless(game, seed):
     return lambda view: random.choice([np.random.choice(legal(view)), legal(view)[0]])
 
 
+def answers_in_an_array(game, seed):
+    return lambda view: legal(view)[:1]
+
+
 def raises(game, seed):
     return lambda view: {}["<b>\x1b[31mtempo"]
 
