@@ -25,6 +25,7 @@ class Agent:
     # How many deals a run plays side by side: many if batches pay, few if workers should share slow games.
     deals_at_once = 64
     runs_on_gpu = False  # whether `choose` takes views and seeds that are on one
+    takes_mixed_cards = False  # whether `choose` takes views of several card sets, or one set at a time
     counts_visits = False  # whether its `preferences` are the moves' shares of a search
 
     def __init__(self, name: str, game: Game, seed: int) -> None:
@@ -41,12 +42,17 @@ class Agent:
         """An action for each view, on the views' device. Without `seeds`, the agent draws on its own."""
         if not isinstance(views, Views):
             raise SpinError(f"act_batch takes batch.views(), not {type(views).__name__}")
-        if views.game.id != self.game.id:
-            raise SpinError(f"{self.name} was loaded for {self.game.id}, not {views.game.id}")
+        if views.games[0].id != self.game.id:
+            raise SpinError(f"{self.name} was loaded for {self.game.id}, not {views.games[0].id}")
         if seeds is None:
             self._moves += 1
             seeds = derive_many(derive_many(self.seed, self._moves), np.arange(len(views)))
         device = views.device
+        if len(views.games) > 1 and not self.takes_mixed_cards:
+            each, actions = _one_each(device.get(seeds), len(views)), np.empty(len(views), np.int64)
+            for rows, of_one_set in views.by_card_set():
+                actions[rows] = device.get(self.act_batch(of_one_set, each[rows]))
+            return device.put(actions)  # type: ignore[no-any-return]
         if self.runs_on_gpu and device.is_gpu:
             own = seeds if np.shape(seeds) == (len(views),) else _one_each(seeds, len(views))
             return self.choose(views, device.put(own))

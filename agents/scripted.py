@@ -18,7 +18,7 @@ from spin_env.core.view import View, Views
 
 
 class ScriptedAgent(Agent):
-    runs_on_gpu = True
+    runs_on_gpu = takes_mixed_cards = True
     deals_at_once = 256
 
     def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
@@ -58,7 +58,7 @@ class HeuristicAgent(ScriptedAgent):
     def choose(self, views: Views, seeds: Ints) -> Ints:
         device, count = views.device, len(views)
         actions: Ints = device.empty(count, np.int64)
-        tables = views.states, views.rules, device.zeros(count, np.int64)
+        tables = views.states, views.rules, views.variants
         self._play(device, tables, ~device.zeros(count, np.bool_), seeds, actions)
         return actions
 

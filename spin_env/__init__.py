@@ -40,6 +40,8 @@ def env(game: str = "duel", **options: Any) -> SpinEnv:
     - `render_mode` is `"ansi"` for text, `"human"` to print that at each step, or `"rgb_array"`.
     - `illegal="forfeit"` makes an illegal action lose the game, rather than raise `IllegalAction`.
     - `max_cycles=N` truncates a game after N moves for each of its seats, whoever made them.
+    - `invented=True` deals a new invented training set for each duel, and `training_sets=N` draws them from
+      the first N alone. `inputs="cards"` observes a dict of arrays that has their rules (docs/unseen.md).
     - Other keywords are the game's options. The duel has `crates`, `cards`, `start_die`, `match`, `curfew`
       and `patience` (docs/duel.md). Spin til Dawn has `threshold` and `reward` (docs/til-dawn.md).
     """

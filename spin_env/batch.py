@@ -10,18 +10,19 @@ from numpy.typing import DTypeLike, NDArray
 
 from spin_env.core.deals import Deals
 from spin_env.core.devices import Device, make_device
-from spin_env.core.errors import SpinError, one_of, whole_number
+from spin_env.core.errors import SpinError, need, one_of, whole_number
 from spin_env.core.game import RUNNING, Game
 from spin_env.core.loops import draw_rows, find_illegal
 from spin_env.core.records import Array, Floats, Ints, Masks, as_bytes
 from spin_env.core.stack import Stack, as_actions, check_count
 from spin_env.core.stream import checked_seed, derive_many
 from spin_env.core.view import Views
-from spin_env.games import make_game
+from spin_env.dealer import make_dealer
 
 MAX_SIZE = 1_000_000
 ILLEGAL_MODES = ("raise", "forfeit")
 _ACTION_LABEL = 2**41  # keeps the streams of `random_actions` apart from the deals
+_DEALS_ITS_OWN = "a batch with invented sets chooses its own variants"
 
 Form = tuple[tuple[int, ...], DTypeLike]  # of an array
 
@@ -48,11 +49,14 @@ class Batch:
         observations, masks, to_move = batch.observe()
         result = batch.step(batch.random_actions())
 
-    - `seed` fixes every game, whatever the device, the threads and the size.
+    - `seed` fixes every game, whatever the device, the threads and, unless games share sets, the size.
     - With `illegal="forfeit"`, an illegal action loses its own game rather than raise.
     - `device` is `"cpu"`, `"cuda"`, `"cuda:N"` or `"auto"`. Arrays are numpy's, or torch tensors on a GPU.
     - Each of `threads` takes at least 256 games, and needs a few thousand to pay for waking it.
     - `history=True` keeps each game's moves, for `view.history`.
+    - `invented=32` plays the duel on 32 invented training sets side by side, which are renewed as games end,
+      and `invented=True` on a new set in each game. `training_sets=N` draws them from the first N alone.
+      `views().cards` has each game's cards as arrays (docs/unseen.md).
     - Other keywords are the game's options. `batch.game` has `observation_size`, `action_count` and `seats`.
     """
 
@@ -66,10 +70,13 @@ class Batch:
         device: str | Device = "cpu",
         threads: int = 1,
         history: bool = False,
+        invented: bool | int = False,
+        training_sets: int | range | None = None,
         **options: Any,
     ) -> None:
-        self.game = make_game(game, **options)
         self.size = whole_number("size", size, 1, MAX_SIZE)
+        self._dealer = make_dealer(game, self.size, invented, training_sets, options)
+        self.game = self._dealer.game
         self._forfeits = one_of("illegal mode", illegal, ILLEGAL_MODES) == "forfeit"
         if not isinstance(history, bool | np.bool_):
             raise SpinError(f"history must be True or False, not {history!r:.80}")
@@ -104,32 +111,29 @@ class Batch:
         """
         deals = self._deals.copy() if seed is None else Deals(seed, self.size, self.device)
         seeds = deals.take(self.stack.rows)
-        if positions is None:
-            self.stack.restart(self.stack.rows, seeds)
-        else:
-            self.stack.replace(self.stack.rows, self._read(positions, self.device.get(seeds)))
+        resumed = None if positions is None else self._read(positions, self.device.get(seeds))
+        self._dealer.start_over(self.stack, seeds)
+        if resumed:
+            self._dealer.resume(self.stack, np.arange(self.size), *resumed)
         self._deals: Deals = deals
         if seed is not None:
             words = derive_many(derive_many(checked_seed(seed), _ACTION_LABEL), np.arange(self.size))
             self._streams = self.device.streams(words)
 
-    def _read(self, positions: Any, seeds: Ints) -> Stack:
+    def _read(self, positions: Any, seeds: Ints) -> tuple[list[Game], Stack]:
         if not isinstance(positions, list | tuple) or len(positions) != self.size:
             given = len(positions) if isinstance(positions, list | tuple) else f"a {type(positions).__name__}"
             raise SpinError(f"positions must be a list of {self.size}, one for each game, not {given}")
-        read = Stack(self.game, np.zeros(self.size, self.game.state_dtype))
-        for game, group in zip(self.stack.games, self.groups, strict=True):
-            for row in range(group.start, group.stop):
-                try:
-                    one = Stack.resume(game, positions[row], int(seeds[row]))
-                except SpinError as error:
-                    raise SpinError(f"positions[{row}]: {error}") from None
-                if not one.running[0]:
-                    raise SpinError(
-                        f"positions[{row}]: that game is over, and a batch holds only games in play"
-                    )
-                as_bytes(read.states)[row], read.legal[row] = as_bytes(one.states), one.legal
-        return read
+        games, read = [], Stack(self.game, np.zeros(self.size, self.game.state_dtype))
+        for row, position in enumerate(positions):
+            try:
+                games.append(self._dealer.game_of(position, self.stack.game_at(row)))
+                one = Stack.resume(games[row], position, int(seeds[row]))
+            except SpinError as error:
+                raise SpinError(f"positions[{row}]: {error}") from None
+            need(one.running[0], f"positions[{row}]: that game is over, and a batch holds only games in play")
+            as_bytes(read.states)[row], read.legal[row] = as_bytes(one.states), one.legal
+        return games, read
 
     def observe(self, out: tuple[Array, Array, Array] | None = None) -> tuple[Floats, Masks, Ints]:
         """The float32 observation and int8 mask of the seat to move in each game, and that seat.
@@ -186,7 +190,7 @@ class Batch:
 
         An illegal action forfeits its game. The result is in the same arrays each time. A graph can also
         hold `observe(out=...)` and `random_actions`, after one plain call. It keeps no histories, and does
-        not outlast `reset` or `mix_deals`.
+        not outlast `reset` or `mix_deals`. With `invented`, this waits for the host, which makes the cards.
         """
         if not self.device.fits(actions, (self.size,), np.int64):
             raise SpinError(
@@ -197,9 +201,15 @@ class Batch:
 
     def _advance(self, actions: Array, result: Sequence[Array], are_legal: bool) -> None:
         stack, forfeited = self.stack, RUNNING if are_legal else len(self.game.endings)
+        if self._dealer.invents and self.device.is_capturing():
+            raise SpinError("a CUDA graph cannot invent cards; leave out invented, and use mix_deals")
         stack.history.make_room()
+        seeds = self._deals.upcoming + 0 if self._dealer.invents else None
         kept = stack.legal, stack.history.entries, stack.device_ids, self._deals.upcoming
         self.device.launch(stack.loops.advance, self.size, *stack.tables, *kept, actions, forfeited, *result)
+        if seeds is not None:  # the kernel has dealt the old cards again, so the same deal is made anew
+            rows = self.device.put(np.flatnonzero(self.device.get(result[1])))
+            self._dealer.restart(stack, rows, seeds[rows])
 
     def mix_deals(self, variants: Sequence[tuple[Game, float]]) -> None:
         """Start afresh, with a share of the slots for each variant. `groups` then has their slices.
@@ -207,6 +217,7 @@ class Batch:
         A variant is the `.game` of another batch or environment. It may have other crates or cards, as long
         as its actions and observation have this game's layout.
         """
+        need(not self._dealer.invents, _DEALS_ITS_OWN)
         if not isinstance(variants, list | tuple) or not all(map(_is_variant, variants)):
             raise SpinError(f"variants must be a list of (game, share) pairs, not {variants!r:.80}")
         shares = np.array([0, *(share for _, share in variants)], float)
@@ -220,6 +231,7 @@ class Batch:
 
     def replace_variant(self, index: int, game: Game) -> None:
         """After `mix_deals`: start one variant's slots afresh with another game. No array moves."""
+        need(not self._dealer.invents, _DEALS_ITS_OWN)
         index = whole_number("index", index, 0, len(self.groups) - 1)
         self.stack.replace_game(index, game)
         rows = self.stack.rows[self.groups[index]]

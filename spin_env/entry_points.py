@@ -4,17 +4,19 @@ import functools
 import inspect
 from typing import Any
 
+from gymnasium.spaces import Dict
 from gymnasium.vector import AutoresetMode
 
 from spin_env import agents
 from spin_env.adapters.gym import SoloEnv
 from spin_env.adapters.gym_vector import SoloVectorEnv
 from spin_env.adapters.solo import Solo
-from spin_env.core.errors import SpinError
+from spin_env.batch import MAX_SIZE
+from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import Game
 from spin_env.core.records import Ints
 from spin_env.core.view import MoveChooser, Views
-from spin_env.games import make_game
+from spin_env.dealer import make_dealer
 
 DEFAULT_OPPONENT = "heuristic-v0"
 
@@ -25,10 +27,15 @@ def make_solo(
     opponent: Any = DEFAULT_OPPONENT,
     seat: int | str = "random",
     illegal: str = "forfeit",
+    *,
+    invented: bool | int = False,
+    training_sets: int | range | None = None,
+    inputs: str = "plain",
     **options: Any,
 ) -> Solo:
-    made = make_game(game, **options)
-    return Solo(made, size, opponent, seat, illegal, functools.partial(_as_policy, made))
+    size = whole_number("num_envs", size, 1, MAX_SIZE)
+    dealer = make_dealer(game, size, invented, training_sets, options)
+    return Solo(dealer, size, opponent, seat, illegal, inputs, functools.partial(_as_policy, dealer.game))
 
 
 def _as_policy(game: Game, opponent: Any) -> MoveChooser:
@@ -42,7 +49,8 @@ def _as_policy(game: Game, opponent: Any) -> MoveChooser:
 def _predict(model: Any, views: Views, seeds: Ints) -> Any:
     """The moves of a MaskablePPO model or policy as it is now, for self-play."""
     scaling = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
-    seen = scaling.normalize_obs(views.observations) if scaling else views.observations
+    seen = views.cards.as_dict() if isinstance(model.observation_space, Dict) else views.observations
+    seen = scaling.normalize_obs(seen) if scaling else seen
     return model.predict(seen, action_masks=views.masks.astype(bool))[0]
 
 

@@ -27,6 +27,7 @@ def vec_env(
 
     `opponent` plays all other seats. It is a spec, an agent, a function of a view, `agents.batched(...)` or a
     MaskablePPO model. `seat` is a number, or is drawn for each game. Other keywords are as for `env`.
+    With `invented=32`, the games share 32 invented sets at a time.
 
     `set_attr` changes `opponent`, `seat` and `illegal` during a run, but not the game's options.
     `env_method`, `get_attr` and `set_options` reach each game, and `seed()` returns the games' seeds.

@@ -242,7 +242,12 @@ def test_card_sets_of_one_shape_share_a_batch():
     views = mixed.views(mixed.groups[1])
     assert views.game is games[1] and np.array_equal(views.observations, mixed.observe()[0][3:])
     with pytest.raises(spin_env.SpinError, match="different card sets"):
-        mixed.views()
+        _ = mixed.views().game
+    assert np.array_equal(mixed.views().observations, mixed.observe()[0])
+    assert [(rows.tolist(), views.game) for rows, views in mixed.views().by_card_set()] == [
+        ([0, 1, 2], games[0]),
+        ([3, 4, 5], games[1]),
+    ]
 
 
 def test_variants_must_have_one_layout():

@@ -1,6 +1,7 @@
 """How a network reads a game: which inputs and actions concern a card, and what each action would do."""
 
 import functools
+import weakref
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -13,8 +14,10 @@ from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 
 CARD_SETS_KEPT = 16  # training on invented cards meets thousands
+MOST_SETS_KEPT = 96  # while their games live, as in a batch with `invented=32`. A large network's is 3 MB
 
 Made = TypeVar("Made")
+_LIVING = weakref.WeakValueDictionary[str, Game]()  # by card hash
 
 
 @functools.lru_cache(CARD_SETS_KEPT)
@@ -25,12 +28,15 @@ def encoding_for(game: Game, inputs: str = NEWEST) -> Encoding:
 
 
 class ByCardSet(dict[str, Made]):
-    """What was made for each of the latest card sets."""
+    """What was made for each of the latest card sets, and for those that are still in play."""
 
     def made_for(self, game: Game, make: Callable[[], Made]) -> Made:
+        _LIVING[game.card_hash] = game
         if (made := self.get(game.card_hash)) is None:
             made = self[game.card_hash] = make()
-            for stale in list(self)[:-CARD_SETS_KEPT]:
+            hashes = list(self)
+            over = [old for old in hashes[:-CARD_SETS_KEPT] if old not in _LIVING]
+            for stale in over + hashes[:-MOST_SETS_KEPT]:
                 self.pop(stale, None)  # another thread may have been first
         return made
 

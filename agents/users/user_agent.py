@@ -37,6 +37,8 @@ class UserAgent(Agent, ABC):
 class InProcessAgent(UserAgent):
     """It runs on the caller's thread, among the caller's objects. Errors in `act` reach the caller."""
 
+    takes_mixed_cards = True
+
     def __init__(self, name: str, game: Game, seed: int, factory: Factory) -> None:
         super().__init__(name, game, seed)
         self.factory = factory

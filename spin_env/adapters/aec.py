@@ -5,25 +5,25 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
-from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from spin_env.adapters.illegal import WarnsOfForfeits, forfeits
+from spin_env.adapters.inputs import observation_space, reads_cards
 from spin_env.adapters.one_game import (
     RENDER_FPS,
     RENDER_MODES,
     OneGame,
     checked_limit,
     checked_render_mode,
-    observation_box,
 )
+from spin_env.core.cards import Cards
 from spin_env.core.deals import Deals
 from spin_env.core.errors import IllegalAction, one_of
 from spin_env.core.game import Game
 from spin_env.core.loops import write_masks
 from spin_env.core.records import Floats
-from spin_env.core.stack import Stack, as_action
-from spin_env.games import make_game
+from spin_env.core.stack import as_action
+from spin_env.dealer import make_dealer
 
 _ONLY_SLOT = np.zeros(1, np.int64)
 _ZEROED = 1  # tells a kernel that it need not clear its output
@@ -44,10 +44,15 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         illegal: str = "raise",
         max_cycles: int | None = None,
+        invented: bool | int = False,
+        training_sets: int | range | None = None,
+        inputs: str = "plain",
         **options: Any,
     ) -> None:
         super().__init__()
-        self.game = make_game(game, **options)
+        self._dealer = make_dealer(game, 1, invented, training_sets, options)
+        self.game = self._dealer.game
+        self._as_cards = reads_cards(inputs, self.game)
         self.render_mode = checked_render_mode(render_mode)
         self._forfeits = forfeits(illegal)
         self._max_moves = checked_limit("max_cycles", max_cycles) * self.game.seats
@@ -63,7 +68,10 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self._observation_shape, self._mask_shape = (1, self.game.observation_size), (1, actions)
         self.action_spaces = {agent: Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: Dict(observation=observation_box(self.game), action_mask=Box(0, 1, (actions,), np.int8))
+            agent: Dict(
+                observation=observation_space(self.game, self._as_cards),
+                action_mask=Box(0, 1, (actions,), np.int8),
+            )
             for agent in self.possible_agents
         }
         order = self.game.deck_order(np.zeros(1, self.game.state_dtype))
@@ -82,8 +90,8 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal, or resume from `options["position"]`. Other options are ignored, as PettingZoo expects."""
         deals = self._deals.copy() if seed is None else Deals(seed, 1)
-        self._stack = Stack.begin(self.game, int(deals.take(_ONLY_SLOT)[0]), options, history=True)
-        self._deals, self._moves = deals, 0
+        self._stack = self._dealer.begin(int(deals.take(_ONLY_SLOT)[0]), options)
+        self.game, self._deals, self._moves = self._stack.game, deals, 0
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -93,16 +101,16 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self._skip_agent_selection = None
         self._settle(pay=not self.stack.running[0])
 
-    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+    def observe(self, agent: str) -> dict[str, Any]:
         stack, seat = self.stack, self._seats[one_of("agent", agent, self.possible_agents)]
         # The kernels are called directly: for one game, a device's launch would cost more than they do.
-        observations, masks = (
-            np.zeros(self._observation_shape, np.float32),
-            np.zeros(self._mask_shape, np.int8),
-        )
-        stack.loops.observe(0, 1, stack.states, stack.rules, stack.variants, seat, _ZEROED, observations)
+        masks = np.zeros(self._mask_shape, np.int8)
         if agent == self.agent_selection:
             write_masks(0, 1, stack.legal, _ZEROED, masks)
+        if self._as_cards:
+            return {"observation": Cards(stack, seat, row=0).as_dict(), "action_mask": masks[0]}
+        observations = np.zeros(self._observation_shape, np.float32)
+        stack.loops.observe(0, 1, stack.states, stack.rules, stack.variants, seat, _ZEROED, observations)
         return {"observation": observations[0], "action_mask": masks[0]}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, int]]:

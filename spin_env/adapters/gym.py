@@ -5,9 +5,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from spin_env.adapters.inputs import Observed, one_game_of
 from spin_env.adapters.one_game import RENDER_FPS, RENDER_MODES, OneGame, checked_render_mode
 from spin_env.adapters.solo import Flags, Solo
-from spin_env.core.records import Floats
+from spin_env.core.game import Game
 from spin_env.core.stack import Stack, as_action
 
 
@@ -24,7 +25,7 @@ class _Setting:
         env._solo.configure(self._name, value, env._rows)
 
 
-class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
+class SoloEnv(OneGame, gymnasium.Env[Observed, np.int64]):
     """A step is the learner's action, and the opponent's moves until the learner is next to move.
 
     It is game `row` of `solo`, so it also serves as one part of a vector environment.
@@ -34,11 +35,15 @@ class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
     opponent, seat, illegal = _Setting(), _Setting(), _Setting()
 
     def __init__(self, solo: Solo, render_mode: str | None = None, row: int = 0) -> None:
-        self.game, self.row = solo.game, row
+        self.row = row
         self.metadata = dict(self.metadata)  # wrappers and vector environments write to it
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space, self.action_space = solo.observation_space, solo.action_space
         self._solo, self._rows = solo, solo.rows[row : row + 1]
+
+    @property
+    def game(self) -> Game:  # type: ignore[override]
+        return self._solo.game_at(self.row)
 
     @property
     def stack(self) -> Stack:
@@ -46,14 +51,15 @@ class SoloEnv(OneGame, gymnasium.Env[Floats, np.int64]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[Observed, dict[str, Any]]:
         self._solo.reset(self._rows, [seed], [options])
         super().reset(seed=None if seed is None else int(seed))
-        return self._solo.observe()[self.row], self._report()
+        return one_game_of(self._solo.observe(), self.row), self._report()
 
-    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Observed, float, bool, bool, dict[str, Any]]:
         rewards, done = self._solo.step([as_action(action)], self._rows)
-        return self._solo.observe()[self.row], float(rewards[0]), bool(done[0]), False, self._report()
+        seen = one_game_of(self._solo.observe(), self.row)
+        return seen, float(rewards[0]), bool(done[0]), False, self._report()
 
     def action_masks(self) -> Flags:
         return self._solo.masks()[self.row, :]

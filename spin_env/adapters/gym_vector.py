@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from spin_env.adapters.inputs import Observed, one_game_of
 from spin_env.adapters.many_games import ManyGames
 from spin_env.adapters.one_game import RENDER_FPS, checked_limit, checked_render_mode
 from spin_env.adapters.solo import Flags, Solo
@@ -17,7 +18,7 @@ from spin_env.core.records import Floats, Ints
 from spin_env.core.stack import as_actions, check_count
 
 
-class SoloVectorEnv(ManyGames, VectorEnv[Floats, Any, Any]):
+class SoloVectorEnv(ManyGames, VectorEnv[Observed, Any, Any]):
     """Many games in one array. It behaves as a `SyncVectorEnv` of single environments does."""
 
     metadata = {
@@ -48,7 +49,7 @@ class SoloVectorEnv(ManyGames, VectorEnv[Floats, Any, Any]):
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[Observed, dict[str, Any]]:
         """Start every game, or those of `options["reset_mask"]`. `seed` may be a list, one a game."""
         solo, rows = self._solo, self._solo.rows
         listed = isinstance(seed, list | tuple) or np.ndim(seed) == 1
@@ -62,7 +63,7 @@ class SoloVectorEnv(ManyGames, VectorEnv[Floats, Any, Any]):
         super().reset(seed=None if seeds[0] is None else int(seeds[0] if listed else seed))
         return solo.observe(), self._report()
 
-    def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Observed, Floats, Flags, Flags, dict[str, Any]]:
         solo, actions = self._solo, as_actions(actions)
         check_count(actions, solo.rows)
         waiting = solo.over & (self.autoreset_mode == AutoresetMode.NEXT_STEP)
@@ -124,7 +125,7 @@ class SoloVectorEnv(ManyGames, VectorEnv[Floats, Any, Any]):
         """The last observation and info of the games that are about to restart."""
         observations, last = self._solo.observe(), np.full(self.num_envs, None, object)
         for row in np.flatnonzero(ended):
-            last[row] = observations[row].copy()
+            last[row] = one_game_of(observations, int(row))
         return {
             "final_obs": last,
             "_final_obs": ended,

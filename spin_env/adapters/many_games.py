@@ -45,7 +45,7 @@ class ManyGames:
             self._solo.configure(name, value, chosen)
             return
         can_change = f"only {', '.join(SETTINGS)} can change how the games are played"
-        if name in (*self._solo.game.options, "game", "render_mode"):
+        if name in (*self._solo.game.options, "game", "render_mode", "invented", "training_sets", "inputs"):
             raise SpinError(f"{name} is fixed when the environment is made; {can_change}")
         note(f"{name!r} is kept for get_attr, but {can_change}")
         for row in chosen:

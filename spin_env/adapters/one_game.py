@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium import logger
-from gymnasium.spaces import Box, Space
 
 from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
@@ -16,10 +15,6 @@ from spin_env.core.view import View, Views
 RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
 _NO_LIMIT = 2**62
-
-
-def observation_box(game: Game) -> Space[Any]:
-    return Box(game.observation_low, game.observation_high, dtype=np.float32)
 
 
 def checked_render_mode(mode: str | None) -> str | None:
@@ -34,7 +29,6 @@ def checked_limit(name: str, steps: int | None) -> int:
 class Dealt:
     """Holds games from the first `reset` on."""
 
-    game: Game
     _stack: Stack | None = None
 
     @property
@@ -46,6 +40,7 @@ class Dealt:
 
 class OneGame(Dealt):
     row = 0
+    game: Game  # that of the game in progress: under `invented`, each has cards of its own
 
     @property
     def observation_slices(self) -> dict[str, slice]:

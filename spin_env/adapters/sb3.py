@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from spin_env.adapters.inputs import Observed, one_game_of
 from spin_env.adapters.many_games import ManyGames
 from spin_env.adapters.one_game import checked_render_mode
 from spin_env.adapters.solo import Solo
 from spin_env.core.errors import SpinError
-from spin_env.core.records import Floats
 
 
 class SoloVecEnv(ManyGames, VecEnv):
@@ -35,7 +35,7 @@ class SoloVecEnv(ManyGames, VecEnv):
             raise SpinError(f"options must be one dict, or a list of {self.num_envs}, one a game")
         super().set_options(options)
 
-    def reset(self) -> Floats:
+    def reset(self) -> Observed:
         self._solo.reset(self._solo.rows, self._seeds, self._options)
         self._reset_seeds()
         self._reset_options()
@@ -52,10 +52,10 @@ class SoloVecEnv(ManyGames, VecEnv):
             self.render()
         infos, ended = self._infos(solo.rows, **{"TimeLimit.truncated": False}), np.flatnonzero(done)
         if len(ended):
-            seconds = round(time.time() - self._made_at, 6)
-            for row, observation in zip(ended, solo.observe()[ended], strict=True):
+            seconds, last = round(time.time() - self._made_at, 6), solo.observe()
+            for row in ended:
                 episode = {"r": round(float(solo.returns[row]), 6), "l": int(solo.lengths[row]), "t": seconds}
-                infos[row] |= {"terminal_observation": observation, "episode": episode}
+                infos[row] |= {"terminal_observation": one_game_of(last, int(row)), "episode": episode}
             solo.restart(ended)
             for row, info in zip(ended, self._infos(ended), strict=True):
                 self.reset_infos[row] = info

@@ -8,9 +8,9 @@ from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from spin_env.adapters.illegal import CURE, WarnsOfForfeits, forfeits
-from spin_env.adapters.one_game import Dealt, observation_box
+from spin_env.adapters.inputs import Observed, observation_space, observe, reads_cards
+from spin_env.adapters.one_game import Dealt
 from spin_env.adapters.opponents import Opponents
-from spin_env.batch import MAX_SIZE
 from spin_env.core.deals import Deals
 from spin_env.core.errors import IllegalAction, whole_number
 from spin_env.core.game import Game
@@ -18,6 +18,7 @@ from spin_env.core.records import Floats, Ints
 from spin_env.core.stack import Stack, as_actions, check_count
 from spin_env.core.stream import checked_seed, derive_many
 from spin_env.core.view import MoveChooser
+from spin_env.dealer import Dealer
 
 Flags = NDArray[np.bool_]
 SETTINGS = ("opponent", "seat", "illegal")  # each game has its own, and they may change during a run
@@ -30,17 +31,19 @@ class Solo(Dealt, WarnsOfForfeits):
 
     def __init__(
         self,
-        game: Game,
+        dealer: Dealer,
         size: int,
         opponent: Any,
         seat: int | str,
         illegal: str,
+        inputs: str,
         make_policy: Callable[[Any], MoveChooser],
     ) -> None:
-        self.game = game
-        self.size = size = whole_number("num_envs", size, 1, MAX_SIZE)
+        self.dealer, self.game, self.size = dealer, dealer.game, size
+        self._as_cards = reads_cards(inputs, self.game)
         self.rows: Ints = np.arange(size, dtype=np.int64)
-        self.observation_space, self.action_space = observation_box(game), Discrete(game.action_count)
+        self.observation_space = observation_space(self.game, self._as_cards)
+        self.action_space = Discrete(self.game.action_count)
         self.seats = np.zeros(size, np.int64)
         self.over = np.zeros(size, np.bool_)  # the learner has been told that the episode ended
         self.returns, self.lengths = np.zeros(size), np.zeros(size, np.int64)
@@ -83,19 +86,22 @@ class Solo(Dealt, WarnsOfForfeits):
         deals.reseed(rows[seeded], np.array([checked_seed(seeds[i]) for i in seeded], np.int64))
         firsts = deals.take(rows)
         begun = {
-            i: Stack.begin(self.game, int(firsts[i]), own, history=True)
+            i: self.dealer.begin(int(firsts[i]), own)
             for i, own in enumerate(options)
             if own is not None and not (isinstance(own, dict) and not own)
         }
         if len(rows) == self.size:
-            self._stack = Stack.deal(self.game, firsts, history=True)
+            self._stack = Stack(self.game, np.zeros(self.size, self.game.state_dtype), history=True)
+            self.dealer.start_over(self._stack, firsts)
         else:
-            self.stack.restart(rows, firsts)
+            self.dealer.restart(self.stack, rows, firsts)
         self._deals = deals
         self._take_seats(rows, firsts)
         for i, one in begun.items():
-            self.stack.replace(rows[i : i + 1], one)
-            if "position" in options[i] and self._wanted_seats[rows[i]] == _ANY_SEAT:
+            if "position" not in options[i]:
+                continue
+            self.dealer.resume(self.stack, rows[i : i + 1], [one.game], one)
+            if self._wanted_seats[rows[i]] == _ANY_SEAT:
                 self.seats[rows[i]] = one.to_move[0]
             if not one.running[0]:
                 self._collect(rows[i : i + 1])
@@ -104,7 +110,7 @@ class Solo(Dealt, WarnsOfForfeits):
     def restart(self, rows: Ints) -> None:
         if len(rows):
             seeds = self._deals.take(rows)
-            self.stack.restart(rows, seeds)
+            self.dealer.restart(self.stack, rows, seeds)
             self._take_seats(rows, seeds)
             self._play_opponents()
 
@@ -123,8 +129,11 @@ class Solo(Dealt, WarnsOfForfeits):
         self.lengths[rows] += 1
         return rewards, done
 
-    def observe(self) -> Floats:
-        return self.stack.observe(self.seats)
+    def observe(self) -> Observed:
+        return observe(self.stack, self.seats, self._as_cards)
+
+    def game_at(self, row: int) -> Game:
+        return self.game if self._stack is None else self._stack.game_at(row)
 
     def masks(self) -> Flags:
         """A game whose end the learner has yet to hear of ignores its action, so its mask allows all."""

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from spin_env.core.card_reader import CardReader
 from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import SpinError, unknown, whole_number
 from spin_env.core.kernel import kernel
@@ -96,6 +97,14 @@ class Game(ABC):
     def spectrum(self, states: Array, device: Device = CPU) -> NDArray[np.int64]:
         """The mixer's five numbers for each game."""
         raise SpinError(f"{self.name} has no spectrum")
+
+    @property
+    def card_reader(self) -> CardReader:
+        """What `views.cards` is made with."""
+        raise SpinError(
+            f"only the duel has cards as arrays: the cards of {self.name} never change, "
+            "so its plain observation holds all there is"
+        )
 
     def deck_order(self, state: Records) -> Floats:
         """What even all the seats together cannot observe, from 0 to 1 and of fixed length, for `state()`."""

@@ -31,6 +31,7 @@ class Loops(NamedTuple):
     observe: Callable[..., None]
     look: Callable[..., None]
     redraw: Callable[..., None]
+    redraw_mixed: Callable[..., None]
 
     def resample(self, states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
         """`redraw`, for all of some states on the CPU."""
@@ -154,7 +155,14 @@ def loops_for(game: ModuleType) -> Loops:
         for i in range(first, stop):
             game.resample(states[i], rules[0], seats[i], seeds[i])
 
-    return Loops(deal, list_legal, step, advance, observe, look, redraw)
+    @kernel
+    def redraw_mixed(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, seats: Ints, seeds: Ints
+    ) -> None:
+        for i in range(first, stop):
+            game.resample(states[i], rules[variants[i]], seats[i], seeds[i])
+
+    return Loops(deal, list_legal, step, advance, observe, look, redraw, redraw_mixed)
 
 
 @kernel

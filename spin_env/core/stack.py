@@ -31,17 +31,21 @@ class Stack:
         history: bool = False,
         device: Device = CPU,
         rules: Array | None = None,
+        variants: tuple[Sequence[Game], Array] | None = None,
     ) -> None:
-        """`rules` spares sending `game.rules` to a device that has them already."""
+        """`rules` spares sending `game.rules` to a device that has them already.
+
+        With `variants`, which are games and each row's index into them, `rules` are those games' records.
+        """
         self.game = game
         self.device = device
         self.loops = loops_for(game.kernels)
         self.states: Records = states
         self.rows: Ints = device.row_numbers(len(states))
         # Row `i` is a game of `games[variants[i]]`, whose record is `rules[variants[i]]`.
-        self.games = [game]
+        self.games = [game] if variants is None else list(variants[0])
         self.rules: Records = device.put(game.rules) if rules is None else rules
-        self.variants: Ints = device.zeros(len(states), np.int64)
+        self.variants: Ints = device.zeros(len(states), np.int64) if variants is None else variants[1]
         self.history = History.empty(len(states), history, device)
         self.legal: Moves = device.zeros((len(states), game.action_count + 1), np.int16)
         device.launch(self.loops.list_legal, len(states), *self.tables, self.legal)
@@ -62,17 +66,6 @@ class Stack:
         if stack.running[0] and not stack.legal_actions(0):
             raise SpinError("position: the pending choice has nothing to choose from")
         return stack
-
-    @classmethod
-    def begin(
-        cls, game: Game, seed: int, options: Mapping[str, Any] | None, *, history: bool = False
-    ) -> Self:
-        """One game for an environment's `reset`: from `options["position"]` if given, or else a new deal."""
-        if options is not None and not isinstance(options, Mapping):
-            raise SpinError(f"options must be a dict, not {type(options).__name__}")
-        if options and "position" in options:
-            return cls.resume(game, options["position"], seed, history=history)
-        return cls.deal(game, [seed], history=history)
 
     def __len__(self) -> int:
         return len(self.states)
@@ -111,8 +104,13 @@ class Stack:
         """The ids that kernels renew, which on the CPU are `live_ids` itself."""
         return self.device.put(self.live_ids)
 
+    @cached_property
+    def host_variants(self) -> Ints:
+        """`variants` in numpy, which on the CPU is that very array."""
+        return self.device.get(self.variants)
+
     def game_at(self, row: int) -> Game:
-        return self.games[int(self.variants[row])]
+        return self.games[int(self.host_variants[row])]
 
     def state(self, row: int) -> Records:
         """A copy of one state, as the methods of `Game` take it."""
@@ -125,14 +123,10 @@ class Stack:
     def legal_actions(self, row: int) -> list[int]:
         return sorted(self.legal[row, : self.legal[row, -1]].tolist())
 
-    def shared_variant(self, rows: Ints | slice) -> int:
-        """A variant with the card set that all of `rows` have."""
-        if all(game.card_hash == self.game.card_hash for game in self.games):
-            return 0
-        met = np.unique(self._host_variants[rows if isinstance(rows, slice) else self.device.get(rows)])
-        if len({self.games[variant].card_hash for variant in met}) > 1:
-            raise SpinError("these games have different card sets; take the views of each group apart")
-        return int(met[0]) if len(met) else 0
+    def games_in(self, rows: Ints | slice) -> tuple[list[Game], Ints]:
+        """The games by which `rows` are played, and each row's index into them."""
+        chosen = rows if isinstance(rows, slice) else self.device.get(rows)
+        return games_met(self.games, self.host_variants[chosen])
 
     def mix(self, games: Sequence[Game], variants: Ints) -> None:
         """Play row `i` by `games[variants[i]]`.
@@ -141,10 +135,27 @@ class Stack:
         """
         for game in games:
             self._check_shape(game)
-        rules = np.concatenate([as_bytes(game.rules) for game in games]).view(self.game.rules.dtype)[:, 0]
-        self.rules = self.device.put(rules)
-        self.games, self._host_variants = list(games), variants
-        self.device.assign(self.variants, slice(None), variants)
+        self.games, self.rules = list(games), self.device.put(rules_of(games))
+        self._set_variants(slice(None), variants)
+
+    def play_by(self, game: Game, rows: Ints) -> None:
+        """Play some rows, given in numpy, by a game like those of `mix`. Restart them.
+
+        It takes the place of a game that no other row has, so games that are over are let go.
+        """
+        if game not in self.games:
+            users = np.bincount(np.delete(self.host_variants, rows), minlength=len(self.games))
+            if users.all() or self.rules is self.game.rules:
+                self.mix(self.games * 2, self.host_variants.copy())
+                self.replace_game(len(users), game)
+            else:
+                self.replace_game(int(users.argmin()), game)
+        self._set_variants(rows, np.full(len(rows), self.games.index(game), np.int64))
+
+    def _set_variants(self, rows: Ints | slice, variants: Ints) -> None:
+        self.host_variants[rows] = variants
+        if self.device.is_gpu:
+            self.device.assign(self.variants, rows, variants)
 
     def replace_game(self, variant: int, game: Game) -> None:
         """Change one of the games that `mix` was given, in place. Restart its rows."""
@@ -250,6 +261,16 @@ class Stack:
             out = self.device.empty((len(self), self.game.action_count), np.int8)
         self.device.launch(write_masks, len(self), self.legal, self.device.wipe(out), out)
         return out
+
+
+def games_met(games: Sequence[Game], variants: Ints) -> tuple[list[Game], Ints]:
+    """Only those games that `variants` name, or the first if they name none, and the indexes into them."""
+    met, indexes = np.unique(variants, return_inverse=True)
+    return [games[variant] for variant in met.tolist() or [0]], indexes.astype(np.int64)
+
+
+def rules_of(games: Sequence[Game]) -> Records:
+    return np.concatenate([as_bytes(game.rules) for game in games]).view(games[0].rules.dtype)[:, 0]
 
 
 def check_count(actions: Ints, rows: Ints) -> None:

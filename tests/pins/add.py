@@ -9,7 +9,7 @@ New agents, networks and ladders are found. A new id needs a place in `stored.GA
 
 import json
 
-from tests.pins import stored, test_agents, test_rules
+from tests.pins import stored, test_agents, test_card_arrays, test_rules
 
 
 def add_missing(topic, makers):
@@ -23,5 +23,5 @@ def add_missing(topic, makers):
 
 
 if __name__ == "__main__":
-    for topic, makers in (test_rules.MAKERS | test_agents.MAKERS).items():
+    for topic, makers in (test_rules.MAKERS | test_agents.MAKERS | test_card_arrays.MAKERS).items():
         add_missing(topic, makers)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from spin_env.core.card_reader import CardReader
 from spin_env.core.devices import CPU, Device
 from spin_env.core.errors import SpinError, one_of, whole_number
 from spin_env.core.game import Game
@@ -23,6 +24,7 @@ from spin_env.games.duel.display.refusal import why_illegal
 from spin_env.games.duel.display.tell import tell_move
 from spin_env.games.duel.display.text import table_text
 from spin_env.games.duel.engine.actions import FLY
+from spin_env.games.duel.engine.card_arrays import card_reader
 from spin_env.games.duel.engine.rulebook import Rules, fill_pile, pile_cards
 from spin_env.games.duel.engine.state import CURFEW, DIE_FACES, ENDINGS, MAX_CRATE, State
 from spin_env.games.duel.position import GAME_ID, write_position
@@ -37,6 +39,7 @@ class Duel(Game):
     endings = ENDINGS
     state_dtype = dtype_of(State)
     kernels: ClassVar[ModuleType] = kernels
+    invented: int | None = None  # the seed of its cards, where an environment invented them
 
     def __init__(
         self,
@@ -81,6 +84,10 @@ class Duel(Game):
             "patience": int(rules.patience),
         }
 
+    @cached_property
+    def card_reader(self) -> CardReader:
+        return card_reader(len(self.cards))
+
     @classmethod
     def with_cards(cls, cards: Sequence[Card], /, **options: Any) -> "Duel":
         """A duel with `cards` in place of the built-in ones."""
@@ -94,26 +101,30 @@ class Duel(Game):
         twin._fill_crates(crates)
         return twin
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *super().__reduce__(), {"invented": self.invented}
+
     def _fill_crates(self, crates: Any) -> None:
         if crates is None:
             crates = "one-of-each" if self._set_crates else "standard"
         self.rules["crates"] = 0
-        self._crates = [self._fill_crate(seat, crate) for seat, crate in enumerate(_for_each_seat(crates))]
+        self._crates = [self._fill_crate(seat, crate) for seat, crate in enumerate(for_each_seat(crates))]
 
     def _fill_crate(self, seat: int, source: Any) -> str | dict[str, int]:
         """Put a crate into the rules, and return it in a form that names no file."""
         if isinstance(source, str) and source == RANDOM:
             return RANDOM
+        name = ""
         if self._set_crates and isinstance(source, str) and is_crate_name(source):
             name = one_of("crate", source.strip().lower(), (*self._set_crates, *BUILT_IN_CRATES, RANDOM))
-            source = self._set_crates.get(name, source)
-        counts = load_crate(source, self.cards)
+        counts = self._set_crates.get(name) or load_crate(source, self.cards)
+        counts = {card.id: counts[card.id] for card in self.cards if card.id in counts}
         listed = [number for number, card in enumerate(self.cards) for _ in range(counts.get(card.id, 0))]
         fill_pile(self.rules[0].crates[seat], listed)
         return source if isinstance(source, str) and source in ("standard", "printed") else counts
 
     def to_position(self, state: Records) -> dict[str, Any]:
-        return write_position(state[0], self.cards)
+        return write_position(state[0], self.cards, self.invented)
 
     def from_position(self, position: Mapping[str, Any], seed: int) -> Records:
         from spin_env.games.duel.position_reader import read_position
@@ -166,7 +177,7 @@ class Duel(Game):
         return readout.standings(states, self.rules)[:, :, [readout.VP, readout.COINS]]
 
 
-def _for_each_seat(crates: Any) -> list[Any]:
+def for_each_seat(crates: Any) -> list[Any]:
     if not isinstance(crates, list | tuple):
         return [crates] * 2
     if len(crates) != 2:

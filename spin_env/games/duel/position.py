@@ -8,17 +8,18 @@ from spin_env.games.duel.cards.vocabulary import COLORS, Card
 from spin_env.games.duel.engine.rulebook import names_in, pile_cards
 from spin_env.games.duel.engine.state import ENDINGS, ENDS, LINKS, NONE, PHASES, UNTIED, InPlay, Pile, State
 
-POSITION_VERSION = 1
+POSITION_VERSION = 2  # it adds `invented`. A position without that is written as version 1
 GAME_ID = "spin/duel-v0"
 
 
-def write_position(s: State, cards: Sequence[Card]) -> dict[str, Any]:
+def write_position(s: State, cards: Sequence[Card], invented: int | None = None) -> dict[str, Any]:
     def ids(pile: Pile) -> list[str]:
         return [cards[card].id for card in pile_cards(pile)]
 
     return {
-        "version": POSITION_VERSION,
+        "version": 1 if invented is None else POSITION_VERSION,
         "game": GAME_ID,
+        **({} if invented is None else {"invented": invented}),
         "to_move": int(s.to_move),
         "night_clock": int(s.night_clock),
         "countdown": int(s.countdown),

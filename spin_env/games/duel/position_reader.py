@@ -10,9 +10,10 @@ from pydantic import Field
 from spin_env.core.errors import SpinError, need, one_of, unknown
 from spin_env.core.game import RUNNING
 from spin_env.core.records import Records, dtype_of
-from spin_env.core.stream import derive_many
+from spin_env.core.stream import MAX_SEED, derive_many
 from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
+from spin_env.games.duel.cards.invented import invent
 from spin_env.games.duel.cards.vocabulary import COLORS, Card
 from spin_env.games.duel.engine import state as the
 from spin_env.games.duel.engine.mixer import remix
@@ -49,6 +50,7 @@ class _InPlay(Schema):
 class _Position(Schema):
     version: int = POSITION_VERSION
     game: str = GAME_ID
+    invented: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = None
     to_move: Seat = 0
     night_clock: Count = 0
     countdown: Annotated[int, Field(ge=0, le=100)] = 0
@@ -75,6 +77,8 @@ def read_position(data: Any, cards: Sequence[Card], rules: Rules, seed: int) -> 
         if data.get("game", GAME_ID) != GAME_ID:
             raise SpinError(f"position: it is for {data['game']!r:.60}, not {GAME_ID}")
     position = parse(_Position, data, "position")
+    if position.invented is not None and invent(position.invented).cards != tuple(cards):
+        raise SpinError(f"position: it is for other cards; give cards=spin_env.invent({position.invented})")
     try:
         return _Reader(cards, rules).read(position, seed)
     except SpinError as error:

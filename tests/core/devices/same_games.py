@@ -90,6 +90,19 @@ def check_every_method(name):
         for batch in (gpu, cpu):
             batch.mix_deals(batch.game.training_mix())
     play_alike(gpu, cpu, 2)
+    if name == "duel":
+        check_invented_cards()
+
+
+def check_invented_cards():
+    gpu, cpu = pair("duel", 3, invented=True, curfew=1)
+    assert play_alike(gpu, cpu, 14) > 0
+    play_alike(gpu, cpu, 1, spin_env.agents.load("heuristic-v0"))
+    play_alike(gpu, cpu, 1, FirstLegal("first", cpu.game, 0))
+    assert gpu.position(2) == cpu.position(2)
+    theirs, ours = gpu.views(), cpu.views()
+    same(theirs.cards.as_dict().values(), ours.cards.as_dict().values())
+    assert np.array_equal(theirs[1].cards.rules, ours.cards.rules[1])
 
 
 class OnlyDlpack:

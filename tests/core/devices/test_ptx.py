@@ -44,6 +44,7 @@ def all_launches(name):
         spin_env.agents.load(script, name).act_batch(batch.views())
     if name == "duel":
         batch.spectrum()
+        spin_env.Batch(name, 2, seed=0, device=device, invented=2).views().cards.as_dict()
     return device.launched
 
 

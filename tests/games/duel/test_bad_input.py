@@ -77,7 +77,7 @@ def test_bad_options(options, cause):
         ("clap", "table of fields"),
         ({"nightclock": 3}, "did you mean 'night_clock'"),
         ({"to_move": 2}, "to_move"),
-        ({"version": 2}, "newer spin-env"),
+        ({"version": 3}, "newer spin-env"),
         ({"game": "spin/til_dawn-v0"}, "til_dawn"),
         ({"djs": [{"hnad": []}]}, "did you mean 'hand'"),
         ({"djs": [{"hand": ["clapp"]}]}, r"djs\[0\].hand.*did you mean 'clap'"),

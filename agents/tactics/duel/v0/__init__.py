@@ -1,11 +1,11 @@
 """What the duel's `-v0` agents know. It is frozen."""
 
 from spin_env.agents.tactics import Tactics
-from spin_env.agents.tactics.duel.v0.action_features import ACTION_FEATURES, describe
 from spin_env.agents.tactics.duel.v0.card_features import encoding
 from spin_env.agents.tactics.duel.v0.heuristic import PLAYOUT_MOVES, choose, estimate, greedy
 from spin_env.agents.tactics.duel.v0.pruning import candidates
 from spin_env.agents.tactics.duel.v0.traits import lean
+from spin_env.games.duel.engine.effects import ACTION_FEATURES, describe
 
 TACTICS = Tactics(
     __name__,

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from spin_env.agents.tactics.duel.v0.action_features import ACTION_FEATURES
 from spin_env.core.records import Floats
 from spin_env.games.duel.engine import actions as verbs
+from spin_env.games.duel.engine.effects import ACTION_FEATURES
 from spin_env.games.duel.game import Duel
 
 # Their places in a row of `describe`.

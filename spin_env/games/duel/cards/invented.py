@@ -1,7 +1,6 @@
 """Seeded sets of invented cards, with crates to match. docs/cards.md says what they promise."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -17,6 +16,7 @@ from spin_env.games.duel.cards.vocabulary import BANDS, COLORS, Card, built_in_c
 TEST_SEEDS = range(10_000)  # nothing is trained or selected on these
 VALIDATION_SEEDS = range(MAX_SEED + 1 - 10_000, MAX_SEED + 1)  # for choosing checkpoints and settings
 TRAINING_SEEDS = range(TEST_SEEDS.stop, VALIDATION_SEEDS.start)
+CRATE_NAMES = ("one-of-each", *COLORS)
 
 _OPENERS = ("trance-kick", "digitom", "808-cowbell", "e-ride")  # one for each band, in order
 _MOST_COPIES = 4
@@ -31,6 +31,7 @@ _NOUNS = {
     "effect": ("Echo", "Flanger", "Gate", "Phaser", "Scratch", "Backspin"),
     "loop": ("Groove", "Vamp", "Riff", "Cycle", "Ostinato", "Pulse"),
 }
+_TITLES = {kind: [f"{a} {noun}" for a in _ADJECTIVES for noun in nouns] for kind, nouns in _NOUNS.items()}
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,7 @@ def invent(seed: int, in_place: bool = True, kept: float = 0.0) -> InventedSet:
     seed = whole_number("the seed", seed, 0, MAX_SEED)
     need(isinstance(kept, Real) and 0 <= kept <= 1, f"kept must be a share from 0 to 1, not {kept!r}")
     chance = Chance(seed)
-    titles = {
-        kind: chance.shuffled([f"{a} {n}" for a in _ADJECTIVES for n in _NOUNS[kind]]) for kind in _NOUNS
-    }
+    titles = {kind: chance.shuffled(titles) for kind, titles in _TITLES.items()}
     bands = [band for _ in built_in_cards()[:: len(BANDS)] for band in chance.shuffled(BANDS)]
     lineup, openers = [], []
     for old, band in zip(built_in_cards(), bands, strict=False):
@@ -108,7 +107,13 @@ def invent(seed: int, in_place: bool = True, kept: float = 0.0) -> InventedSet:
         lineup.append(card)
         openers += [card] * (old.id in _OPENERS)
     crates = {"one-of-each": {card.id: 1 for card in lineup}}
-    crates |= {color: _crate(chance, lineup, openers, color) for color in COLORS}
+    favored = [_favored_by(card) for card in lineup]
+    for color in COLORS:
+        urn: list[str] = []
+        for card, colors in zip(lineup, favored, strict=True):
+            urn += [card.id] * (_FAVOR if color in colors else 1)
+        counts = _crate(chance, urn, openers)
+        crates[color] = {card.id: counts[card.id] for card in lineup if card.id in counts}
     return InventedSet(seed, tuple(lineup) if in_place else built_in_cards() + own_cards(lineup), crates)
 
 
@@ -123,22 +128,19 @@ def _ability_share(kind: str) -> float:
     return 0.27 if kind == "effect" else 0.03
 
 
-def _crate(chance: Chance, lineup: Sequence[Card], openers: Sequence[Card], color: str) -> dict[str, int]:
-    """The openers, which cover the bands, and then cards drawn with a bias toward `color`."""
-    counts = Counter({card.id: chance.one(1, 1, 2) for card in openers})
-    urn: list[str] = []
-    for card in lineup:
-        urn += [card.id] * _weight(card, color)
+def _crate(chance: Chance, urn: Sequence[str], openers: Sequence[Card]) -> dict[str, int]:
+    """The openers, which cover the bands, and then cards drawn from the urn."""
+    counts = {card.id: chance.one(1, 1, 2) for card in openers}
     size = chance.one(*range(24, 57))
-    while counts.total() < size:
+    while sum(counts.values()) < size:
         drawn = urn[int(chance.share() * len(urn))]
-        counts[drawn] = min(counts[drawn] + chance.one(1, 1, 2), _MOST_COPIES)
-    return {card.id: counts[card.id] for card in lineup if counts[card.id]}
+        counts[drawn] = min(counts.get(drawn, 0) + chance.one(1, 1, 2), _MOST_COPIES)
+    return counts
 
 
-def _weight(card: Card, color: str) -> int:
-    """Loops that fill the mix are favored too, since few nights close without them."""
+def _favored_by(card: Card) -> Sequence[str]:
+    """The colors whose crates favor a card. All favor loops that fill the mix: few nights close without."""
+    if card.kind == "loop" and (card.bands or card.volume):
+        return COLORS
     tied = (card.grant_color, card.vp_color, card.coins_color)
-    cares = (*card.colors, *card.gain, *card.discount_colors, *tied)
-    fills = card.kind == "loop" and (card.bands or card.volume)
-    return _FAVOR if color in cares or fills else 1
+    return (*card.colors, *card.gain, *card.discount_colors, *tied)

@@ -116,5 +116,8 @@ def built_in_cards() -> tuple[Card, ...]:
 
 def card_set_hash(cards: Sequence[Card]) -> str:
     """A fingerprint of the cards' ids, order and rules. Art and credits are left out."""
-    rules = [dataclasses.replace(card, title=card.id, clave="", source="").to_dict() for card in cards]
+    rules = [card.to_dict() | {"title": card.id} for card in cards]
+    for fields in rules:
+        fields.pop("clave", None)
+        fields.pop("source", None)
     return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""Numbers that help a network judge an action of the duel."""
+"""What an action would do, in numbers. `cards-v0` and the `-v0` agents read them, so they are frozen."""
 
 from spin_env.core.game import RUNNING
 from spin_env.core.kernel import kernel
@@ -9,9 +9,16 @@ from spin_env.games.duel.engine.night import judge_turn
 from spin_env.games.duel.engine.preview import preview
 from spin_env.games.duel.engine.rulebook import Rules
 from spin_env.games.duel.engine.scoring import score
-from spin_env.games.duel.engine.state import NONE, SETUP, State
+from spin_env.games.duel.engine.state import MAX_IN_PLAY, NONE, SETUP, State
 
-ACTION_FEATURES = 16
+# A "change" is from now, and the others hold after the action, as if it ended the turn.
+EFFECTS = (
+    *("ends_turn", "reward", "seconds", "change:own_dice", "change:opponent_dice", "change:vp_lead"),
+    *("change:coin_lead", "leads_at_curfew", "leads_at_close", "culprit:own", "culprit:opponent"),
+    *("countdown", "leads_in_countdown", "change:volume", "change:full", "change:hand"),
+)
+ACTION_FEATURES = len(EFFECTS)
+LARGEST_EFFECT = MAX_IN_PLAY * 3 / 2  # the volume, if all cards left play at once. The others stay within 3
 
 
 @kernel
