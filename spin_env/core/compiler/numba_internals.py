@@ -36,6 +36,7 @@ def compile_lazily(function: Callable[..., Any], unsigned: bool = False) -> Any:
     entry, part = _dispatcher(function, unsigned, False), _dispatcher(function, unsigned, True)
     widen_integer_arguments(part)
     entry.get_call_template, entry.get_overload = part.get_call_template, part.get_overload
+    entry._compiling_counter = part._compiling_counter  # by which Numba knows a kernel that calls itself
     return entry
 
 

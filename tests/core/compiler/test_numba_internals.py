@@ -159,3 +159,18 @@ def test_only_our_first_compile_is_announced_and_a_users_jitclass_works(monkeypa
     assert Counter().count == 3 and capsys.readouterr().err == ""
     was_compiled(double, 1), was_compiled(double, 1.0)
     assert capsys.readouterr().err.count("compiling") == 1
+
+
+@kernel
+def _triangle(number):
+    if number == 0:
+        return 0
+    return number + _triangle(number - 1)
+
+
+def test_a_kernel_that_calls_itself_can_be_part_of_another():
+    @kernel
+    def doubled(number):
+        return 2 * _triangle(number)
+
+    assert doubled(4) == 20
