@@ -6,12 +6,11 @@ import threading
 from spin_env.core.errors import whole_number
 from spin_env.core.game import ALL_SEATS
 from spin_env.core.view import Views
-from spin_env.experiments.evaluation.review import Mistake, actions_in, review
+from spin_env.experiments.evaluation.review.decisions import Decision, actions_in
+from spin_env.experiments.evaluation.review.reviews import review
 from spin_env.replays.replay import Replay
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
-
-_GRADES = {"blunder": 0.5, "mistake": 0.24, "inaccuracy": 0.0}  # by the least cost, in reward
 
 
 class ReplaySteps:
@@ -55,21 +54,24 @@ class ReplaySteps:
             if self._review is None:
                 judged = review(self.replay)
                 self._review = {
-                    "judge": judged.judge,
+                    "judge": judged.games[0].judge,
                     "scale": self.page.scale,
-                    "standings": judged.standings.astype(float).round(3).tolist(),
+                    "standings": judged.games[0].rewards.astype(float).round(3).tolist(),
                     "mistakes": [self._explain(mistake) for mistake in judged.mistakes],
                 }
             return self._review
 
-    def _explain(self, mistake: Mistake) -> Json:
-        view = Views(self.replay.game, self._frames[mistake.number - 1].state)[0]
+    def _explain(self, mistake: Decision) -> Json:
+        view = Views(self.replay.game, self._frames[mistake.move - 1].state)[0]
         return {
-            "number": mistake.number,
+            "number": mistake.move,
             "seat": mistake.seat,
-            "grade": next(grade for grade, cost in _GRADES.items() if mistake.cost >= cost),
-            "played": self.page.describe(view, mistake.played) | {"standing": mistake.after_played},
-            "best": self.page.describe(view, mistake.best) | {"standing": mistake.after_best},
+            "grade": mistake.grade,
+            "fault": mistake.fault,
+            "played": self.page.describe(view, view.action_index(mistake.played))
+            | {"standing": mistake.reward_played},
+            "best": self.page.describe(view, view.action_index(mistake.best))
+            | {"standing": mistake.reward_best},
         }
 
     @functools.cached_property

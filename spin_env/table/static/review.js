@@ -62,15 +62,15 @@ export class Review {
   verdict(number) {
     const mistake = this.#judged?.mistakes.find((one) => one.number === number + 1);
     if (!mistake) return null;
-    const { seat, grade, played, best } = mistake;
+    const { seat, grade, fault, played, best } = mistake;
     const option = (kind, title, move) =>
       html(`div.option.${kind}`, html("h3", title, html("b", this.scale.show(move.standing))), effects(move, this.table));
     const content = html(
       "div.verdict",
       html("h2", `Move ${mistake.number}: `, html(`span.grade.${grade}`, grade), " by ", this.table.shortName(seat)),
-      option("played", "The move made", played),
-      option("best", `The ${this.#judged.judge.split("-")[0]}'s choice`, best),
-      html("p.note", `Each figure is the ${this.scale.name} after that move, judged by ${this.#judged.judge} on what the player knew.`),
+      option("played", fault ? sentence(fault) : "The move made", played),
+      option("best", best.standing === 1 && this.#judged.scale === "chance" ? "The sure win" : "The judge's choice", best),
+      html("p.note", `Each figure is the ${this.scale.name} after that move, on what the player knew, if ${this.#judged.judge} played every seat from there.`),
     );
     return { name: sentence(grade), content };
   }
