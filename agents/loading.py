@@ -32,11 +32,13 @@ _LACKS = {
 def load(
     spec: str | os.PathLike[str], game: str | Game = "duel", seed: int | None = 0, *, network: Any = None
 ) -> Agent:
-    """The agent for a spec: a built-in name, a checkpoint's path, or `py:package.module:factory`.
+    """The agent that a spec names. Ask it with `agent.act(env.unwrapped.view())`, or give it to `match`.
 
-    Settings follow a colon, as in `champion:style=closer,sims=200`; docs/agents.md explains them.
-    `seed` fixes the agent's choices, and is independent of a deal with the same seed.
-    A checkpoint of your own network needs `network`, the function that makes its module.
+    A spec is a built-in name such as "heuristic" (see `built_in_names`), the path of a checkpoint, a run's
+    folder or an SB3 `.zip`, or "py:package.module:factory". Settings follow a colon, as in
+    "champion:elo=900", "ismcts:sims=200" or "./runs/mine:temperature=0".
+    `game` is "duel", "til_dawn", or `env.unwrapped.game` for one with options. `seed` fixes the agent's
+    choices, and None draws one. A checkpoint of your own network needs `network`, which makes its module.
     """
     made, seed, parsed = make_game(game), checked_seed(seed), parse_spec(spec)
     settings = parsed.settings | ({} if network is None else {"network": network})

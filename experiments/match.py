@@ -11,9 +11,9 @@ from spin_env.experiments.arguments import (
     game_from,
     whole,
 )
-from spin_env.experiments.evaluation.arena.matches import MAX_GAMES, Interrupted
+from spin_env.experiments.evaluation.arena.matches import MAX_GAMES
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
-from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, match
+from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, Interrupted, match
 from spin_env.experiments.evaluation.reports.formatting import printable
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses

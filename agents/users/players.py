@@ -50,7 +50,11 @@ def _unwrapped(answer: Any) -> Any:
 def batched(policy: Callable[[Views], Any]) -> Batched:
     """Mark a function from `Views` to an action for each, so that it is asked about many games at once.
 
-    It may return an array, a tensor or a list. The result can be given wherever an agent can.
+        first_legal = spin_env.agents.batched(lambda views: views.masks.argmax(axis=1))
+
+    `views.observations` and `views.masks` have a row for each game, and `views.ids` can key a memory.
+    Return an array, tensor or list. Draw chance from the global generators, which a run seeds for each call.
+    The result can be given wherever an agent can, or returned by the factory of a `py:` spec.
     """
     if not callable(policy):
         raise SpinError(f"batched takes a function from views to actions, not {policy!r:.60}")

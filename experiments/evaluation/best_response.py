@@ -7,10 +7,11 @@ from typing import Any
 from spin_env.agents import Agent, built_in_names, load
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.matches import MatchResult, deals_for, play_match
+from spin_env.experiments.evaluation.arena.matches import deals_for
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.tally import deal_points
-from spin_env.experiments.evaluation.reports.formatting import forfeit_note, printable, span
+from spin_env.experiments.evaluation.match import match
+from spin_env.experiments.evaluation.reports.formatting import printable, span
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.intervals import Numbers
 from spin_env.experiments.evaluation.statistics.tryout import try_out, tryout_seed
@@ -31,12 +32,17 @@ class BestResponse(MatchSummary):
     minutes: float
 
     def __init__(
-        self, best: str, result: MatchResult, agent: Agent, trained: MatchResult, training: Mapping[str, Any]
+        self,
+        best: str,
+        result: MatchSummary,
+        agent: Agent,
+        trained: MatchSummary,
+        training: Mapping[str, Any],
     ) -> None:
-        super().__init__(result)
-        self.best, self.agent, self.trained = best, agent, MatchSummary(trained)
+        vars(self).update(vars(result))
+        self.best, self.agent, self.trained = best, agent, trained
         vars(self).update(training)
-        self._summary |= {**training, "best": best, "trained": self.trained.to_dict()}
+        self._summary = result.to_dict() | {**training, "best": best, "trained": self.trained.to_dict()}
 
     def __repr__(self) -> str:
         who = {TRAINED: "the trained one", ITSELF: "its own copy"}.get(self.best, self.best)
@@ -46,14 +52,12 @@ class BestResponse(MatchSummary):
             f"After {self.minutes:.1f} minutes ({self.decisions:,} decisions), "
             f"the trained response scores {_score(self.trained)}.",
         ]
-        for result in dict.fromkeys([self._result, self.trained._result]):
-            for side, first in result.first_forfeits.items():
-                lines.append(forfeit_note(result.names[side], result.forfeits[side], result.games, first))
+        lines += self.forfeit_notes() + self.trained.forfeit_notes()
         return "\n".join(map(printable, dict.fromkeys(lines)))
 
 
-def _score(match: MatchSummary) -> str:
-    return f"{match.score:.3f} (95% interval {span(match.score_ci)})"
+def _score(result: MatchSummary) -> str:
+    return f"{result.score:.3f} (95% interval {span(result.score_ci)})"
 
 
 def best_response(
@@ -70,17 +74,17 @@ def best_response(
     responses = {TRAINED: trained} | {name: load(name, game) for name in reversed(built_in_names(game))}
     if target.name not in responses:
         responses[ITSELF] = target
-    match = partial(play_match, game, workers=1, progress=progress, move_seconds=move_seconds)
+    meet = partial(match, game=game, workers=1, progress=progress, move_seconds=move_seconds)
 
     def play(names: Sequence[str], deals: range) -> dict[str, Numbers]:
         scores = {}
         for name in names:
-            result = match(responses[name], target, len(deals) * game.seats, tryout_seed(seed, deals.start))
+            result = meet(responses[name], target, len(deals) * game.seats, tryout_seed(seed, deals.start))
             scores[name] = deal_points(result.records, game.seats) / (WIN * game.seats)
         return scores
 
     slow = [name for name, agent in responses.items() if isinstance(agent, SearchingAgent)]
     best = try_out(list(responses), deals_for(game, games), play, slow).best
-    own_match = match(trained, target, games, seed)
-    best_match = own_match if best == TRAINED else match(responses[best], target, games, seed)
+    own_match = meet(trained, target, games, seed)
+    best_match = own_match if best == TRAINED else meet(responses[best], target, games, seed)
     return BestResponse(best, best_match, trained, own_match, training)

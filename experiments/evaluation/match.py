@@ -1,18 +1,31 @@
 """`spin_env.match`."""
 
 import os
-from pathlib import Path
+from contextlib import closing
 from typing import Any
 
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.matches import Interrupted, play_match
+from spin_env.core.stream import checked_seed
+from spin_env.experiments.evaluation.arena.matches import deals_for
+from spin_env.experiments.evaluation.arena.records import WIN
+from spin_env.experiments.evaluation.arena.resuming import Runner
+from spin_env.experiments.evaluation.arena.sessions import plan_sessions
+from spin_env.experiments.evaluation.arena.tally import Tally, deal_points
+from spin_env.experiments.evaluation.arena.workers import play_sessions
 from spin_env.experiments.evaluation.reports.match import MatchSummary
-from spin_env.experiments.evaluation.statistics.sprt import Hypotheses
+from spin_env.experiments.evaluation.statistics.sprt import Hypotheses, SequentialTest
 from spin_env.games import make_game
 
 GAMES, SPRT_GAMES = 1000, 100_000
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in a match, with the `result` of the deals that were finished."""
+
+    def __init__(self, result: MatchSummary) -> None:
+        self.result = result
 
 
 def match(
@@ -36,33 +49,56 @@ def match(
     progress: bool = True,
     **options: Any,
 ) -> MatchSummary:
-    """Play each deal once with `a` in every seat, and `b` in the others. All is counted for `a`.
+    """Play agent `a` against `b`. Each deal is played once with `a` in every seat, and `b` in the others.
 
-    An agent is a spec, a loaded agent, a function from a view to an action, or `agents.batched(...)`.
-    `games` is 1,000 by default; with `sprt` it is a limit, of 100,000. `keep_records=False` leaves out
-    each game's record, so that memory stays flat. Other keywords are options of the game.
+        result = spin_env.match(lambda view: view.action_mask.argmax(), "heuristic", games=200)
+        print(result.score, result.score_ci)
+
+    An agent is a spec (see `agents.load`), a loaded agent, a function from a view to an action, a factory
+    `make(game, seed)` of such functions, or `agents.batched(...)`. It forfeits a game if it raises, gives
+    no legal action, or thinks for over `move_seconds` (None for no limit).
+
+    `games` is 1,000 by default, and rounds up to whole deals. `seed` fixes the deals and the agents' choices.
+    `game` is "duel" or "til_dawn", and further keywords are its options.
+    With `sprt`, play stops once a lead of `elo0` (0) or `elo1` (20) Elo is accepted, at the error rates
+    `alpha` and `beta` (0.05). `games` is then a limit, of 100,000 by default.
+    `workers` is the number of processes: by default every core, once that pays. Functions are copied to
+    them only if you give it, or a Dask `scheduler` address.
+    `record` is a folder for a replay of each game, and `record_full` adds each move's words and changes.
+    `keep_records=False` keeps memory flat, and `progress=False` hides the bar.
+
+    The result counts everything for `a`. Ctrl-C raises a `KeyboardInterrupt` whose `result` has the finished
+    deals.
     """
     settings = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
     given = {name: value for name, value in settings.items() if value is not None}
     if given and not sprt:
         raise SpinError(f"{next(iter(given))} is a setting of the sequential test; add sprt=True")
-    try:
-        result = play_match(
-            make_game(game, **options),
-            a,
-            b,
-            (SPRT_GAMES if sprt else GAMES) if games is None else games,
-            seed,
-            workers,
-            progress,
-            scheduler=scheduler,
-            sprt=Hypotheses(**given) if sprt else None,
-            record=None if record is None else Path(record).expanduser(),
-            record_full=record_full,
-            keep_records=keep_records,
-            move_seconds=move_seconds,
-        )
-    except Interrupted as interruption:
-        interruption.result = MatchSummary(interruption.result)
-        raise
-    return MatchSummary(result)
+    made, seed = make_game(game, **options), checked_seed(seed)
+    if games is None:
+        games = SPRT_GAMES if sprt else GAMES
+    deals = deals_for(made, games)
+    test = SequentialTest(Hypotheses(**given), WIN * made.seats) if sprt else None
+    runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
+    with runner.lineup(made) as lineup:
+        tally, kept = Tally(made, lineup.enter(a), lineup.enter(b)), []
+        sessions = plan_sessions(lineup, *tally.names, seed, range(deals), keep_actions=record is not None)
+        stream = play_sessions(sessions, deals, workers, scheduler)
+        try:
+            with closing(stream), runner.progress_bar(deals * made.seats) as bar:
+                for played in stream:
+                    if test:
+                        played = played.first(test.add(deal_points(played.records, made.seats)))
+                        bar.set_postfix_str(f"LLR {test.llr:+.2f}", refresh=False)
+                    tally.add(played.records)
+                    if keep_records:
+                        kept.append(played.records)
+                    runner.save_replays(lineup, seed, played)
+                    bar.update(len(played.records))
+                    if test and test.accepted:
+                        break
+        except KeyboardInterrupt:
+            if not tally.lengths:
+                raise
+            raise Interrupted(MatchSummary(tally, seed, kept, test, interrupted=True)) from None
+    return MatchSummary(tally, seed, kept, test)

@@ -26,8 +26,13 @@ def rate(
     progress: bool = True,
     **options: Any,
 ) -> GauntletResult:
-    """Place a spec, a loaded agent or a function on a ladder: by default, the game's newest.
+    """Rate an agent against a ladder's fixed opponents, on a scale that others can compare.
 
+        placed = spin_env.rate("py:my_dj:make")
+        print(placed.elo, placed.elo_ci, placed.ladder)
+
+    `agent` is any that `spin_env.match` takes. `ladder` is a name such as "duel-ladder-v1", and by default
+    the game's newest. It fixes the deals, the cards and the options, and takes a few minutes of CPU.
     The other arguments are those of `spin_env.tournament`.
     """
     if options.keys() & {"games", "seed"}:

@@ -43,11 +43,16 @@ def tournament(
     progress: bool = True,
     **options: Any,
 ) -> TournamentResult:
-    """Play `games` games between every two of `agents`, and rate them with `random-v0` at 0.
+    """Play `games` games between every two of `agents`, and rate them in Elo with `random-v0` at 0.
 
-    An agent is a spec, a loaded agent or a function from a view to an action; a dict names them.
-    `out` is a folder for the games and the report, from which a run resumes, or True for one under
-    `runs/`. Without it nothing is kept. Other keywords are options of the game.
+        cup = spin_env.tournament({"mine": "./runs/mine", "rival": "rookie"}, games=100, out="runs/cup")
+        print(cup.ratings[0].agent, cup.ratings[0].elo)
+
+    `agents` is a list, or a dict that names them. Each is any agent that `spin_env.match` takes.
+    `out` is a folder for the games, `ratings.csv` and `report.html`, or True for a new one under `runs/`.
+    Without it nothing is kept. A run into the same folder plays only what is missing, and reuses games
+    only for agents that are known to be the same, which a function never is.
+    The other arguments are those of `spin_env.match`.
     """
     if isinstance(agents, str | os.PathLike) or not isinstance(agents, Iterable):
         raise SpinError(f"agents must be a list or a dict of agents, not {agents!r:.60}")

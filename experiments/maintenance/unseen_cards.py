@@ -5,8 +5,7 @@ import argparse
 import numpy as np
 
 from spin_env.experiments.arguments import whole
-from spin_env.experiments.evaluation.arena.matches import play_match
-from spin_env.experiments.evaluation.arena.records import WIN
+from spin_env.experiments.evaluation.match import match
 from spin_env.experiments.evaluation.statistics.intervals import Mean
 from spin_env.games import make_game
 from spin_env.games.duel.cards.invented import TEST_SEEDS, invent
@@ -21,8 +20,8 @@ def score_on_unseen_cards(agent: str, opponent: str, sets: int, seed: int) -> Me
         cards = invent(number, in_place=False)
         crates = list(cards.crates.values())
         game = make_game(cards=cards.changes, crates=crates[number % len(crates)])
-        played = play_match(game, agent, opponent, GAMES_A_SET, seed + number, workers=1)
-        scores.append(played.records["result"].mean() / WIN)
+        played = match(agent, opponent, GAMES_A_SET, seed + number, game=game, workers=1, progress=False)
+        scores.append(played.score)
     return Mean.of(np.array(scores))
 
 

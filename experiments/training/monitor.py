@@ -14,7 +14,7 @@ from tqdm import tqdm
 from spin_env.agents import Agent
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import derive_many
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.experiments.training.plan import Progress
 from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_files import CURVE, CURVE_PIXELS, LOGS
@@ -65,10 +65,8 @@ class Monitor:
         """Add a point to the learning curve."""
         progress, seed = self._progress, int(derive_many(self._plan.seed, _EVALUATION_LABEL)[0])
         self._points_passed = int(progress.share_of(self._plan) * self._points)
-        seconds = self._opponent.move_seconds
-        result = play_match(
-            self._game, agent, self._opponent, self._games, seed, workers=1, move_seconds=seconds
-        )
+        how: dict[str, Any] = {"workers": 1, "move_seconds": self._opponent.move_seconds, "progress": False}
+        result = match(agent, self._opponent, self._games, seed, game=self._game, **how)
         low, high = result.score_ci
         progress.curve.append(
             {"decisions": progress.decisions, "score": result.score, "low": low, "high": high}

@@ -10,7 +10,7 @@ from spin_env.agents.tactics import tactics_for
 from spin_env.core.records import copy_states
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.games import GAME_IDS, make_game
 from spin_env.games.duel.cards.invented import invent
 from tests.games.duel.scenes import AT_NINE, AT_TEN, Scene, theirs
@@ -153,11 +153,11 @@ def test_search_finds_a_win_that_takes_three_moves(spec):
     ],
 )
 def test_the_ladder_is_in_order(stronger, weaker):
-    assert play_match(make_game(), stronger, weaker, 200, workers=1).score_ci[0] > 0.5
+    assert match(stronger, weaker, 200, game=make_game(), workers=1).score_ci[0] > 0.5
 
 
 @pytest.mark.parametrize("spec", ["allrounder-v0", "champion-v1"])
 def test_a_network_for_any_cards_plays_new_ones_better_than_the_first_champion(spec):
     cards = invent(0)
     game = make_game(cards=cards.changes, crates=cards.crates["one-of-each"])
-    assert play_match(game, spec, "champion-v0", 100, workers=1).score_ci[0] > 0.5
+    assert match(spec, "champion-v0", 100, game=game, workers=1).score_ci[0] > 0.5

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.games import GAME_IDS, make_game
 from spin_env.replays.replay import Replay, ReplayMismatch
 from tests.experiments.evaluation.arena import players
@@ -19,7 +19,7 @@ def sample():
 def test_a_brief_replay_opens_as_the_full_one_of_its_game(game, tmp_path):
     for full in (False, True):
         folder = tmp_path / str(full)
-        play_match(game, players.second_seat_only, "heuristic", 2, workers=1, record=folder, record_full=full)
+        match(players.second_seat_only, "heuristic", 2, game=game, workers=1, record=folder, record_full=full)
     briefs = sorted((tmp_path / "False").iterdir())
     assert {Replay.load(path).result["ending"] == "forfeit" for path in briefs} == {False, True}
     for path in briefs:

@@ -1,14 +1,15 @@
-"""Playing whatever deals a folder still lacks."""
+"""Playing a run's sessions, or only those that a folder still lacks."""
 
-import contextlib
 import os
 from collections.abc import Generator, Iterable
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import filelock
+from tqdm import tqdm
 
 from spin_env.agents.users.referee import MOVE_SECONDS
 from spin_env.core.errors import SpinError, note, say
@@ -16,7 +17,6 @@ from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.aliases import ANOTHER_FOLDER
 from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.lineup import Lineup
-from spin_env.experiments.evaluation.arena.matches import progress_bar
 from spin_env.experiments.evaluation.arena.rechecking import changed_agents
 from spin_env.experiments.evaluation.arena.recording import save_replays
 from spin_env.experiments.evaluation.arena.sessions import Played, Session
@@ -41,7 +41,7 @@ class Runner(NamedTuple):
         jobs = list(dict.fromkeys(jobs))
         seats = jobs[0].file.game.seats
         files = list(dict.fromkeys(job.file for job in jobs))
-        with contextlib.ExitStack() as held:
+        with ExitStack() as held:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 held.enter_context(filelock.FileLock(folder / ".games.lock", timeout=0))
@@ -52,7 +52,7 @@ class Runner(NamedTuple):
                 raise SpinError(f"cannot use {folder}: {error.strerror}") from error
             for name in sorted(edited):
                 note(f"a file that {name} uses has changed, so its games in {folder} are played again")
-            for name in sorted(changed_agents(jobs, partial(self._played, "Checking", seats))):
+            for name in sorted(changed_agents(jobs, partial(self._play_jobs, seats, "Checking"))):
                 note(
                     f"{name} does not repeat its games in {folder}, so they are played again: "
                     "it has changed, or draws on more than its seed"
@@ -68,6 +68,15 @@ class Runner(NamedTuple):
         if self.progress:
             say(text)
 
+    def progress_bar(self, games: int, done: int = 0, label: str = "") -> Any:
+        """On standard error. Short runs never show it."""
+        style: dict[str, Any] = {"unit": "game", "delay": 2, "mininterval": 1, "leave": False}
+        return tqdm(desc=label, total=games, initial=done, disable=not self.progress, **style)
+
+    def save_replays(self, lineup: Lineup, seed: int, played: Played) -> None:
+        if self.record is not None:
+            save_replays(Path(self.record).expanduser(), lineup, seed, played, self.record_full)
+
     def _play_missing(self, jobs: list[Job], folder: Path) -> None:
         seats, left = jobs[0].file.game.seats, sum(len(job.missing()) for job in jobs)
         games = seats * sum(job.deals for job in jobs)
@@ -75,23 +84,20 @@ class Runner(NamedTuple):
             self.say(f"{done:,} of {games:,} games are already in {folder}")
         recorded = self.record is not None
         work = ((job, session) for job in jobs for session in job.sessions(job.missing(), recorded))
-        with contextlib.closing(self._played("", seats, work, left, done)) as stream:
+        with closing(self._play_jobs(seats, "", work, left, done)) as stream:
             for job, played in stream:
-                if self.record is not None:  # first, so that no counted game lacks its replay
-                    replays = Path(self.record).expanduser()
-                    save_replays(replays, job.lineup, job.file.seed, played, self.record_full)
+                self.save_replays(job.lineup, job.file.seed, played)  # first, so no counted game lacks one
                 job.file.append(played)
 
-    def _played(
-        self, label: str, seats: int, work: Iterable[tuple[Job, Session]], deals: int, games_done: int = 0
+    def _play_jobs(
+        self, seats: int, label: str, work: Iterable[tuple[Job, Session]], deals: int, games_done: int = 0
     ) -> Generator[tuple[Job, Played], None, None]:
         """Play sessions that hold `deals` deals in all, in order."""
         if not deals:
             return
-        games = games_done + deals * seats
         to_play, to_match = tee(work)
         stream = play_sessions((session for _, session in to_play), deals, self.workers, self.scheduler)
-        with contextlib.closing(stream), progress_bar(self.progress, games, games_done, label) as bar:
+        with closing(stream), self.progress_bar(games_done + deals * seats, games_done, label) as bar:
             for played, (job, _) in zip(stream, to_match, strict=False):
                 yield job, played
                 bar.update(len(played.records))

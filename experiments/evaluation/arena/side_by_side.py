@@ -104,7 +104,7 @@ class SideBySide:
         for deal, checksums in enumerate(self.checksums.astype("<i8").reshape(-1, seats)):
             rows = range(deal * seats, (deal + 1) * seats)
             faults = [self.forfeits[row].fault for row in rows if row in self.forfeits]
-            marks.append(Mark(f"{zlib.crc32(checksums):08x}", faults))
+            marks.append(Mark(f"{zlib.crc32(checksums.tobytes()):08x}", faults))
         return marks
 
     def transcripts(self) -> list[Transcript]:

@@ -60,44 +60,25 @@ class Tally:
         a.add(by_deal[:, own].mean(axis=1, dtype=np.float64))
         b.add(by_deal[:, ~own].mean(axis=1, dtype=np.float64))
 
-    @property
-    def games(self) -> int:
-        return int(self.results.sum())
-
-    @property
-    def score(self) -> float:
-        """A's share of the points: a draw is half a win."""
-        return float(counts_of(self.results.sum(axis=0))["score"])
-
-    @property
-    def score_ci(self) -> tuple[float, float]:
-        low, high = self.deal_scores.interval
-        return min(low, self.score), max(high, self.score)
-
-    @property
-    def elo(self) -> float:
-        """A's lead. A clean sweep counts as if half a draw had been conceded, which keeps it finite."""
-        least = 0.25 / self.games
-        return elo_of(min(max(self.score, least), 1 - least))
-
     def summary(self) -> dict[str, Any]:
         """The totals, JSON-ready. Times are left out, so that a seed fixes all of it."""
         counts = counts_of(self.results.sum(axis=0))
+        games, score, (low, high) = counts["games"], counts["score"], self.deal_scores.interval
         return {
             "a": self.names[0],
             "b": self.names[1],
             "deals": self.deal_scores.count,
             **counts,
-            "score_ci": list(self.score_ci),
-            "win_rate": counts["wins"] / self.games,
+            "score_ci": [min(low, score), max(high, score)],
+            "win_rate": counts["wins"] / games,
             "win_rate_ci": list(self.deal_wins.interval),
-            "elo": self.elo,
+            "elo": finite_elo(score, games),
             "elo_ci": [elo_of(score) for score in self.deal_scores.quantiles()],
             **self._figures_of(0),
             "opponent": self._figures_of(1),
             "by_seat": [{"seat": seat, **counts_of(row)} for seat, row in enumerate(self.results)],
             "endings": dict(zip(self.game.endings, self.endings.tolist(), strict=True)),
-            "mean_moves": int(self.moves.sum()) / self.games,
+            "mean_moves": int(self.moves.sum()) / games,
             "forfeits": {
                 "a": self.forfeits[0],
                 "b": self.forfeits[1],
@@ -110,6 +91,12 @@ class Tally:
         for name, means in self.figures.items():
             figures[name], figures[f"{name}_ci"] = means[side].value, list(means[side].interval)
         return figures
+
+
+def finite_elo(score: float, games: int) -> float:
+    """The lead that a score stands for. A clean sweep counts as if half a draw had been conceded."""
+    least = 0.25 / games
+    return elo_of(min(max(score, least), 1 - least))
 
 
 def counts_of(results: Ints) -> dict[str, Any]:

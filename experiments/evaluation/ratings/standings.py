@@ -14,7 +14,7 @@ from spin_env.core.game import Game
 from spin_env.core.records import Records
 from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.records import WIN
-from spin_env.experiments.evaluation.arena.tally import Tally, counts_of, deal_points
+from spin_env.experiments.evaluation.arena.tally import Tally, counts_of, deal_points, finite_elo
 from spin_env.experiments.evaluation.ratings.schedule import Schedule
 from spin_env.experiments.evaluation.statistics.intervals import Mean, Numbers, elo_of
 from spin_env.experiments.evaluation.statistics.ratings import Meeting, cycles, disagreement, fit_ratings
@@ -120,7 +120,6 @@ class Standings:
         for rung in filter(None, self.ranking) if self.ladder else ():
             mean, games = self.head_to_head(0, rung), int(self.totals[rung].results.sum())
             score, elo = float(self.scores[0, rung]), self.pinned[rung]
-            least = 0.25 / games  # as in a match, a clean sweep counts as if half a draw had been conceded
             rows.append(
                 {
                     "agent": self.names[rung],
@@ -128,7 +127,7 @@ class Standings:
                     "games": games,
                     "score": score,
                     "score_ci": list(mean.interval),
-                    "implied_elo": elo + elo_of(min(max(score, least), 1 - least)),
+                    "implied_elo": elo + finite_elo(score, games),
                     "implied_elo_ci": [elo + elo_of(end) for end in mean.quantiles()],
                 }
             )

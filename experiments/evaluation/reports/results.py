@@ -58,7 +58,11 @@ class RungResult(_Row):
 
 
 class TournamentResult:
-    """Prints as the command does. `ratings` has the best agent first."""
+    """Prints as the command does, and as tables in a notebook.
+
+    `ratings` has a `Rating` for each agent, best first: `pandas.DataFrame(map(dict, ratings))` is a table.
+    `games` is their number, and `files` has the paths that were written.
+    """
 
     def __init__(self, standings: Standings, files: Mapping[str, Path]) -> None:
         self._standings = standings
@@ -92,7 +96,11 @@ class TournamentResult:
 
 
 class GauntletResult(TournamentResult):
-    """The entrant's place on a ladder. `disagreement` names the rungs that no one rating fits, if any."""
+    """The entrant's place on a `ladder`: its `agent` name, `elo`, `elo_ci` (95%) and `forfeits`.
+
+    `rungs` has a `RungResult` for each opponent. If no one rating fits them all, `disagreement` names the
+    two that imply the `lowest` and the `highest`.
+    """
 
     def __init__(self, standings: Standings, files: Mapping[str, Path]) -> None:
         super().__init__(standings, files)

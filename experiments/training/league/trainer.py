@@ -18,7 +18,7 @@ from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError, say
 from spin_env.core.stream import MAX_SEED, derive_many
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.experiments.training.league import invented
 from spin_env.experiments.training.league.graphs import graphed, side_by_side
 from spin_env.experiments.training.league.opponents import League
@@ -93,7 +93,7 @@ class LeagueTrainer:
         # Evaluations play our network without torch, on the CPU.
         evaluated = agents.load("random-v0", game) if self.run.network else NetworkAgent("", game, 0, start)
         if self.device.is_gpu and not self.run.yardstick.needs_referee:
-            play_match(game, evaluated, self.run.yardstick, game.seats, 0, workers=1)
+            match(evaluated, self.run.yardstick, game.seats, 0, game=game, workers=1, progress=False)
         for agent in (evaluated, *self.run.opponents):
             if not agent.needs_referee:
                 league, policy = League([agent], 0), self.policy.eval()

@@ -10,7 +10,7 @@ import spin_env
 from spin_env import agents
 from spin_env.agents.built_in import LADDER
 from spin_env.agents.networks.checkpoint import load_checkpoint, save_checkpoint
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.games import make_game
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1" / "agent.safetensors"
@@ -69,12 +69,12 @@ def test_a_network_plays_on_when_cards_are_changed_or_removed():
     changes = [{"title": "Digitom", "built_in": "change", "vp": 3}, {"title": "Clap", "built_in": "remove"}]
     game = make_game(cards=changes, crates="random")
     assert game.action_count < make_game().action_count
-    assert play_match(game, "champion-v0", "random", 60, workers=1).score > 0.9
+    assert match("champion-v0", "random", 60, game=game, workers=1).score > 0.9
 
 
 def test_the_champion_plays_a_card_that_it_never_saw():
     game = make_game(cards=[BELL], crates={"night-bell": 6, "e-ride": 2, "trance-kick": 2, "digitom": 2})
-    assert play_match(game, "champion", "random", 100, workers=1).score > 0.8
+    assert match("champion", "random", 100, game=game, workers=1).score > 0.8
 
 
 def test_the_shipped_networks_are_small_and_say_how_they_were_made():

@@ -22,7 +22,7 @@ from spin_env.agents.users.referee import ask
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena.players import spec
 from tests.experiments.evaluation.arena.support import refusal
@@ -33,7 +33,7 @@ FIRST = "def make(game, seed):\n    return lambda view: view.action_mask.argmax(
 
 
 def games(agent, count=12, workers=1, **settings):
-    return play_match(GAME, agent, "random", count, workers=workers, **settings)
+    return match(agent, "random", count, game=GAME, workers=workers, **settings)
 
 
 def same_games(one, other):
@@ -56,7 +56,7 @@ def first_move(agent):
 def without_mishap():
     """The same games are lost, by an answer of None."""
     result = games(spec("accident_prone"))
-    assert 1 < result.forfeits[0] < 6
+    assert 1 < result.forfeits["a"] < 6
     return result
 
 
@@ -97,7 +97,7 @@ def test_crashes_give_the_same_games_elsewhere(place, monkeypatch):
     monkeypatch.setattr(processes, "FORKS", False)
     result = games(spec("accident_prone"), count, workers)
     assert same_games(result, expected)
-    assert result.first_forfeits[0]["cause"] == "its process exited with status 0"
+    assert result.forfeits["first"]["cause"] == "its process exited with status 0"
 
 
 @pytest.mark.parametrize("factory", ["remembers", "remembers_all"])
@@ -178,7 +178,7 @@ def test_a_module_that_was_loaded_by_its_path_is_found(tmp_path, monkeypatch):
     (tmp_path / "far.py").write_text(FIRST)
     found = importlib.util.spec_from_file_location("far.away", tmp_path / "far.py")
     monkeypatch.setitem(sys.modules, "far.away", importlib.util.module_from_spec(found))
-    assert games("py:far.away:make", 2).forfeits == [0, 0]
+    assert games("py:far.away:make", 2).forfeits["first"] is None
 
 
 def test_an_agent_that_cannot_start_again_forfeits_but_one_that_never_started_here_is_an_error(module):

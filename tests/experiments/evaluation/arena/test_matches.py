@@ -8,9 +8,8 @@ from spin_env.agents.scripted import ScriptedAgent
 from spin_env.core.errors import SpinError
 from spin_env.core.stack import Stack
 from spin_env.core.stream import derive_many
-from spin_env.experiments.evaluation.arena.matches import play_match
 from spin_env.experiments.evaluation.arena.records import DRAW, LOSS, NOBODY, WIN, results_for
-from spin_env.experiments.evaluation.statistics.sprt import Hypotheses
+from spin_env.experiments.evaluation.match import match
 from spin_env.games import make_game
 from spin_env.replays.replay import Replay
 from tests.experiments.evaluation.arena import players
@@ -18,7 +17,7 @@ from tests.experiments.evaluation.arena.players import spec
 
 
 def play(a, b, games, game="duel", **settings):
-    return play_match(make_game(game), a, b, games, workers=1, **settings)
+    return match(a, b, games, game=make_game(game), workers=1, **settings)
 
 
 @pytest.mark.parametrize("name", ["duel", "til_dawn"])
@@ -49,7 +48,7 @@ def test_each_deal_is_played_from_every_seat_and_its_replays_bear_out_the_record
 
 def test_the_summary_counts_for_a():
     result = play("random", "heuristic", 60)
-    summary, records = result.summary(), result.records
+    summary, records = result.to_dict(), result.records
     own = records["rewards"][np.arange(60), records["seat"]]
     assert [summary[key] for key in ("wins", "draws", "losses")] == [(own == r).sum() for r in (1, 0, -1)]
     assert summary["score"] == pytest.approx((own.mean() + 1) / 2)
@@ -63,7 +62,7 @@ def test_the_summary_counts_for_a():
 
 def test_three_seats_report_reward_headlines_and_palaces():
     result = play("heuristic", "heuristic", 30, "til_dawn")
-    summary, records = result.summary(), result.records
+    summary, records = result.to_dict(), result.records
     own = (np.arange(30), records["seat"])
     hope = records["scores"]
     most = hope == hope.max(axis=1, keepdims=True)
@@ -82,7 +81,7 @@ def test_three_seats_report_reward_headlines_and_palaces():
 
 
 def test_rewards_paid_along_the_way_are_summed():
-    result = play_match(make_game("til_dawn", reward="hope"), "heuristic", "random", 6, workers=1)
+    result = match("heuristic", "random", 6, game=make_game("til_dawn", reward="hope"), workers=1)
     paid = result.records["rewards"] / result.records["scores"].clip(1)
     assert paid[result.records["scores"] > 0] == pytest.approx(paid.max())
 
@@ -136,7 +135,7 @@ def test_an_agent_that_uses_global_generators_is_repeatable_and_leaves_them_alon
     for seed in (1, 2):
         random.seed(seed)
         np.random.seed(seed)
-        summaries.append(play(spec("careless"), "random", 4).summary())
+        summaries.append(play(spec("careless"), "random", 4).to_dict())
         assert random.random() == random.Random(seed).random()
         assert np.random.random() == np.random.RandomState(seed).random()
     assert summaries[0] == summaries[1]
@@ -178,7 +177,7 @@ def test_an_agents_seed_is_none_that_the_run_derives_from_its_own():
     ],
 )
 def test_a_bad_move_forfeits_and_the_run_goes_on(factory, cause):
-    summary = play(spec(factory), "random", 6).summary()
+    summary = play(spec(factory), "random", 6).to_dict()
     assert (summary["losses"], summary["endings"]["forfeit"]) == (6, 6)
     assert (summary["forfeits"]["a"], summary["forfeits"]["b"]) == (6, 0)
     assert cause in summary["forfeits"]["first"]["cause"]
@@ -191,13 +190,13 @@ def test_a_forfeit_spares_the_other_games_and_is_recorded(name, tmp_path):
     result = play("random", spec("second_seat_only"), seats, name, record=tmp_path)
     assert result.records["forfeiter"].tolist() == [NOBODY] + [0] * (seats - 1)
     assert result.records["result"][1:].tolist() == [WIN] * (seats - 1)
-    assert result.forfeits == [0, seats - 1]
+    assert (result.forfeits["a"], result.forfeits["b"]) == (0, seats - 1)
     assert len([Replay.load(path) for path in tmp_path.iterdir()]) == seats
 
 
 def test_a_sequential_test_stops_at_the_same_deal_however_the_work_is_cut(monkeypatch):
     def decide():
-        return play("heuristic", "random", 10_000, sprt=Hypotheses(0, 100)).summary()
+        return play("heuristic", "random", 10_000, sprt=True, elo1=100).to_dict()
 
     monkeypatch.setattr(ScriptedAgent, "deals_at_once", 40)
     summary = decide()
@@ -213,7 +212,7 @@ def test_memory_does_not_grow_with_the_number_of_games():
     def peak(games):
         tracemalloc.start()
         try:
-            play_match(game, "random", "random", games, workers=1, keep_records=False)
+            match("random", "random", games, game=game, workers=1, keep_records=False)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
@@ -225,4 +224,4 @@ def test_memory_does_not_grow_with_the_number_of_games():
 @pytest.mark.parametrize("settings", [{"games": 0}, {"games": 2.5}, {"workers": 0}, {"seed": -1}])
 def test_bad_settings_are_named(settings):
     with pytest.raises(SpinError, match=next(iter(settings))):
-        play_match(make_game("duel"), "random", "random", **{"games": 2} | settings)
+        match("random", "random", game=make_game("duel"), **{"games": 2} | settings)

@@ -14,7 +14,7 @@ import pytest
 
 from spin_env.core.errors import SpinError
 from spin_env.experiments.evaluation.arena import workers
-from spin_env.experiments.evaluation.arena.matches import play_match
+from spin_env.experiments.evaluation.match import match
 from spin_env.games import make_game
 from tests.experiments.evaluation.arena import loopback
 from tests.experiments.evaluation.arena.players import spec
@@ -26,13 +26,13 @@ ROOT = Path(__file__).parents[4]
 @pytest.mark.slow
 def test_a_pool_gives_the_result_of_one_process_even_when_a_worker_dies(tmp_path, monkeypatch, capfd):
     game, fuse = make_game("duel"), tmp_path / "fuse"
-    alone = play_match(game, spec("mortal"), "random", 130, seed=5, workers=1)
+    alone = match(spec("mortal"), "random", 130, seed=5, game=game, workers=1)
     fuse.touch()
     monkeypatch.setenv("SPIN_TEST_FUSE", str(fuse))
-    pooled = play_match(game, spec("mortal"), "random", 130, seed=5, workers=2)
+    pooled = match(spec("mortal"), "random", 130, seed=5, game=game, workers=2)
     assert not fuse.exists()
     assert "a worker process died" in capfd.readouterr().err
-    assert pooled.summary() == alone.summary()
+    assert pooled.to_dict() == alone.to_dict()
     assert pooled.records["moves"].tolist() == alone.records["moves"].tolist()
     assert multiprocessing.active_children() == []
 
@@ -47,7 +47,7 @@ def test_a_machine_with_many_cores_gets_the_workers_that_its_memory_holds(memory
 @pytest.mark.slow
 def test_workers_that_keep_dying_end_the_run_with_a_message():
     with pytest.raises(SpinError, match="died 3 times running while playing py:"):
-        play_match(make_game("duel"), spec("deadly"), "random", 130, workers=2)
+        match(spec("deadly"), "random", 130, game=make_game("duel"), workers=2)
 
 
 @pytest.mark.slow
