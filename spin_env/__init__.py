@@ -1,7 +1,7 @@
 """Card games for reinforcement learning. Importing this registers the ids of Gymnasium and PettingZoo.
 
 `env`, `Batch` and `sb3.vec_env` make environments, `invent` makes cards, and `agents.load` gives opponents.
-`train`, `match`, `tournament`, `rate` and `exploit` run experiments.
+`train`, `match`, `tournament`, `rate` and `exploit` run experiments, and `review` judges recorded games.
 """
 
 import importlib
@@ -16,6 +16,7 @@ from spin_env.core.version import VERSION as __version__
 if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getattr__`
     from spin_env.experiments.evaluation.match import match as match
     from spin_env.experiments.evaluation.rate import rate as rate
+    from spin_env.experiments.evaluation.review.reviews import review as review
     from spin_env.experiments.evaluation.tournament import tournament as tournament
     from spin_env.experiments.training.exploit import exploit as exploit
     from spin_env.experiments.training.train import train as train
@@ -28,6 +29,7 @@ _FUNCTIONS = {
     "invent": "games.duel.cards.invented",
     "match": "experiments.evaluation.match",
     "rate": "experiments.evaluation.rate",
+    "review": "experiments.evaluation.review.reviews",
     "tournament": "experiments.evaluation.tournament",
     "train": "experiments.training.train",
 }

@@ -39,6 +39,7 @@ CALLS = {
     "spin_env.env": lambda made: {},
     "spin_env.Batch": lambda made: {"size": 2},
     "spin_env.invent": lambda made: {"seed": 0},
+    "spin_env.review": lambda made: {"replays": []},
     "agents.load": lambda made: {"spec": "random"},
     "agents.batched": lambda made: {},
     "agent.act": lambda made: {"view": made.view},

@@ -1,7 +1,7 @@
 """A plain search of the duel's turn, to check the fast one. It shares only the engine's `legal` and `step`.
 
 It skips no move but the later picks of a sort or a dig, and knows a position only by all of its bytes.
-`python -m tests.agents.search.slow_search GAMES` checks the champion's hints in that many games.
+`python -m tests.agents.search.slow_search` checks the champion's hints in 1,000 games.
 """
 
 import sys
@@ -24,7 +24,12 @@ from spin_env.games.duel.kernels import legal, step
 
 DEPTH = 24
 STEPS, CUT, SALT, HELD = range(4)  # the counters; HELD + seat is how many of its crate are really in hand
-PAIRINGS = [("champion", "heuristic"), ("heuristic", "rookie"), ("resident", "greedy"), ("rookie", "random")]
+GAMES = {  # the champion hoards cards, which makes its games the dearest to search
+    ("champion", "heuristic"): 50,
+    ("heuristic", "rookie"): 150,
+    ("resident", "greedy"): 400,
+    ("rookie", "random"): 400,
+}
 
 
 @kernel
@@ -250,9 +255,9 @@ def check_hints(game, pairing, seeds, steps=200_000):
 
 
 if __name__ == "__main__":
-    each, total = int(sys.argv[1]) // len(PAIRINGS), Counter()
-    for first in range(0, each, 25):
-        for number, pairing in enumerate(PAIRINGS):
-            seeds = [number * 10**6 + seed for seed in range(first, min(first + 25, each))]
-            total += check_hints(make_game("duel"), pairing, seeds, steps=60_000)
-        print(f"{len(PAIRINGS) * min(first + 25, each)} games: {dict(total)}", flush=True)
+    total = Counter()
+    for number, (pairing, games) in enumerate(GAMES.items()):
+        seeds = [number * 10**6 + seed for seed in range(games)]
+        for first in range(0, games, 25):
+            total += check_hints(make_game("duel"), pairing, seeds[first : first + 25], steps=60_000)
+        print(f"after {pairing}: {dict(total)}", flush=True)

@@ -5,12 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from spin_env import SpinError, SpinWarning, agents
+from spin_env import SpinError, SpinWarning, agents, review
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.cli import main
 from spin_env.experiments.evaluation.review.decisions import MOST_PER_SEAT
-from spin_env.experiments.evaluation.review.reviews import review
 from spin_env.games import make_game
 from spin_env.games.duel.teaching.lesson import SCRIPT, lesson_game
 from spin_env.replays.replay import Replay
