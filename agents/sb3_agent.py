@@ -3,6 +3,7 @@
 import pickle
 import re
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,15 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.identity import Identity, Origin, fingerprint_of
+from spin_env.core.cards import ARRAYS, Cards
 from spin_env.core.errors import SpinError, note, require
 from spin_env.core.game import Game
 from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Floats, Ints
+from spin_env.core.stack import Stack
 from spin_env.core.view import View, Views
+
+_PLAIN = "observation"
 
 
 class Sb3Agent(Agent):
@@ -24,19 +29,26 @@ class Sb3Agent(Agent):
         """`normalizer` is the `VecNormalize` that the policy was trained under."""
         super().__init__(name, game, seed)
         self.policy = policy
-        self._scaling = None
+        self._parts = list(
+            getattr(policy.observation_space, "spaces", ())
+        )  # those of `views.cards` that it reads
+        self.takes_mixed_cards = bool(self._parts)
+        self._scaling = {}
         if normalizer is not None and normalizer.norm_obs:
-            statistics = normalizer.obs_rms
-            self._scaling = statistics.mean, np.sqrt(statistics.var + normalizer.epsilon), normalizer.clip_obs
+            for name, seen in _by_part(normalizer.obs_rms).items():
+                self._scaling[name] = seen.mean, np.sqrt(seen.var + normalizer.epsilon), normalizer.clip_obs
 
     def _inputs(self, views: Views) -> Any:
         import torch
 
-        seen = views.observations
-        if self._scaling is not None:
-            mean, spread, limit = self._scaling
-            seen = np.clip((seen - mean) / spread, -limit, limit).astype(np.float32)
-        return torch.as_tensor(seen, device=self.policy.device)
+        inputs = {}
+        for name in self._parts or [_PLAIN]:
+            seen = views.observations if name == _PLAIN else getattr(views.cards, name)
+            if name in self._scaling:
+                mean, spread, limit = self._scaling[name]
+                seen = np.clip((seen - mean) / spread, -limit, limit)
+            inputs[name] = torch.as_tensor(seen, dtype=torch.float32, device=self.policy.device)
+        return inputs if self._parts else inputs[_PLAIN]
 
     def _logits(self, views: Views) -> Floats:
         import torch
@@ -62,6 +74,11 @@ class Sb3Agent(Agent):
         return float(np.clip((value + 1) / 2, 0, 1))
 
 
+def _by_part(whole: Any) -> dict[str, Any]:
+    """What SB3 keeps for each array of `inputs="cards"`, or else for the plain observation."""
+    return dict(whole) if isinstance(whole, Mapping) else {_PLAIN: whole}
+
+
 def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     if not zipfile.is_zipfile(path):
         raise SpinError(f"{path} is not a whole .zip file: it may be truncated")
@@ -78,7 +95,7 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     if not all(weights.isfinite().all() for weights in model.policy.parameters()):
         raise SpinError(f"{path} holds weights that are not finite: its training diverged")
     model.policy.float().set_training_mode(False)  # whatever torch's default dtype is
-    normalizer, fingerprint = _normalizer(model, path, game)
+    normalizer, fingerprint = _normalizer(model, path)
     agent = Sb3Agent(name, game, seed, model.policy, normalizer)
     agent.identity = Identity(Origin.USER_CODE, fingerprint)
     return agent
@@ -94,6 +111,8 @@ def _wrapped(path: Path, sign: str) -> SpinError:
 def _check_spaces(model: Any, path: Path, game: Game) -> None:
     """Another game or card set changes both the observations and the actions, and a wrapper only one."""
     space, actions = model.observation_space, getattr(model.action_space, "n", None)
+    if isinstance(space, Mapping) and space.keys() <= set(ARRAYS):
+        return _check_card_spaces(space, actions, path, game)
     same_shape, same_actions = space.shape == (game.observation_size,), actions == game.action_count
     if not same_shape and not same_actions:
         raise SpinError(
@@ -114,10 +133,23 @@ def _check_spaces(model: Any, path: Path, game: Game) -> None:
         raise _wrapped(path, "observations, as NormalizeObservation does: its own have other bounds")
 
 
-def _normalizer(model: Any, path: Path, game: Game) -> tuple[Any, str]:
+def _check_card_spaces(space: Mapping[str, Any], actions: int | None, path: Path, game: Game) -> None:
+    arrays = Cards(Stack.deal(game, [0]), np.zeros(1, np.int64), row=0).as_dict()
+    if actions != game.action_count or any(box.shape != arrays[name].shape for name, box in space.items()):
+        raise SpinError(
+            f"{path} reads cards, but an SB3 model has a fixed number of cards and actions, "
+            "and these cards, or a wrapper in its training, make for another"
+        )
+
+
+def _normalizer(model: Any, path: Path) -> tuple[Any, str]:
     """The `VecNormalize` that scaled the model's observations, if one did, and its file's fingerprint."""
     last, was_normalized = model._last_obs, model._last_original_obs is not None
-    looks_raw = last is not None and ((game.observation_low <= last) & (last <= game.observation_high)).all()
+    boxes = _by_part(model.observation_space)
+    looks_raw = last is not None and all(
+        ((box.low <= _by_part(last)[name]) & (_by_part(last)[name] <= box.high)).all()
+        for name, box in boxes.items()
+    )
     if not was_normalized:
         if last is not None and not looks_raw:
             raise _wrapped(path, "observations: the last that it saw are outside the game's bounds")
@@ -134,17 +166,24 @@ def _normalizer(model: Any, path: Path, game: Game) -> tuple[Any, str]:
     try:
         content = file.read_bytes()
         normalizer = pickle.loads(content)
-        fits = not normalizer.norm_obs or normalizer.obs_rms.mean.shape == (game.observation_size,)
+        fits = not normalizer.norm_obs or all(
+            name in boxes and seen.mean.shape == boxes[name].shape
+            for name, seen in _by_part(normalizer.obs_rms).items()
+        )
     except Exception as error:
         raise SpinError(f"{file} holds no VecNormalize: {type(error).__name__}: {error}") from error
     if not fits:
         raise SpinError(f"{file} holds the VecNormalize of another game or card set than {path}")
-    if file in shared and not np.array_equal(normalizer.normalize_obs(normalizer.old_obs), last):
+    if file in shared and not _are_equal(normalizer.normalize_obs(normalizer.old_obs), last):
         note(
             f"{path} plays with the statistics in {file}, which were not saved at the same step as it; "
             f"if they are another model's, save its own as {own[0]}"
         )
     return normalizer, fingerprint_of(content) if normalizer.norm_obs else ""
+
+
+def _are_equal(one: Any, other: Any) -> bool:
+    return all(np.array_equal(part, _by_part(other).get(name, ())) for name, part in _by_part(one).items())
 
 
 def _statistics_files(path: Path) -> tuple[list[Path], list[Path]]:

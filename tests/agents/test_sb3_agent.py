@@ -124,3 +124,21 @@ def test_loading_makes_no_rollout_buffer(tmp_path):
         assert tracemalloc.get_traced_memory()[1] < 10 * 2**20  # the buffer would take over 130 MB
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("normalized", [[], ["table", "zones"]])
+def test_a_model_that_reads_cards_plays_each_games_own(normalized, tmp_path):
+    venv = spin_env.sb3.vec_env("duel", 2, "random", seed=0, invented=True, inputs="cards")
+    venv = VecNormalize(venv, norm_obs_keys=normalized) if normalized else venv
+    model = MaskablePPO("MultiInputPolicy", venv, n_steps=4, batch_size=8, policy_kwargs={"net_arch": [8]})
+    model.learn(8).save(tmp_path / "dj.zip")
+    views = spin_env.Batch("duel", 24, 0, invented=6).views()
+    seen = views.cards.as_dict()
+    if normalized:
+        venv.save(tmp_path / "vecnormalize.pkl")
+        seen = venv.normalize_obs(seen)
+    expected = model.predict(seen, action_masks=views.masks, deterministic=True)[0]
+    assert agents.load(tmp_path / "dj.zip").act_batch(views).tolist() == expected.tolist()
+    with pytest.raises(spin_env.SpinError, match="fixed number of cards"):
+        agents.load(tmp_path / "dj.zip", make_game(cards=spin_env.invent(0, in_place=False)))
