@@ -41,6 +41,7 @@ WIDTH, HEIGHT = 1280, 720
 _TOP, _ROW, _GAP = 128, 172, 8  # the three DJs' rows
 _STAGE, _STAGE_WIDTH = 246, 776
 _PALACE = 1030
+_FATES_OF_INERTIA = {the.EMPTY: "unmet", the.KEPT: "beaten", the.LOST: "wins", the.SAVED: "dodged"}
 _PAPER: Color = (246, 243, 235)
 _SUIT_COLORS: tuple[Color, ...] = ((28, 26, 44), (204, 44, 62), (204, 44, 62), (28, 26, 44))
 
@@ -130,7 +131,8 @@ def _inertia(canvas: Canvas, s: Board, lane: int, left: float, top: float) -> No
     _small_card(canvas, s, s.challenge.inertia[lane], (left, top + 9, 66, 30))
     if outcome != the.PENDING:
         color = GOOD if outcome == the.KEPT else BAD if outcome == the.LOST else MUTED
-        canvas.text((left + 33, top + 50), the.OUTCOMES[outcome], 13, color, bold=True, anchor="mm")
+        word = "trumped" if lane == s.challenge.trump else _FATES_OF_INERTIA[outcome]
+        canvas.text((left + 33, top + 50), word, 13, color, bold=True, anchor="mm")
 
 
 def _part(canvas: Canvas, s: Board) -> None:

@@ -59,9 +59,13 @@ def dawn(s: Board, threshold: int) -> str:
     total = f"{sum(map(int, s.hope))} hope of the {threshold} needed"
     if s.ending != PALACE:
         return f"Dawn comes gray, with {total}. The loudspeakers clear their throats: the Dark Message wins."
-    best = [name for name, hope in zip(DJ_NAMES, s.hope, strict=True) if hope == max(s.hope)]
+    best = [DJ_NAMES[seat] for seat in headliners(s)]
     headline = f"{listed(best)} {'headlines' if len(best) == 1 else 'share the headline'}"
     return f"Dawn, with {total}: the Chrysanthemum Palace unfolds over the rooftops, and {headline}."
+
+
+def headliners(s: Board) -> list[int]:
+    return [seat for seat, hope in enumerate(s.hope) if hope == max(s.hope)]
 
 
 def _part(s: Board) -> int:

@@ -4,10 +4,11 @@ from spin_env.core.game import RUNNING
 from spin_env.files.phrases import counted
 from spin_env.games.til_dawn.display import story
 from spin_env.games.til_dawn.display.board import SECRET, Board
+from spin_env.games.til_dawn.display.moments import ends_stage
 from spin_env.games.til_dawn.display.text import card_text, cards_text
 from spin_env.games.til_dawn.engine import actions as at
 from spin_env.games.til_dawn.engine import state as the
-from spin_env.games.til_dawn.engine.cards import NO_CARD, VIRTUES
+from spin_env.games.til_dawn.engine.cards import NO_CARD, STRENGTH, VIRTUES
 from spin_env.games.til_dawn.engine.event import CHIPS_PER_HOPE, pending_lane
 from spin_env.games.til_dawn.engine.prelude import MEETING_CHIPS
 from spin_env.games.til_dawn.engine.schedule import PAY
@@ -22,13 +23,9 @@ def tell(before: Board, action: int, after: Board, threshold: int, seat: int) ->
         told += [_event_move(before, action, after, seat), *_challenge(before, action, after)]
     if after.ending != RUNNING:
         told += [*_cashing(before), story.dawn(after, threshold)]
-    elif _stage(after) != _stage(before):
+    elif ends_stage(before, after):
         told += [*_cashing(before), _introduction(after)]
     return " ".join(told)
-
-
-def _stage(s: Board) -> tuple[int, int]:
-    return s.scene, s.turn if s.phase < the.MEETING else the.NONE
 
 
 def _introduction(s: Board) -> str:
@@ -96,13 +93,14 @@ def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
 
     if action < at.MOVE:
         slot = 4 * (action - at.SPIN)
-        return f"{who} spins {card_text(s, new.slots[slot])}, and puts {held(slot)} away."
+        return f"{who} spins {card_text(s, new.slots[slot])} as a new record, and puts {held(slot)} away."
     if action < at.BUY:
         side, lane = divmod(action - at.MOVE, 3)
         record = f" {card_text(s, new.slots[4 * side])} is the new record." if old.library_size else ""
-        return f"{who} moves {held(4 * side)} into {into(lane + 1)}.{record}"
+        return f"{who} moves the record {held(4 * side)} into {into(lane + 1)}.{record}"
     if action < at.READY:
-        return f"{who} buys {card_text(s, new.slots[action - at.BUY + 1])} for {into(action - at.BUY + 1)}."
+        slot = action - at.BUY + 1
+        return f"{who} pays a chip, and draws {card_text(s, new.slots[slot])} for {into(slot)}."
     if action == at.READY:
         return f"{who} is ready. The inertia is {cards_text(s, after.challenge.inertia)}."
     if action < at.CUT:
@@ -111,7 +109,7 @@ def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
         return f"{who} cuts {counted(action - at.CUT + 1, 'card')} to the bottom of the library."
     if action < at.DONE:
         side = action - at.SWITCH
-        return f"{who} switches {held(4 * side)} into the mixer, and {held(1 + 2 * side)} out."
+        return f"{who} switches the record {held(4 * side)} with {held(1 + 2 * side)} in the mixer."
     if action == at.REDRAW:
         size = old.library_size
         drawn = cards_text(s, new.library[:size]) if seat == s.to_move else counted(size, "new card")
@@ -119,7 +117,9 @@ def _event_move(s: Board, action: int, after: Board, seat: int) -> str:
     if s.phase == the.ANSWERING:
         return f"{who} is done switching."
     slot = pending_lane(s.challenge) + 1
-    return f"{who} switches {held(2 * slot - 2)} in." if action == at.SAVE else f"{who} lets {held(slot)} go."
+    if action == at.SAVE:
+        return f"{who} saves {held(slot)}, by switching it with the record {held(2 * slot - 2)}."
+    return f"{who} lets {held(slot)} go."
 
 
 def _challenge(s: Board, action: int, after: Board) -> list[str]:
@@ -134,8 +134,12 @@ def _challenge(s: Board, action: int, after: Board) -> list[str]:
             told.append(f"Slot {lane + 2} is empty.")
         elif outcome == the.KEPT:
             told.append(f"{card} {'trumps' if lane == challenge.trump else 'beats'} {inertia}.")
+        elif outcome == the.SAVED:
+            told.append(f"{card} escapes {inertia}, but earns nothing.")
+        elif STRENGTH[s.scene, challenge.played[lane]] == STRENGTH[s.scene, challenge.inertia[lane]]:
+            told.append(f"{card} only ties with {inertia}, and is lost.")
         else:
-            told.append(f"{card} is {'saved from' if outcome == the.SAVED else 'lost to'} {inertia}.")
+            told.append(f"{card} is lost to {inertia}.")
     if pending_lane(challenge) < 3:
         return told
     kept = sum(int(outcome == the.KEPT) for outcome in challenge.outcomes)

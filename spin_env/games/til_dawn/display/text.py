@@ -8,10 +8,11 @@ from spin_env.games.til_dawn.display import story
 from spin_env.games.til_dawn.display.board import THEMES, Board
 from spin_env.games.til_dawn.engine import state as the
 from spin_env.games.til_dawn.engine.cards import (
-    CARD_NAMES,
     NO_CARD,
+    RANKS,
     SCENE_NAMES,
     STRENGTH,
+    SUIT,
     SUITS,
     VIRTUES,
     WILD,
@@ -19,10 +20,11 @@ from spin_env.games.til_dawn.engine.cards import (
 )
 from spin_env.games.til_dawn.engine.event import pending_lane
 from spin_env.games.til_dawn.engine.schedule import FLIPS, PAY, ROUNDS, left_of, right_of
-from spin_env.games.til_dawn.engine.state import Booth
+from spin_env.games.til_dawn.engine.state import Booth, State
 
 Row = tuple[str, list[str], str]  # a label, a cell for each slot, and a note
 
+SUIT_SIGNS = "♠♦♥♣"
 _WIDTH = 80
 _CHOICES = (  # by phase
     "{who}, as the World, picks a secret theme",
@@ -99,12 +101,14 @@ def shows_challenge(s: Board) -> bool:
     return bool(begun and s.challenge.dj != the.NONE)
 
 
-def card_text(s: Board, card: int) -> str:
-    """Such as `10h`; with a star if it is of the scene's rank."""
-    return "--" if card == NO_CARD else CARD_NAMES[card] + "*" * int(STRENGTH[s.scene, card] == WILD)
+def card_text(s: State, card: int) -> str:
+    """Such as `10♥`; with a star if it is of the scene's rank."""
+    if card == NO_CARD:
+        return "--"
+    return RANKS[card % len(RANKS)] + SUIT_SIGNS[SUIT[card]] + "*" * int(STRENGTH[s.scene, card] == WILD)
 
 
-def cards_text(s: Board, cards: Iterable[int]) -> str:
+def cards_text(s: State, cards: Iterable[int]) -> str:
     return " ".join(card_text(s, card) for card in cards)
 
 
@@ -181,4 +185,12 @@ def _challenge(s: Board) -> list[Row]:
     ]
     label = "  inertia" if s.phase >= the.ANSWERING else "  last met"
     inertia = (label, ["", *(card_text(s, card) for card in s.challenge.inertia)], "")
-    return [inertia] + [("", ["", *marks], "")] * any(marks)
+    if not any(marks):
+        return [inertia]
+    # The outcome is that of the DJ's card, which may have left its slot since.
+    slots = s.booths[s.challenge.dj].slots
+    played = [
+        slots[lane + 1] if outcome == the.PENDING else s.challenge.played[lane]
+        for lane, outcome in enumerate(s.challenge.outcomes)
+    ]
+    return [inertia, ("  with", ["", *(card_text(s, card) for card in played)], ""), ("", ["", *marks], "")]

@@ -54,14 +54,14 @@ def test_every_move_is_told_in_sentences_that_name_the_mover_or_the_world():
 def test_a_challenge_is_told_card_by_card_with_its_hope_and_chips():
     position = solo(JEWEL, "2c 3h 6c 9c 7c", chips=5, rounds=3, phase="trump")
     told = Scene({**position, "challenge": {"inertia": ["As", "Ks", "9s"]}}).play("trump 2").told
-    assert "3h trumps As. 6c* beats Ks. 9c is lost to 9s." in told
+    assert "3♥ trumps A♠. 6♣* beats K♠. 9♣ only ties with 9♠, and is lost." in told
     assert "Jewel earns 2 hope. Jewel spends 4 chips for 2 hope. Scene 7, prelude." in told
 
 
 def test_the_text_shows_the_table():
     text = GAME.text(GAME.from_position(solo(MIRROR, "2c 3h - 4c 7c", "Ks Qs", put_away=["Ad"]), 0), MIRROR)
-    assert "Mirror    2c     3h     --     4c*    7c     Ks Qs (top first)" in text
-    assert "Put away: Ad" in text and text.endswith("Mirror spins a new record.")
+    assert "Mirror    2♣     3♥     --     4♣*    7♣     K♠ Q♠ (top first)" in text
+    assert "Put away: A♦" in text and text.endswith("Mirror spins a new record.")
 
 
 def test_each_phase_and_dawn_draw_a_different_picture_of_one_size():

@@ -104,7 +104,8 @@ def test_telling_a_move_gives_away_nothing_that_stays_hidden():
         {**KING, "dj": JEWEL, "returned_earlier": [], "djs": [*KING["djs"][:2], booth("2h - - - 6h", "7h")]}
     )
     before, drawn = scene.stack.state(0), scene.play("redraw").library(JEWEL)
-    assert drawn not in scene.told and "7h" in scene.told
+    drawn = drawn.translate(str.maketrans("sdhc", "♠♦♥♣"))
+    assert drawn not in scene.told and "7♥" in scene.told
     assert drawn in GAME.tell(before, GAME.action_index("redraw"), scene.stack.states, JEWEL)
 
 
