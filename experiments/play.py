@@ -1,4 +1,4 @@
-"""Play against agents, or watch them: the duel in the browser, and any game in the terminal."""
+"""Play against agents, or watch them: in the browser, or in the terminal."""
 
 import argparse
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"agent specs, which the page offers beside its own (in the terminal, default: {DEFAULT_AGENT})",
     )
     who.add_argument("--watch", nargs="*", metavar="AGENT", help="watch agents play, in seat order")
-    parser.add_argument("--people", type=whole(1, 9), help="how many share the terminal (default: 1)")
+    parser.add_argument("--people", type=whole(1, 9), help="how many share the screen (default: 1)")
     parser.add_argument("--seat", type=whole(0, 9), help="your seat; 0 moves first (default: drawn)")
     parser.add_argument("--terminal", action="store_true", help="play by numbered moves, with no browser")
     parser.add_argument(
@@ -55,12 +55,12 @@ def run(args: argparse.Namespace) -> None:
     specs = args.watch or args.opponent or []
     recorder = Recorder(args.record) if args.record else None
 
-    if isinstance(game, Duel) and not args.terminal:
-        if people > 1:
-            raise SpinError("the page seats one person; add --terminal to share a keyboard")
+    if not args.terminal:
+        if people > 1 and isinstance(game, Duel):
+            raise SpinError("the duel's page seats one person; add --terminal to share a keyboard")
         roster = Roster(game, [enter(spec, game, args.move_seconds) for spec in specs])
         lobby = Lobby(
-            roster, seat, watch, args.seed, recorder, [Path(crate).name for crate in args.crates or []]
+            roster, seat, people, args.seed, recorder, [Path(crate).name for crate in args.crates or []]
         )
         open_table(lobby, args.host, args.port, not args.no_browser)
     else:

@@ -82,6 +82,11 @@ class LiveGame:
         self.stack.forfeit(0)
         return self._note(mover, dict.fromkeys((ALL_SEATS, *self.people), f"player_{mover} {deed}."))
 
+    def narrate(self, words: str, number: int) -> None:
+        """Add a person's own words to the story, after move `number`."""
+        narration, key = self.notes["narration"], str(number)
+        narration[key] = f"{narration[key]}\n{words}" if key in narration else words
+
     def replay(self) -> Replay:
         forfeit = len(self.log) > len(self.actions)
         return Replay.record(self.game, self.seed, self.actions, self.players, forfeit, self.notes)

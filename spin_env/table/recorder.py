@@ -30,11 +30,13 @@ class Recorder:
         numbered = (self._path.with_stem(f"{self._path.stem}-{number}") for number in itertools.count(2))
         return next(path for path in itertools.chain([self._path], numbered) if not path.exists())
 
-    def save(self, replay: Replay) -> None:
+    def save(self, replay: Replay, earlier: Path | None = None) -> Path:
+        """`earlier` is where this same game was saved before, which it then replaces."""
         with self._saving:
-            path = self._free_path()
+            path = earlier or self._free_path()
             replay.save(path)
         say(f"Recorded {path}", prefix="")
+        return path
 
 
 @contextlib.contextmanager

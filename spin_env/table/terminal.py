@@ -128,8 +128,7 @@ class _TerminalGame(LiveGame):
     def _narrate(self, words: str) -> None:
         """Words belong to the last move made."""
         if words:
-            narration, number = self.notes["narration"], str(len(self.actions))
-            narration[number] = f"{narration[number]}\n{words}" if number in narration else words
+            self.narrate(words, len(self.actions))
             self._announce(dict.fromkeys([ALL_SEATS, *self.people], f"> {words}"))
 
     def _announce(self, told: Told) -> None:

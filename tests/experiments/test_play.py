@@ -20,10 +20,13 @@ from spin_env.table.serve import listen
         ("--terminal --seat 1", ["heuristic-v0", None]),
         ("--terminal --people 2", [None, None]),
         ("--terminal --watch random greedy", ["random-v0", "greedy-v0"]),
-        ("--game til_dawn --seat 1 --opponent random heuristic", ["random-v0", None, "heuristic-v0"]),
-        ("--game til_dawn --seat 2 --people 2 --opponent random", [None, "random-v0", None]),
-        ("--game til_dawn --people 3", [None, None, None]),
-        ("--game til_dawn --watch random", ["random-v0"] * 3),
+        (
+            "--terminal --game til_dawn --seat 1 --opponent random heuristic",
+            ["random-v0", None, "heuristic-v0"],
+        ),
+        ("--terminal --game til_dawn --seat 2 --people 2 --opponent random", [None, "random-v0", None]),
+        ("--terminal --game til_dawn --people 3", [None, None, None]),
+        ("--terminal --game til_dawn --watch random", ["random-v0"] * 3),
     ],
 )
 def test_who_sits_where_in_the_terminal(flags, seated, monkeypatch):
@@ -41,7 +44,7 @@ def test_the_server_is_local_by_default_and_offers_the_agents_given(monkeypatch)
     [(lobby, *server)] = calls
     assert server == ["127.0.0.1", 0, True]
     assert lobby.proposal["agents"] == ["ismcts-v0:sims=7", "random-v0"]
-    offered = [entry["spec"] for entry in lobby.describe()["opponents"]]
+    offered = [entry["spec"] for entry in lobby.describe()["games"]["duel"]["opponents"]]
     assert sorted(offered) == sorted([*built_in_names("duel"), "ismcts-v0:sims=7"])
 
 

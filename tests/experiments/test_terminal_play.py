@@ -17,6 +17,7 @@ def test_a_closed_terminal_keeps_the_story_and_overwrites_nothing(tmp_path):
         "-m",
         "spin_env",
         "play",
+        "--terminal",
         "--game=til_dawn",
         "--people=3",
         "--record=night.json",
@@ -48,7 +49,7 @@ def test_an_agent_that_raises_forfeits(capsys):
 
 def test_rewards_are_the_whole_games(tmp_path, capsys):
     flags = ["--game=til_dawn", "--option=reward=hope", "--watch=heuristic", f"--record={tmp_path}/h.json"]
-    assert main(["play", *flags]) == 0
+    assert main(["play", "--terminal", *flags]) == 0
     result = Replay.load(tmp_path / "h.json").result
     assert result["rewards"] == pytest.approx(result["scores"])
     assert f"score {result['scores'][0]}, reward {result['scores'][0]}" in capsys.readouterr().out

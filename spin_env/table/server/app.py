@@ -30,8 +30,11 @@ from spin_env.table.server.refusal import Refusal
 _STATIC = Path(__file__).parents[1] / "static"
 _ART_SIZE = (144, 76)  # drawn at twice this, for sharp screens
 _LONGEST_NAME = 255  # of a file
+_MOST_WORDS = 600  # characters that a person may type at once
 
 mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then fail
+
+Words = Annotated[str, Field(max_length=_MOST_WORDS)]
 
 
 class Crate(Schema):
@@ -43,9 +46,16 @@ class Replacing(Schema):
     replaces: str | None = None
 
 
+class Story(Schema):
+    setting: Words = ""
+    djs: Annotated[list[Words], Field(max_length=3)] = []
+
+
 class NewGame(Replacing):
-    agents: Annotated[list[str], Field(min_length=1, max_length=2)]
-    seat: Annotated[int, Field(ge=0, le=1)] | None = None
+    game: str = "duel"
+    agents: list[str | None]
+    seat: int | None = None
+    story: Story = Story()
     crates: Annotated[list[Crate], Field(min_length=2, max_length=2)] | None = None
 
 
@@ -62,6 +72,14 @@ class WithAgent(AtStep):
     agent: str
 
 
+class Showing(AtStep):
+    shown: bool
+
+
+class Narration(AtStep):
+    words: Annotated[Words, Field(min_length=1)]
+
+
 def table_app(lobby: Lobby, host: str) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(Guard, host=host)
@@ -76,7 +94,8 @@ def table_app(lobby: Lobby, host: str) -> FastAPI:
 
 def _add_lobby(app: FastAPI, lobby: Lobby) -> None:
     # By `launch` the page tells a reload from another server on the same port.
-    about = lobby.describe() | {"launch": secrets.token_hex(8), "upload_limit": UPLOAD_LIMIT}
+    limits = {"upload_limit": UPLOAD_LIMIT, "most_words": _MOST_WORDS}
+    about = lobby.describe() | limits | {"launch": secrets.token_hex(8)}
 
     @app.get("/")
     def page() -> Response:
@@ -92,7 +111,7 @@ def _add_lobby(app: FastAPI, lobby: Lobby) -> None:
 
     @app.get("/api/art/{number}")
     def art(number: int) -> Response:
-        return _art(lobby.page, number)
+        return _art(lobby.pages["duel"], number)
 
     @app.post(UPLOAD_PATH)
     def read_crate(
@@ -104,7 +123,8 @@ def _add_lobby(app: FastAPI, lobby: Lobby) -> None:
     @app.post("/api/games")
     def open_game(asked: NewGame) -> Json:
         crates = [lobby.shelf.choose(crate.name, crate.cards) for crate in asked.crates or []]
-        return {"id": lobby.open(asked.agents, asked.seat, crates, asked.replaces)}
+        story = asked.story.model_dump()
+        return {"id": lobby.open(asked.game, asked.agents, asked.seat, crates, story, asked.replaces)}
 
     @app.post("/api/lessons")
     def open_lesson(asked: Replacing) -> Json:
@@ -138,7 +158,16 @@ def _add_play(app: FastAPI, lobby: Lobby) -> None:
 
     @app.post("/api/games/{key}/hint")
     def hint(key: str, asked: WithAgent) -> Response:
-        return _json(lobby.find(key).hint(asked.step, lobby.roster, asked.agent))
+        live = lobby.find(key)
+        return _json(live.hint(asked.step, lobby.rosters[live.game.name], asked.agent))
+
+    @app.post("/api/games/{key}/secret")
+    def show_secret(key: str, asked: Showing) -> Response:
+        return _json(lobby.find(key).show_secret(asked.step, asked.shown))
+
+    @app.post("/api/games/{key}/narrate")
+    def narrate(key: str, asked: Narration) -> Response:
+        return _json(lobby.find(key).add_words(asked.step, asked.words))
 
 
 def _add_replays(app: FastAPI, lobby: Lobby) -> None:

@@ -1,13 +1,17 @@
 """One game at the table, and all that its browser may be told."""
 
+import random
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
 
 from spin_env.agents.agent import Agent
-from spin_env.core.errors import SpinError, say
+from spin_env.core.errors import SpinError, say, whole_number
 from spin_env.core.game import ALL_SEATS, Game
+from spin_env.core.records import Records
 from spin_env.core.stack import as_actions
 from spin_env.table.live_game import LiveGame, Told, side_seed
 from spin_env.table.recorder import Recorder
@@ -17,9 +21,22 @@ from spin_env.table.server.refusal import Refusal
 from spin_env.table.server.replay_steps import ReplaySteps
 from spin_env.table.server.roster import Roster
 
+MOST_NARRATION = 100_000  # characters in a game
+# What the page does next: ask for a move, offer one, wait for the screen to be passed, or nothing.
+Turn = Literal["theirs", "yours", "passing", "over"]
+_OUT_OF_TURN = {
+    "theirs": "it is not your move",
+    "yours": "it is your move",
+    "passing": "the screen has not been passed on",
+    "over": "the game is over",
+}
+
 
 class BrowserGame(LiveGame):
-    """A person against agents, or agents before a spectator, who sees only what is public.
+    """People against agents, or agents before a spectator, who sees only what is public.
+
+    Where several people share the screen, it holds a secret only once its owner has asked to see it, and
+    only until the turn passes.
 
     Each request to act names its `step`, the number of moves that the page has seen, so that a stale or
     doubled one is refused. No lock that another request needs is held while an agent thinks.
@@ -30,43 +47,71 @@ class BrowserGame(LiveGame):
     ) -> None:
         super().__init__(game, agents, seed)
         self.page = page
-        self.seat = self.people[0] if self.people else ALL_SEATS
         self.last_used = time.monotonic()
         self._recorder = recorder
+        self._recorded_at: Path | None = None
+        self._states: list[Records] = [self.stack.state(0)]
+        self._shown = False  # whether the mover's secret is on a shared screen
         self._remarks: dict[int, str] = {}
         self._notice: str | None = None
-        self._snapshot: Json = {}
+        self._snapshot: Json | None = None
         self._steps: ReplaySteps | None = None
         self._closed = False
         self._lock = threading.RLock()
         self._thinking, self._advising = threading.Lock(), threading.Lock()
 
+    @property
+    def turn(self) -> Turn:
+        if not self.running:
+            return "over"
+        if self.mover not in self.people or self._forced is not None:
+            return "theirs"
+        return "passing" if self._secret and not self._shown else "yours"
+
+    @property
+    def seat(self) -> int:
+        """Whose secrets the screen may hold."""
+        if len(self.people) == 1:
+            return self.people[0]
+        return self.mover if self.turn == "yours" else ALL_SEATS
+
     def snapshot(self) -> Json:
         with self._lock:
-            if self._snapshot.get("step") != len(self.log):
-                self._snapshot = self.describe()
+            self._snapshot = self._snapshot or self.describe()
             return self._snapshot
 
     def describe(self) -> Json:
+        narration, turn = self.notes["narration"], self.turn
+        reader = self.people[0] if len(self.people) == 1 else ALL_SEATS  # a shared log is a public one
         return {
             "step": len(self.log),
+            "turn": turn,
             "players": self.players,
-            "board": self.page.scene(self.stack.state(0), self.seat),
-            "offers": self.page.offers(self.view()) if self.running and self.mover == self.seat else [],
+            "people": self.people,
+            "secret": self._secret,
+            "board": self.page.scene(self.stack.state(0), self.seat, self._states[:-1]),
+            "offers": self._offers() if turn == "yours" else [],
             "log": [
-                {"seat": mover, "told": told[self.seat], "remark": self._remarks.get(step, "")}
+                {
+                    "seat": mover,
+                    "told": told[reader],
+                    "remark": self._remarks.get(step, ""),
+                    "narration": narration.get(str(step + 1), ""),
+                }
                 for step, (mover, told) in enumerate(self.log)
             ],
             "setting": self.notes["setting"],
+            "djs": self.notes["djs"],
+            "prologue": narration.get("0", ""),
             "notice": self._notice,
         }
 
     def move(self, step: int, names: Sequence[str]) -> Json:
         """An action, and any follow-up choices that come with it: all of them, or none."""
-        with self._turn(step, of_person=True):
+        with self._awaiting(step, "yours"):
             actions, trial = [self.game.action_index(name) for name in names], self.stack.copy()
             for action in actions:
-                if trial.to_move[0] != self.seat:
+                if trial.to_move[0] != self.mover:
                     raise Refusal(400, "the turn ends before the last of those choices")
                 trial.step(as_actions([action]))
             for action in actions:
@@ -74,29 +119,48 @@ class BrowserGame(LiveGame):
             return self.snapshot()
 
     def concede(self, step: int) -> Json:
-        with self._turn(step, of_person=True):
+        with self._awaiting(step, "yours"):
             self.forfeit("concedes")
             return self.snapshot()
 
     def advance(self, step: int) -> Json:
-        """Let the agent to move make one move."""
+        """Let the agent to move make one move, or make a person's forced one."""
         with _alone(self._thinking, "the agent is still thinking"):
-            with self._turn(step, of_person=False):
-                agent = self.agents[self.mover]
-                assert agent is not None
+            with self._awaiting(step, "theirs"):
+                agent, forced = self.agents[self.mover], self._forced
             try:
-                answer = self.consult(agent, side_seed(self.seed, f"move {step}"))
-                with self._turn(step, of_person=False):
+                answer = self.consult(agent, side_seed(self.seed, f"move {step}")) if agent else forced
+                assert answer is not None
+                with self._awaiting(step, "theirs"):
                     self.obey(answer)
                     return self.snapshot()
             finally:
                 if self._closed:
                     super().close()
 
+    def show_secret(self, step: int, shown: bool) -> Json:
+        """Put the mover's secret on a shared screen, or take it off."""
+        with self._awaiting(step, "passing" if shown else "yours"):
+            self._shown, self._snapshot = shown, None
+            return self.snapshot()
+
+    def add_words(self, step: int, words: str) -> Json:
+        """Narrate after the move that the page showed, though agents may have moved since."""
+        with self._lock:
+            if not self.game.has_story:
+                raise Refusal(400, f"the {self.game.name} has no story to narrate")
+            if len(words) + sum(map(len, self.notes["narration"].values())) > MOST_NARRATION:
+                raise Refusal(400, f"a game's narration may have {MOST_NARRATION:,} characters in all")
+            self.narrate(words, whole_number("the move", step, 0, len(self.log)))
+            self._snapshot = self._steps = None
+            if not self.running:
+                self._record()
+            return self.snapshot()
+
     def hint(self, step: int, roster: Roster, name: str) -> Json:
         """A fresh agent is asked: the opponent may remember its own hand."""
         with _alone(self._advising, "the last hint is still being worked out"):
-            with self._turn(step, of_person=True):
+            with self._awaiting(step, "yours"):
                 stack = self.stack.copy()
             seed = side_seed(self.seed, f"hint {step}")
             return hint(self.page, roster.fresh(name, seed), stack, seed)
@@ -123,21 +187,42 @@ class BrowserGame(LiveGame):
             if not self._thinking.locked():  # or else `advance` does it, once the agent has answered
                 super().close()
 
+    @property
+    def _forced(self) -> int | None:
+        legal = self.stack.legal_actions(0)
+        return legal[0] if self.page.makes_forced_moves and len(legal) == 1 else None
+
+    @property
+    def _secret(self) -> str:
+        """What the mover keeps from other people at this screen, by name."""
+        shared = len(self.people) > 1 and self.running and self.mover in self.people
+        return self.page.secret(self.stack.state(0)) if shared else ""
+
+    def _offers(self) -> list[Json]:
+        offers = self.page.offers(self.view())
+        if self._secret and self.game.kernels.is_secret(self.stack.states[0]):
+            # In a fixed order, the pointer would be left on the choice for the next person to see.
+            random.Random(side_seed(self.seed, f"order {len(self.log)}")).shuffle(offers)
+        return offers
+
     @contextmanager
-    def _turn(self, step: int, of_person: bool) -> Iterator[None]:
+    def _awaiting(self, step: int, turn: Turn) -> Iterator[None]:
         with self._lock:
             if self._closed or not self.running:
-                raise Refusal(409, "the game is over")
+                raise Refusal(409, _OUT_OF_TURN["over"])
             if step != len(self.log):
                 raise Refusal(
                     409, f"stale or doubled request: the game is at step {len(self.log)}, not {step}"
                 )
-            if of_person != (self.mover == self.seat):
-                raise Refusal(409, "it is not your move" if of_person else "it is your move")
+            if turn != self.turn:
+                raise Refusal(409, _OUT_OF_TURN[self.turn])
             yield
 
     def _note(self, mover: int, told: Told) -> Told:
         super()._note(mover, told)
+        self._states.append(self.stack.state(0))
+        self._shown = self._shown and self.mover == mover and bool(self._secret)
+        self._snapshot = None
         if not self.running:
             self._record()
             self.close()
@@ -146,7 +231,7 @@ class BrowserGame(LiveGame):
     def _record(self) -> None:
         try:
             if self._recorder:
-                self._recorder.save(self.replay())
+                self._recorded_at = self._recorder.save(self.replay(), self._recorded_at)
         except SpinError as error:
             say(str(error))
             self._notice = f"The game was not recorded ({error}). Download its replay to keep it."

@@ -1,7 +1,7 @@
 """The duel as the page's JSON. Cards are listed once, and named by id elsewhere."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from spin_env.core.records import Records
@@ -39,9 +39,14 @@ class DuelPage(Page):
             "closing_turns": the.CLOSING_TURNS,
             "queue_limit": the.QUEUE_LIMIT,
         }
-        return {"catalog": catalog, "glossary": glossary(self.game), "crates": self._crates}
+        return {
+            "game": self.game.name,
+            "catalog": catalog,
+            "glossary": glossary(self.game),
+            "crates": self._crates,
+        }
 
-    def scene(self, state: Records, seat: int) -> Json:
+    def scene(self, state: Records, seat: int, earlier: Iterable[Records] = ()) -> Json:
         table = board(self.game, state, seat)
         asked = prompt(table) if table.to_move == seat and not table.ending else None
         return {

@@ -42,7 +42,7 @@ class GuidedGame(BrowserGame):
         return super().describe() | {"lesson": told}
 
     def move(self, step: int, names: Sequence[str]) -> Json:
-        with self._turn(step, of_person=True):
+        with self._awaiting(step, "yours"):
             if list(names) != [SCRIPT[step][0]]:
                 raise Refusal(400, "in the guided game, make the move that the guide asks for")
             return super().move(step, names)

@@ -5,10 +5,11 @@ import threading
 import time
 from collections.abc import Sequence
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import checked_seed
+from spin_env.games import GAME_IDS, make_game
 from spin_env.games.duel.game import Duel
 from spin_env.games.til_dawn.game import TilDawn
 from spin_env.replays.replay import Replay
@@ -32,65 +33,76 @@ FILE = "file"  # the id of the replay that a table was opened with
 class Lobby:
     """Opens games, and finds them by an id that cannot be guessed.
 
-    The page proposes the roster's given agents, `seat` and `watch`. `seed` deals the first game only:
-    its replay tells the seed, so anything made from it would give away the later deals.
+    The page proposes the roster's game and given agents, with `people` side by side from `seat`. It offers
+    the other game too, with its default options. `seed` deals the first game only: its replay tells the
+    seed, so anything made from it would give away the later deals.
     """
 
     def __init__(
         self,
         roster: Roster,
         seat: int | None = None,
-        watch: bool = False,
+        people: int = 1,
         seed: int | None = None,
         recorder: Recorder | None = None,
         crate_names: Sequence[str] = (),
         replay: Replay | None = None,
     ) -> None:
-        self.game, self.roster = roster.game, roster
-        self._shelf = CrateShelf(self.game, crate_names) if isinstance(self.game, Duel) else None
-        self.page = self._page(self.game, self._shelf.given if self._shelf else [])
-        self.proposal: Json = {"agents": roster.given, "seat": seat, "watch": watch}
-        self._file = replay and ReplaySteps(replay, self.page)
+        self.rosters = {
+            name: roster if name == roster.game.name else Roster(make_game(name)) for name in GAME_IDS
+        }
+        duel = self.rosters[Duel.name].game
+        assert isinstance(duel, Duel)
+        self.shelf = CrateShelf(duel, crate_names)
+        self.pages = {name: self._page(one.game, self.shelf.given) for name, one in self.rosters.items()}
+        self.proposal: Json = {
+            "game": roster.game.name,
+            "agents": roster.given,
+            "seat": seat,
+            "people": people,
+        }
+        self._file = replay and ReplaySteps(replay, self.pages[replay.game.name])
         self._first_seed = seed
         self._recorder = recorder
         self._open: dict[str, BrowserGame] = {}
         self._lock = threading.RLock()
 
-    @property
-    def shelf(self) -> CrateShelf:
-        if self._shelf is None:
-            raise SpinError(f"a new game of {self.game.name} is played in the terminal")
-        return self._shelf
-
     def describe(self) -> Json:
         return {
-            **self.page.about(),
-            **self.roster.describe(),
-            "shelf": self._shelf and self._shelf.crates,
+            "games": {name: self.pages[name].about() | one.describe() for name, one in self.rosters.items()},
+            "shelf": self.shelf.crates,
             "proposal": self.proposal,
             "replay": self._file and FILE,
         }
 
     def open(
         self,
-        agents: Sequence[str],
+        name: str,
+        agents: Sequence[str | None],
         seat: int | None,
         crates: Sequence[Json] = (),
+        story: Json | None = None,
         replaces: str | None = None,
     ) -> str:
-        """Seat a person against one agent (at `seat`, or a drawn one), or two agents. Return the id.
+        """Start a game of `name`, and return its id.
 
-        `crates` are the person's and then the agent's, or the two agents' in order.
+        `agents` are by seat, with `None` for a person. If one is left out, a person takes `seat`, or a drawn
+        one. A duel's `crates` are the person's and then the agent's, or the two agents' in order.
+        `story` has a setting, and a text for each DJ.
         """
+        game = self.rosters[one_of("game", name, self.rosters)].game
         with self._lock:
-            seed = checked_seed(self._first_seed)
-            names: list[str | None] = list(agents)
-            if len(names) < self.game.seats:
-                seat = drawn_seat(seed, self.game.seats) if seat is None else seat
-                names.insert(seat, None)
+            seed, names = checked_seed(self._first_seed), list(agents)
+            if len(names) == game.seats - 1:
+                seat = drawn_seat(seed, game.seats) if seat is None else seat
+                names.insert(whole_number("seat", seat, 0, game.seats - 1), None)
                 crates = crates[::-1] if seat else crates
-            game = self.shelf.game_with(crates := crates or self.shelf.given)
-            key = self._admit(self._seat(game, self._page(game, crates), names, seed), replaces)
+            if isinstance(game, Duel):
+                game = self.shelf.game_with(crates := crates or self.shelf.given)
+            live = self._seat(game, self._page(game, crates), names, seed)
+            if story and game.has_story:
+                live.notes |= story
+            key = self._admit(live, replaces)
             self._first_seed = None
             return key
 
@@ -106,7 +118,12 @@ class Lobby:
             stack.step(as_actions([action]))
         names = [None if seat == stack.to_move[0] else agent for seat in range(replay.game.seats)]
         live = self._seat(replay.game, steps.page, names, replay.seed)
-        live.notes["setting"] = f"Played on after move {number} of {' against '.join(replay.players)}."
+        origin = f"Played on after move {number} of {' against '.join(replay.players)}."
+        live.notes["setting"] = f"{replay.notes.get('setting', '')} {origin}".strip()
+        live.notes["djs"] = replay.notes.get("djs", [])
+        for after, words in replay.notes.get("narration", {}).items():
+            if int(after) <= number:
+                live.narrate(words, int(after))
         for action in opening:
             live.take(action)
         return self._admit(live, None)
@@ -122,7 +139,7 @@ class Lobby:
         return self._file if self._file and key == FILE else self.find(key).steps()
 
     def page_of(self, key: str) -> Page:
-        return self.page if self._file and key == FILE else self.find(key).page
+        return self._file.page if self._file and key == FILE else self.find(key).page
 
     def close(self) -> None:
         with self._lock:
@@ -135,8 +152,12 @@ class Lobby:
         return DuelPage(game, crates) if isinstance(game, Duel) else DawnPage(game)
 
     def _seat(self, game: Game, page: Page, names: Sequence[str | None], seed: int) -> BrowserGame:
+        if len(names) != game.seats:
+            raise Refusal(400, f"{game.name} has {game.seats} seats, not {len(names)}")
+        whole_number("the number of people", names.count(None), 0, page.most_people)
+        roster = self.rosters[game.name]
         agents = [
-            None if name is None else self.roster.fresh(name, side_seed(seed, f"seat {seat}"))
+            None if name is None else roster.fresh(name, side_seed(seed, f"seat {seat}"))
             for seat, name in enumerate(names)
         ]
         return BrowserGame(game, page, agents, seed, self._recorder)

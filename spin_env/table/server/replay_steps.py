@@ -39,7 +39,8 @@ class ReplaySteps:
 
     def table(self, number: int, seat: int) -> Json:
         """The table after a move."""
-        return {"board": self.page.scene(self._frames[self._number(number)].state, self._seat(seat))}
+        state, earlier = self._frames[self._number(number)].state, self._frames[:number]
+        return {"board": self.page.scene(state, self._seat(seat), (frame.state for frame in earlier))}
 
     def opening(self, number: int) -> list[int]:
         """The actions up to a frame from which the game could have gone on."""

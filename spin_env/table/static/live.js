@@ -1,13 +1,13 @@
-// A game in progress: sends the person's moves, and asks for the agents' one at a time.
+// A game in progress: sends people's moves, and asks for the agents' one at a time.
 
 import { ask, complain } from "./api.js";
 import { advice } from "./board/moves.js";
-import { ending } from "./board/score.js";
-import { byId, byKey, html, refill } from "./dom.js";
-import { keep, kept, keptAmong, keptChooser, notePlayed, paceChooser, pause } from "./settings.js";
+import { byId, byKey, html, onePress, refill } from "./dom.js";
+import { chooser, isNewcomer, keep, kept, keptAmong, keptChooser, notePlayed, paceChooser, pause } from "./settings.js";
 
 const RETRY_MS = 5000;
 const THINKING_MS = 500; // between looks at an agent that another request has set thinking
+const READING = 6; // pauses, for a new word of the guide or the end of a scene
 
 export class Live {
   #game = null;
@@ -15,6 +15,9 @@ export class Live {
   #left = false;
   #failed = false;
   #timer = 0;
+  #rested = -1; // the step whose interlude has been passed
+  #skipped = null; // the scene from which agents' moves are being skipped
+  #read = new Set(); // what the guide has said
 
   constructor(table, id, setup) {
     Object.assign(this, { table, id, setup, path: `games/${id}`, address: `#${id}` });
@@ -23,17 +26,22 @@ export class Live {
   async enter() {
     const [game, about] = await Promise.all([ask(this.path), ask(`${this.path}/about`)]);
     if (this.#left) return;
-    const { seat } = game.board;
-    const button = (key, text, onclick) => html("button", { "data-key": key, onclick }, text);
+    const { table } = this;
+    const playing = game.people.length > 0;
+    this.roster = this.setup.games[about.game];
+    table.seat(about, this.path, game, game.people.length === 1 ? game.people[0] : -1);
+    table.play = (offer) => this.#send("move", { action: offer.action, picks: offer.picks });
+    table.invite(about.has_story && playing && { narrate: (words) => this.#narrate(words), typing: () => this.#schedule(), limit: this.setup.most_words });
+    const button = (key, text, turn, onclick) => html("button", { "data-key": key, "data-when": turn, onclick }, text);
+    const skip = table.view.hasLongWaits && button("skip", "Skip", "theirs", () => this.#skip());
+    const own = [button("hint", "Hint", "yours", () => this.#hint()), button("concede", "Concede", "yours", () => this.#concede())];
+    const watching = [button("pause", "", "theirs", () => this.#setPaused(!this.#paused)), button("step", "Step", "theirs", () => this.#step())];
     this.status = html("p.status");
-    if (game.lesson) this.buttons = [];
-    else if (seat >= 0) this.buttons = [button("hint", "Hint", () => this.#hint()), button("concede", "Concede", () => this.#concede())];
-    else this.buttons = [button("pause", "", () => this.#setPaused(!this.#paused)), button("step", "Step", () => this.#step())];
-    this.table.seat(about, this.path, game.players, seat);
-    this.table.play = (offer) => this.#send("move", { action: offer.action, picks: offer.picks });
+    this.buttons = game.lesson ? [] : [skip, ...(playing ? own : watching)].filter(Boolean);
     refill(byId("controls"), html("div.row", this.status, this.buttons));
-    const hints = seat >= 0 && !game.lesson && keptChooser("Hints by", "adviser", this.setup.advisers, this.#adviser);
-    refill(byId("settings"), hints, paceChooser());
+    const hints = playing && !game.lesson && keptChooser("Hints by", "adviser", this.roster.advisers, this.#adviser);
+    const guide = "guide" in game.board && chooser("Guide", [["on"], ["off"]], this.#guided ? "on" : "off", (state) => this.#setGuide(state));
+    refill(byId("settings"), hints, guide, paceChooser());
     this.#show(game);
   }
 
@@ -47,16 +55,20 @@ export class Live {
   }
 
   press(key) {
-    const { seat } = this.#game?.board ?? {};
+    const piece = this.#game && this.table.view.shortcut(key, this.#game.board);
     if (key === "h") this.#hint();
-    else if (key === "c") this.table.select(`crate:${seat}`);
-    else if (/^[123]$/.test(key)) this.table.select(`die:${seat}:${key - 1}`);
+    else if (key === "s" && byKey("skip")) byKey("skip").click();
+    else if (piece) this.table.select(piece);
     else return false;
     return true;
   }
 
+  get #resting() {
+    return Boolean(this.#game.board.interlude) && this.#rested !== this.#game.step;
+  }
+
   get #yourMove() {
-    return this.running && this.#game.board.to_move === this.#game.board.seat;
+    return this.#game?.turn === "yours" && !this.#resting;
   }
 
   get #paused() {
@@ -64,25 +76,57 @@ export class Live {
   }
 
   get #adviser() {
-    return keptAmong("adviser", this.setup.advisers, this.setup.adviser);
+    return keptAmong("adviser", this.roster.advisers, this.roster.adviser);
+  }
+
+  get #guided() {
+    return keptAmong("guide", ["on", "off"], isNewcomer(this.roster.game) ? "on" : "off") === "on";
   }
 
   #show(game) {
-    const [table, { board, lesson }] = [this.table, game];
+    const [table, { board, lesson, turn, people }] = [this.table, game];
     this.#game = game;
+    // People skip to their own next choice, and a spectator to the next scene.
+    if (turn !== "theirs" || (!people.length && board.scene !== this.#skipped)) this.#skipped = null;
+    if (this.#skipped !== null) this.#rested = game.step;
     table.wanted = lesson?.action;
-    table.show(board, game.offers, board.ending && this.#ending(game));
-    table.tell(game.log, this.#latest(game), game.setting);
+    table.story = game;
     refill(byId("coach"), lesson?.action && this.#coach(lesson));
+    refill(byId("guide"), this.#guide());
+    if (this.#resting) table.showInterlude(board, () => this.#goOn());
+    else table.show(board, game.offers, this.#standing(game), true, turn === "yours" && game.secret && this.#hideButton(game.secret));
+    table.tell(game.log, this.#latest(game));
     byId("room").dataset.step = game.step;
-    byId("room").dataset.turn = board.ending ? "over" : this.#yourMove ? "yours" : "theirs";
-    refill(this.status, board.ending ? "The night is over" : this.#yourMove ? "Your move" : [table.who(board.to_move), " to move"]);
-    for (const button of this.buttons) button.disabled = board.seat < 0 ? !this.running : !this.#yourMove;
+    byId("room").dataset.turn = this.#resting && turn !== "theirs" ? "resting" : turn;
+    refill(this.status, this.#status(game));
+    for (const button of this.buttons) button.disabled = button.dataset.when !== byId("room").dataset.turn;
     if (game.notice) complain(game.notice);
-    if (board.ending && board.seat >= 0) notePlayed();
+    if (board.ending && people.length) notePlayed(this.roster.game);
     if (board.ending) ask(`${this.path}/review`).catch(() => {}); // so that it is ready when wanted
     this.#restoreFocus();
     this.#schedule();
+  }
+
+  #status({ board, turn, people }) {
+    if (turn === "over") return "The night is over";
+    if (this.#resting) return "A pause";
+    return turn === "yours" && people.length === 1 ? "Your move" : [this.table.shortName(board.to_move), " to move"];
+  }
+
+  #standing(game) {
+    if (game.turn === "over") return this.#ending(game);
+    if (game.turn !== "passing") return null;
+    const owner = () => this.table.shortName(game.board.to_move);
+    const content = [
+      html("h2.prompt", "Pass the screen to ", owner()),
+      html("p", owner(), `'s ${game.secret} is secret. The others look away first.`),
+      html("button.primary", { "data-key": "reveal", onclick: onePress(() => this.#send("secret", { shown: true })) }, "They are looking away: show me"),
+    ];
+    return { name: "Pass", content };
+  }
+
+  #hideButton(secret) {
+    return html("button", { "data-key": "hide", onclick: () => this.#send("secret", { shown: false }) }, `Hide my ${secret}`);
   }
 
   // The button that made the last move is gone, so the keyboard needs a new place to be.
@@ -96,14 +140,18 @@ export class Live {
   #schedule(least = 0) {
     clearTimeout(this.#timer);
     if (byKey("pause")) byKey("pause").textContent = this.#paused ? "Resume" : "Pause";
-    if (!this.running || this.#yourMove || this.#paused) return;
-    const { phase = "main" } = this.#game.board;
-    this.#timer = setTimeout(() => this.#send("advance"), Math.max(phase === "main" ? pause() : pause() / 3, least));
+    const skipping = this.#skipped !== null;
+    if (this.#left || this.#game.turn !== "theirs" || (!skipping && (this.#paused || this.table.typing))) return;
+    const { board } = this.#game;
+    const unread = this.#guided && board.guide && !this.#read.has(board.guide.text);
+    const pauses = skipping ? 0 : this.#resting || unread ? READING : this.table.view.pace(board);
+    this.#timer = setTimeout(() => (this.#resting ? this.#goOn() : this.#send("advance")), Math.max(pauses * pause(), least));
   }
 
   async #send(verb, fields = {}) {
     if (this.#busy) return;
     this.#busy = true;
+    this.#read.add(this.#game.board.guide?.text);
     const [game, fault] = await this.#request(verb, fields);
     this.#busy = false;
     if (this.#left) return;
@@ -131,6 +179,12 @@ export class Live {
     }
   }
 
+  // Not through `#send`, since people may speak while an agent thinks.
+  async #narrate(words) {
+    const game = await ask(`${this.path}/narrate`, { step: this.#game.step, words });
+    if (!this.#left && game.step >= this.#game.step) this.#show(game);
+  }
+
   async #hint() {
     const button = byKey("hint");
     if (!this.#yourMove || !button || button.ariaBusy) return;
@@ -138,7 +192,7 @@ export class Live {
     button.ariaBusy = "true";
     try {
       const hint = await ask(`${this.path}/hint`, { step, agent: this.#adviser });
-      if (!this.#left && step === this.#game.step) this.table.showHint(advice(hint, this.table));
+      if (!this.#left && step === this.#game.step && this.#yourMove) this.table.showHint(advice(hint, this.table));
     } catch (error) {
       complain(error.message);
     }
@@ -156,7 +210,24 @@ export class Live {
 
   #step() {
     this.#setPaused(true);
-    this.#send("advance");
+    if (this.#resting) this.#goOn();
+    else this.#send("advance");
+  }
+
+  #skip() {
+    this.#skipped = this.#game.board.scene;
+    this.#goOn();
+  }
+
+  #goOn() {
+    this.#rested = this.#game.step;
+    this.#show(this.#game);
+  }
+
+  #setGuide(state) {
+    keep("guide", state);
+    byKey("Guide").value = state;
+    this.#show(this.#game);
   }
 
   // All of an agent's latest turn, or else the person's own last move.
@@ -169,14 +240,21 @@ export class Live {
     return [html("h2", chapter, html("progress", { value: step, max: steps, "aria-label": `Step ${step} of ${steps}` })), html("p", text)];
   }
 
+  #guide() {
+    const { guide } = this.#game.board;
+    if (!guide || !this.#guided || this.#resting) return null;
+    const dismiss = html("button", { "data-key": "dismiss", onclick: () => this.#setGuide("off") }, "Hide the guide");
+    return [html("h2", guide.title), dismiss, html("p", this.table.words(guide.text))];
+  }
+
   #ending({ board, log, lesson }) {
     const link = (href, text, primary) => html("a.button", { href, is: { primary } }, text);
     const links = html(
       "div.row",
       link(`#${this.id}/replay`, "Review the game", !lesson),
-      this.setup.shelf && link("#new", lesson ? "Play a real game" : "Play again", Boolean(lesson)),
+      link("#new", lesson ? "Play a real game" : "Play again", Boolean(lesson)),
       html("a.button", { href: `/api/${this.path}/download`, download: true }, "Download"),
     );
-    return { name: "Result", content: ending(board, this.table, log.at(-1).told, lesson?.text && html("p.farewell", lesson.text), links) };
+    return { name: "Result", content: this.table.view.ending(board, log.at(-1).told, lesson?.text && html("p.farewell", lesson.text), links) };
   }
 }

@@ -1,13 +1,11 @@
-// The form that starts a game.
+// The form that starts a game. Each game has its own choices within it.
 
 import { ask } from "./api.js";
-import { learn } from "./board/cards.js";
-import { CrateChooser } from "./crates.js";
-import { byId, html, refill, sentence } from "./dom.js";
+import { DawnChoices } from "./dawn/choices.js";
+import { byId, sentence } from "./dom.js";
+import { DuelChoices } from "./duel_choices.js";
 import { learnTerms } from "./help.js";
-import { chooser, isNewcomer, keep, kept } from "./settings.js";
-
-const ANY_STRENGTH = "any strength";
+import { isNewcomer, keep, kept } from "./settings.js";
 
 export class Lobby {
   #current = null;
@@ -15,17 +13,14 @@ export class Lobby {
   constructor(setup) {
     this.setup = setup;
     this.form = byId("lobby");
-    this.choices = this.#firstChoices();
-    const { mode, seat } = this.form.elements;
-    this.#listOpponents();
-    this.#listWatched();
-    this.crates = [0, 1].map((place) => new CrateChooser(setup, this.choices.crates[place], () => this.#changed()));
-    refill(byId("crates"), this.crates.map(({ root }) => root));
-    [mode.value, seat.value] = [this.choices.mode, this.choices.seat];
-    this.form.addEventListener("input", () => this.#changed());
+    this.choices = { duel: new DuelChoices(setup, this.form), til_dawn: new DawnChoices(setup) };
+    // A table just started proposes the game of its command.
+    const [launch, game] = kept("game") ?? [];
+    this.form.elements.game.value = launch === setup.launch ? game : setup.proposal.game;
+    byId("games").addEventListener("input", () => this.#showGame());
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.#start(byId("start"), "games", this.#wish());
+      this.#start(byId("start"), "games", { game: this.#game, ...this.choices[this.#game].wish() });
     });
     byId("start-lesson").addEventListener("click", () => this.#start(byId("start-lesson"), "lessons", {}));
   }
@@ -33,94 +28,28 @@ export class Lobby {
   // `current` is the game or replay that was on the table, which a new game replaces.
   show(current, note = "") {
     this.#current = current;
-    learn(this.setup.catalog);
-    learnTerms(this.setup.glossary);
+    const learning = isNewcomer("duel");
     byId("lobby-back").hidden = !current;
     byId("lobby-back").href = current?.address ?? "";
     byId("lobby-note").textContent = sentence(note || (current?.running ? "This ends the game in progress." : ""));
-    byId("start-lesson").classList.toggle("primary", isNewcomer());
+    byId("start-lesson").classList.toggle("primary", learning);
     this.form.hidden = false;
-    this.#changed();
-    byId(isNewcomer() ? "start-lesson" : "start").focus({ preventScroll: true });
+    this.#showGame();
+    byId(learning && this.#game === "duel" ? "start-lesson" : "start").focus({ preventScroll: true });
   }
 
   back() {
     if (this.#current) location.hash = this.#current.address;
   }
 
-  // What was chosen last, except that a table just started has its own say through the command's flags.
-  #firstChoices() {
-    const { agents, easy, usual, levels, proposal, crates, launch } = this.setup;
-    const [first, second = first] = proposal.agents;
-    const defaults = { mode: "play", seat: "", opponent: isNewcomer() ? easy : usual, watched: [usual, usual], level: levels.length >> 1, crates };
-    const flags = {
-      ...(proposal.watch && { mode: "watch" }),
-      ...(proposal.seat !== null && { seat: String(proposal.seat) }),
-      ...(first && { mode: proposal.watch ? "watch" : "play", opponent: first, watched: [first, second] }),
-      ...(crates.some(({ name }) => name !== "standard") && { crates: proposal.seat === 1 ? crates.toReversed() : crates }),
-    };
-    const earlier = kept("lobby");
-    const choices = earlier?.launch === launch ? earlier : { ...defaults, ...earlier, ...flags, launch };
-    if (!agents.includes(choices.opponent)) choices.opponent = defaults.opponent;
-    choices.watched = choices.watched.map((name) => (agents.includes(name) ? name : usual));
-    return choices;
+  get #game() {
+    return this.form.elements.game.value;
   }
 
-  #listOpponents() {
-    const { opponents, styles, levels } = this.setup;
-    const level = levels.findIndex(({ spec }) => spec === this.choices.opponent);
-    const chosen = level < 0 ? this.choices.opponent : ANY_STRENGTH;
-    const row = (value, name, rating, ...more) =>
-      html("label.opponent", html("input", { type: "radio", name: "opponent", value, checked: value === chosen }), html("b", name), html("span.elo", rating), more);
-    const agent = ({ spec, name, elo, description }) => row(spec, name, elo === null ? "" : `${Math.round(elo)} Elo`, html("span.stats", description));
-    const oninput = () => (this.form.elements.opponent.value = ANY_STRENGTH);
-    this.slider = html("input", { type: "range", "aria-label": "Strength", min: 0, max: levels.length - 1, value: level < 0 ? this.choices.level : level, oninput });
-    this.strength = html("output");
-    const group = (title, name, rows) => html(`fieldset.${name}`, html("legend", title), rows);
-    refill(
-      byId("opponents"),
-      levels.length > 0 && group("Pick a strength", "strength", row(ANY_STRENGTH, "The champion, turned down", this.strength, this.slider)),
-      group("Or an opponent, weakest first", "ladder", opponents.map(agent)),
-      styles.length > 0 && group("Or a style", "styles", styles.map(agent)),
-    );
-  }
-
-  #listWatched() {
-    const { opponents, styles, levels } = this.setup;
-    const all = [...opponents, ...styles, ...levels];
-    const seat = (label, place) => {
-      const about = html("p.stats");
-      const choose = (spec) => {
-        this.choices.watched[place] = spec;
-        about.textContent = all.find((one) => one.spec === spec).description;
-        keep("lobby", this.choices);
-      };
-      about.textContent = all.find(({ spec }) => spec === this.choices.watched[place]).description;
-      return [chooser(label, all.map(({ spec }) => [spec]), this.choices.watched[place], choose), about];
-    };
-    refill(byId("watched"), ["First DJ", "Second DJ"].map(seat));
-  }
-
-  #changed() {
-    const { mode, seat, opponent } = this.form.elements;
-    const level = this.setup.levels[this.slider.value];
-    this.strength.textContent = this.slider.ariaValueText = `${level?.elo} Elo`;
-    const titles = mode.value === "watch" ? ["First DJ's crate", "Second DJ's crate"] : ["Your crate", "Opponent's crate"];
-    this.crates.forEach((crate, place) => crate.show(titles[place]));
-    Object.assign(this.choices, {
-      mode: mode.value,
-      seat: seat.value,
-      opponent: opponent.value === ANY_STRENGTH ? level.spec : opponent.value,
-      level: Number(this.slider.value),
-      crates: this.crates.map(({ chosen }) => chosen),
-    });
-    keep("lobby", this.choices);
-  }
-
-  #wish() {
-    const { mode, seat, opponent, watched } = this.choices;
-    const crates = this.choices.crates.map(({ name, cards, built_in }) => ({ name, cards: built_in ? null : cards }));
-    return mode === "watch" ? { agents: watched, crates } : { agents: [opponent], seat: seat ? Number(seat) : null, crates };
+  #showGame() {
+    keep("game", [this.setup.launch, this.#game]);
+    learnTerms(this.setup.games[this.#game]);
+    this.choices[this.#game].show();
   }
 
   async #start(button, path, wish) {

@@ -15,10 +15,9 @@ const setup = await ask("table").catch((error) => {
   complain(error.message);
   throw error;
 });
-const isDuel = Boolean(setup.catalog);
 const speaker = new Speaker();
 const table = new Table(speaker);
-const lobby = isDuel ? new Lobby(setup) : null;
+const lobby = new Lobby(setup);
 let current = null; // the game or replay last shown
 
 function toggleSound() {
@@ -39,11 +38,11 @@ async function follow() {
   const home = () => location.replace(`#${setup.replay}/replay`);
   current?.leave();
   complain();
-  if (!id) return lobby && (location.hash === "#new" || !setup.replay) ? showLobby() : home();
+  if (!id) return location.hash === "#new" || !setup.replay ? showLobby() : home();
   const entering = (current = new (replay ? Replay : Live)(table, id, setup));
   try {
     await entering.enter();
-    if (current === entering && location.hash === entering.address) byId("show-lobby").hidden = !lobby;
+    if (current === entering && location.hash === entering.address) byId("show-lobby").hidden = false;
   } catch (error) {
     if (current !== entering) return;
     current = null;
@@ -57,22 +56,21 @@ async function follow() {
 function press(event) {
   // Choosing a card puts the focus on its first move, which a held key would then make.
   if (event.repeat && event.key === "Enter") return event.preventDefault();
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("help").open) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || byId("help").open || event.target.matches('[type="text"]')) return;
   const key = event.key.toLowerCase();
   // A dropdown that has the focus keeps its up and down arrows, and no key of the table's.
-  if (key === "?" && isDuel) showHelp();
-  else if (byId("room").hidden) return key === "escape" && lobby?.back();
+  if (key === "?") showHelp();
+  else if (byId("room").hidden) return key === "escape" && lobby.back();
   else if (key === "escape") table.back();
-  else if (key === "m" && isDuel) toggleSound();
+  else if (key === "m" && document.body.dataset.game === "duel") toggleSound();
   else if (!current?.press(key)) return;
   event.preventDefault();
 }
 
 refill(byId("color-key"), COLORS.map((color) => html("span", mark(color), color)));
-byId("sound").hidden = byId("show-help").hidden = !isDuel;
 byId("sound").addEventListener("click", toggleSound);
 byId("show-help").addEventListener("click", () => showHelp());
 addEventListener("keydown", press);
 addEventListener("hashchange", follow);
-if (isDuel && kept("sound")) toggleSound();
+if (kept("sound")) toggleSound();
 follow();

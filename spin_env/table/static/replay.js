@@ -1,7 +1,6 @@
 // Stepping through a recorded game, as any seat or the crowd saw it, with its review.
 
 import { ask, complain } from "./api.js";
-import { ending } from "./board/score.js";
 import { byId, html, refill } from "./dom.js";
 import { Review } from "./review.js";
 import { chooser, keptAmong, keptChooser, paceChooser, pause } from "./settings.js";
@@ -28,7 +27,9 @@ export class Replay {
     this.#seat = this.place?.seat ?? Math.max(players.indexOf("person"), 0);
     this.#number = this.place?.number ?? 0;
     this.last = log.length - 1;
-    this.table.seat(about, this.path, players, this.id === this.setup.replay ? -1 : players.indexOf("person"));
+    this.roster = this.setup.games[about.game];
+    const alone = this.id !== this.setup.replay && players.indexOf("person") === players.lastIndexOf("person");
+    this.table.seat(about, this.path, { ...outline, prologue: log[0].narration }, alone ? players.indexOf("person") : -1);
     this.#buildControls();
     this.review = new Review(this.table, this.last, (number) => this.#jump(number), (mistake) => this.#showMistake(mistake));
     byId("room").dataset.turn = "replay";
@@ -75,13 +76,13 @@ export class Replay {
     const seats = [...players.map((_, seat) => [String(seat), this.table.who(seat).textContent]), ["-1", "the crowd"]];
     const seenBy = chooser("Seen by", seats, String(this.#seat), (seat) => this.#watchAs(Number(seat)).catch(this.#fail));
     this.seenBy = seenBy.querySelector("select");
-    const rival = players.find((name) => this.setup.agents.includes(name)) ?? this.setup.adviser;
-    this.rival = () => keptAmong("rival", this.setup.agents, rival);
+    const rival = players.find((name) => this.roster.agents.includes(name)) ?? this.roster.adviser;
+    this.rival = () => keptAmong("rival", this.roster.agents, rival);
     refill(
       byId("settings"),
       seenBy,
       paceChooser(),
-      checked && keptChooser("Play on against", "rival", this.setup.agents, this.rival()),
+      checked && keptChooser("Play on against", "rival", this.roster.agents, this.rival()),
       html("a", { href: `/api/${this.path}/download`, download: true }, "Download"),
     );
   }
@@ -146,11 +147,12 @@ export class Replay {
     clearTimeout(this.#timer);
     const { board } = await ask(`${this.path}/replay/${number}?seat=${this.#seat}`);
     if (this.#left || asked !== this.#asked) return;
-    const { log, setting, djs } = this.outline;
-    const result = board.ending && { name: "Result", content: ending(board, table, log[number].told) };
-    table.show(board, [], result || this.review.verdict(number), false);
-    const opening = [setting || "The deal.", djs.map((text, seat) => text && [" ", table.who(seat), ": ", text]), log[0].narration && html("q", log[0].narration)];
-    table.tell(log.slice(1, number + 1), number ? [log[number]] : [], opening);
+    const { log } = this.outline;
+    const standing = board.ending ? { name: "Result", content: table.view.ending(board, log[number].told) } : this.review.verdict(number);
+    const show = () => table.show(board, [], standing, false);
+    if (board.interlude && !standing) table.showInterlude(board, show);
+    else show();
+    table.tell(log.slice(1, number + 1), number ? [log[number]] : [], "The deal.");
     this.review.point(number, this.#seat);
     complain();
     byId("room").dataset.step = number;
@@ -160,7 +162,7 @@ export class Replay {
     if (number === this.last) this.#setPlaying(false);
     // Noting the place is put off, because browsers limit how often a page may do it.
     const next = this.#playing ? () => this.#go(number + 1).catch(this.#fail) : () => this.#notePlace();
-    this.#timer = setTimeout(next, this.#playing ? pause() : 300);
+    this.#timer = setTimeout(next, this.#playing ? pause() * Math.max(table.view.pace(board), 1 / 2) : 300);
   }
 
   #notePlace() {

@@ -26,8 +26,8 @@ export function keep(name, value) {
 export const keptAmong = (name, offered, otherwise) => (offered.includes(kept(name)) ? kept(name) : otherwise);
 
 // A cookie, since all else is kept by port, and each start of the table may have another.
-export const isNewcomer = () => !document.cookie.includes("spin_played=");
-export const notePlayed = () => (document.cookie = "spin_played=1; max-age=31536000; SameSite=Strict");
+export const isNewcomer = (game) => !document.cookie.includes(`spin_played_${game}=`);
+export const notePlayed = (game) => (document.cookie = `spin_played_${game}=1; max-age=31536000; SameSite=Strict`);
 
 export function chooser(label, options, chosen, choose) {
   const option = ([value, text]) => html("option", { value, selected: value === chosen }, text ?? value);

@@ -14,7 +14,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="the browser tests ne
 PATIENCE = int(os.environ.get("SPIN_ENV_PATIENCE", 300)) * 1000  # milliseconds; a server may have to compile
 MARKUP = "<img src=x onerror=alert(1)>"
 DESKTOP, PHONE = (1280, 720), (390, 750)
-_WAITING = '[data-turn="yours"], [data-turn="over"]'
+_WAITING = '[data-turn="yours"], [data-turn="over"], [data-turn="passing"], [data-turn="resting"]'
 _UNCOVERED = """(all) => all.map((one) => {
   const { left, right, top, bottom } = one.getBoundingClientRect();
   const inside = left >= 0 && top >= 0 && right < innerWidth + 0.5 && bottom < innerHeight + 0.5;

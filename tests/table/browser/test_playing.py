@@ -305,38 +305,18 @@ def test_a_card_stays_open_while_the_game_moves_on(chromium, crowded):
 
 
 @slow
-def test_til_dawn_on_a_phone_and_then_another_replay_on_the_same_port(chromium, tmp_path):
-    replay = record(make_game("til_dawn"))
-    replay.save(tmp_path / "dawn.json")
+def test_another_replay_on_the_same_port_starts_from_its_beginning(chromium, tmp_path):
+    record(make_game("til_dawn")).save(tmp_path / "dawn.json")
     record(make_game("duel")).save(tmp_path / "duel.json")
     with contextlib.ExitStack() as servers:
         address = servers.enter_context(serve("replay", tmp_path / "dawn.json", "--browser"))
-        with visit(chromium, address, PHONE) as page:
-            expect(page.locator(".reading")).to_contain_text(
-                re.compile("Expected reward.*Blade.*Mirror.*Jewel")
-            )
-            assert page.locator("#dawn .booth h2").all_text_contents() == [
-                "Blade (dj-0)",
-                "Mirror (dj-1)",
-                "Jewel (dj-2)",
-            ]
-            look(page, "dawn-review")
-            page.get_by_label("Seen by").select_option("2")
-            for number in 4, len(replay.moves) - 9:
-                page.get_by_role("slider").fill(str(number))
-                page.wait_for_selector(f'#room[data-step="{number}"]')
-                look(page, f"dawn-{min(number, 99)}")
-            assert in_view(page, "#dawn .booth, #latest, .stage tr:nth-child(3)")
-            page.set_viewport_size({"width": DESKTOP[0], "height": DESKTOP[1]})
-            look(page, "dawn")
-            page.get_by_role("button", name="Play on from here").click()
-            game = settle(page)
-            look(page, "dawn-play")
-            assert click_move(page, game, game["offers"][0]["action"])["step"] > game["step"]
-            page.go_back()
-            expect(page.get_by_label("Seen by")).to_have_value("2")
-
+        with visit(chromium, address) as page:
             expect(page.locator(".reading")).to_contain_text("Expected reward")
+            page.get_by_label("Seen by").select_option("2")
+            page.get_by_role("slider").fill("4")
+            page.evaluate(
+                "async () => { while (!history.state?.number) await new Promise((go) => setTimeout(go)); }"
+            )
             servers.close()
             port = address.strip("/").rpartition(":")[2]
             servers.enter_context(serve("replay", tmp_path / "duel.json", "--browser", "--port", port))

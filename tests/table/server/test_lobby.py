@@ -21,7 +21,7 @@ def upload(visitor, name, content):
 
 
 def test_opponents_come_weakest_first_and_each_kind_can_be_played(visitor):
-    offered = visitor.client.get("/api/table").json()
+    offered = visitor.client.get("/api/table").json()["games"]["duel"]
     ratings = [entry["elo"] for entry in offered["opponents"] if entry["elo"] is not None]
     assert (
         len(ratings) > 5
@@ -77,6 +77,6 @@ def test_the_command_lines_crates_are_on_the_shelf_by_name():
     game = make_game("duel", crates=[{"clap": 4}, "deep-house"])
     with Visitor(game, crate_names=["claps.txt", "deep-house"]) as visitor:
         offered = visitor.client.get("/api/table").json()
-        assert [crate["name"] for crate in offered["crates"]] == ["claps.txt", "deep-house"]
+        assert [crate["name"] for crate in offered["games"]["duel"]["crates"]] == ["claps.txt", "deep-house"]
         assert offered["shelf"][-1]["about"] == "4 cards: 4 samples."
         assert visitor.open(seat=1).game["board"]["djs"][0]["crate_size"] == 4

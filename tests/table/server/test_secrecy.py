@@ -1,13 +1,15 @@
-"""Until a game ends, the browser is told no hidden card, no crate's order and no seed."""
+"""Until a game ends, the browser is told no hidden card or theme, no crate's order and no seed."""
 
 import json
 import random
+import re
 from collections import Counter, deque
 
 import numpy as np
 import pytest
 
 from spin_env.agents.users.user_agent import InProcessAgent
+from spin_env.core.game import ALL_SEATS
 from spin_env.core.loops import loops_for
 from spin_env.core.records import copy_states
 from spin_env.core.stack import Stack
@@ -172,5 +174,46 @@ def test_a_failing_agent_forfeits_and_its_words_stay_in_the_terminal(capsys):
         told = visitor.do("advance")
         assert (told["board"]["ending"], told["board"]["rewards"]) == ("forfeit", [1, -1])
         assert "(KeyError)" in told["log"][-1]["told"]
-        assert "secret" not in json.dumps(told) + hint.text
+        assert "secret card" not in json.dumps(told) + hint.text
     assert "my secret card" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("people", [(), (1,), (0, 2)])
+def test_no_response_of_til_dawn_changes_with_what_its_screen_may_not_hold(people):
+    game, met = make_game("til_dawn"), Counter()
+    with Visitor(game) as visitor:
+        live = visitor.seat(*(None if seat in people else "heuristic-v0" for seat in range(3))).live
+        true = live.stack
+        for told in visitor.play_on():
+            # A shared screen holds a person's secrets only in their turn, once they have asked to see them.
+            asked = told["turn"] == "yours" and told["secret"]
+            holder = people[0] if len(people) == 1 else live.mover if asked else ALL_SEATS
+            other = copy_states(true.states)
+            loops_for(game.kernels).resample(other, game.rules, np.array([holder]), np.array([1]))
+            live.stack = Stack(game, other)
+            assert live.describe() == told
+            live.stack = true
+            met[told["turn"], told["secret"]] += 1
+            if len(people) != 1:
+                assert not re.search(r"secretly picks (?!a virtue)|\), and draws \w+[♠♦♥♣]", str(told["log"]))
+            assert str(SEED) not in json.dumps(told)
+    assert all(met["passing", secret] > 5 for secret in ("theme", "library")) == (len(people) > 1)
+
+
+def test_a_shared_screen_gives_no_secret_hint_or_move_until_it_has_been_passed():
+    with Visitor() as visitor:
+        orders = set()
+        for _ in range(12):
+            visitor.seat(None, None, None, replaces=getattr(visitor, "id", None))
+            assert (visitor.game["turn"], visitor.game["offers"]) == ("passing", [])
+            assert visitor.post("hint", agent="heuristic-v0").status_code == 409
+            assert visitor.post("move", action="theme valor").status_code == 409
+            assert visitor.post("advance").status_code == 409
+            visitor.do("secret", shown=True)
+            orders.add(tuple(visitor.legal()))
+        assert len(orders) > 1  # or where the pointer was left would tell the theme
+        for action in "theme wisdom", "act valor", "bet 1":
+            assert visitor.do("move", action=action)["board"]["stage"]["world"]["virtue"] == "secret"
+        assert visitor.do("secret", shown=True)["board"]["stage"]["world"]["virtue"] == "wisdom ♦"
+        assert visitor.look() == visitor.game
+        assert "wisdom" not in json.dumps(visitor.do("secret", shown=False))

@@ -30,6 +30,10 @@ class Visitor:
         asked = {"agents": list(agents or ["random-v0"]), "seat": seat, **fields}
         return self.enter("/api/games", **asked)
 
+    def seat(self, *players, **fields):
+        """Start Spin til Dawn, with `None` for a person."""
+        return self.enter("/api/games", game="til_dawn", agents=players, **fields)
+
     def enter(self, route, **asked):
         self.id = self.client.post(route, json=asked).raise_for_status().json()["id"]
         self.path = f"/api/games/{self.id}"
@@ -54,7 +58,9 @@ class Visitor:
         """Make random moves to the end, pausing after each. Every verb is as likely as any other."""
         chooser = random.Random(seed)
         while not self.game["board"]["ending"]:
-            if legal := self.legal():
+            if self.game["turn"] == "passing":
+                yield self.do("secret", shown=True)
+            elif legal := self.legal():
                 verb = chooser.choice(sorted({name.split()[0] for name in legal}))
                 yield self.do("move", action=chooser.choice([n for n in legal if n.split()[0] == verb]))
             else:

@@ -1,23 +1,23 @@
 // Moves as buttons: those of a clicked piece, a follow-up choice, or a hint. The server writes their words.
 
-import { html, percent, sentence } from "../dom.js";
+import { html, onePress, percent, sentence } from "../dom.js";
 import { cardOf, cost, entry, mark } from "./cards.js";
 
 // A move's name, cost and consequences.
-export function effects(offer, table, heading = html("b", offer.label)) {
+export function effects(offer, table, heading = html("b", html("span", table.words(offer.label)))) {
   const deed = html("span.deed", heading, offer.seconds > 0 && cost(offer.seconds, offer.parallel));
   if (offer.why !== null) return [deed, html("span.why", `${sentence(offer.why)}.`)];
   const turn = offer.seconds > 0 && (offer.ends_turn ? "ends the turn" : "the turn goes on");
   const changes = [...offer.changes, turn].filter(Boolean);
   return [
     deed,
-    changes.length > 0 && html("span.changes", changes.map((change) => html("span", change))),
+    changes.length > 0 && html("span.changes", changes.map((change) => html("span", table.words(change)))),
     offer.alerts.length > 0 && html("span.alerts", { is: { spoils: offer.spoils } }, table.words(offer.alerts.join(" "))),
   ];
 }
 
-function moveButton(offer, table, heading, ...more) {
-  const preview = (mix) => () => table.foresee(mix);
+export function moveButton(offer, table, heading, ...more) {
+  const preview = (foreseen) => () => table.view.foresee(foreseen);
   const name = [offer.action, ...offer.picks].join(", ");
   const wanted = name === table.wanted;
   const allowed = offer.why === null && (wanted || !table.wanted);
@@ -28,10 +28,9 @@ function moveButton(offer, table, heading, ...more) {
       "data-key": `move:${name}`,
       "aria-disabled": !allowed && "true",
       is: { wanted },
-      // The second click of a double click would land on whatever comes next.
-      onclick: (event) => allowed && event.detail < 2 && table.play(offer),
-      onpointerenter: preview(offer.mix),
-      onfocus: preview(offer.mix),
+      onclick: onePress(() => allowed && table.play(offer)),
+      onpointerenter: preview(offer),
+      onfocus: preview(offer),
       onpointerleave: preview(null),
       onblur: preview(null),
     },
@@ -54,9 +53,13 @@ export function moveList(offers, table) {
   const sorted = byUse(shown.length ? shown : offers, table);
   const kinds = [...Map.groupBy(sorted, ({ purpose }) => purpose).values()];
   const groups = kinds.map((kind) => html("div.moves", html("p.purpose", kind[0].purpose), kind.map((offer) => moveButton(offer, table))));
-  // A crate has more kinds than fit in the panel.
+  return [kinds.length > 3 && shortcuts(kinds, groups), groups];
+}
+
+// For more kinds of move than fit in the panel: a button that scrolls to each one's group.
+export function shortcuts(kinds, groups) {
   const shortcut = ([{ action }], i) => html("button", { tabindex: -1, onclick: () => groups[i].scrollIntoView({ block: "nearest" }) }, sentence(action.split(" ")[0]));
-  return [kinds.length > 3 && html("div.row.shortcuts", kinds.map(shortcut)), groups];
+  return html("div.row.shortcuts", kinds.map(shortcut));
 }
 
 export function prompt(board, offers, table) {
@@ -73,7 +76,7 @@ export function advice({ agent, moves, meaning, win_chance: chance }, table) {
   const move = (offer, i) => {
     const weight = meaning && html("span.weight", { "--part": offer.weight }, percent(offer.weight));
     const explained = moves.findIndex(({ purpose }) => purpose === offer.purpose) < i;
-    return moveButton(offer, table, [weight, html("b", offer.label)], offer.purpose && !explained && html("span.purpose", offer.purpose));
+    return moveButton(offer, table, [weight, html("b", html("span", table.words(offer.label)))], offer.purpose && !explained && html("span.purpose", offer.purpose));
   };
   return [
     html("h2.prompt", `${agent} would play`),

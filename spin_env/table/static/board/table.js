@@ -1,82 +1,85 @@
 // The table as drawn, for a live game or a replay: it shows a board, and knows what is selected.
+// All that differs between the games is in its `view`.
 
-import { byId, byKey, html, refill } from "../dom.js";
+import { DawnView } from "../dawn/view.js";
+import { byId, byKey, html, onePress, refill } from "../dom.js";
 import { learnTerms } from "../help.js";
-import { showBooth } from "./booth.js";
-import { cardOf, catalog, learn } from "./cards.js";
-import { showDawn } from "./dawn.js";
-import { cardAt, details, inPlay } from "./inspector.js";
+import { DuelView } from "./duel.js";
 import { Log } from "./log.js";
-import { Mixer } from "./mixer.js";
-import { moveList, prompt } from "./moves.js";
-import { playedPiece, Playlists } from "./playlists.js";
+import { Narration } from "./narration.js";
 
 export class Table {
   play = () => {};
   wanted = null; // in the guided game, the one action that may be taken
+  story = null; // people's own words: {setting, djs, prologue}
   #log = new Log();
-  #names = [];
+  #narration = new Narration();
   #board = null;
   #offers = [];
   #standing = null; // what the panel holds while nothing is selected, as {name, content}
-  #selected = null; // {key, card}; the key is null once that card has left its place
+  #selected = null; // {key}, and whatever the view keeps with it; the key is null once a card has left its place
   #hint = null;
 
   constructor(speaker) {
     this.speaker = speaker;
+    this.views = { duel: new DuelView(this, speaker), til_dawn: new DawnView(this) };
     byId("reopen").addEventListener("click", () => this.unfold(true));
     byId("show-drawer").addEventListener("click", () => this.openDrawer(!this.#drawerOpen));
   }
 
-  // `about` and `path` are the game's. `you` is the seat of the person at this page, if any.
-  seat(about, path, players, you) {
-    const repeated = (name) => players.indexOf(name) !== players.lastIndexOf(name);
-    const own = (name, seat) => (seat === you ? "DJ You" : repeated(name) ? `#${seat + 1} ${name}` : name);
-    this.seatNames = about.seat_names;
-    this.#names = players.map((name, seat) => (this.seatNames ? `${this.seatNames[seat]} (${seat === you ? "you" : name})` : own(name, seat)));
-    Object.assign(this, { you, crates: about.crates, wanted: null });
+  // `about` and `path` are the game's. `you` is the seat of the one person at this page, or -1.
+  seat(about, path, { players, ...story }, you) {
+    Object.assign(this, { view: this.views[about.game], players, story, you, crates: about.crates, wanted: null });
     this.#selected = this.#hint = this.#board = null;
-    if (about.catalog) {
-      learn(about.catalog, `${path}/`);
-      learnTerms(about.glossary);
-      this.mixer ??= new Mixer();
-      this.playlists ??= new Playlists();
-    }
+    this.speaker.set([], 0);
+    learnTerms(about);
+    this.view.seat(about, path);
     this.#log.clear();
-    for (const id of ["chart", "coach", "mistakes"]) refill(byId(id));
-    byId("show-drawer").textContent = "Log";
+    this.invite(null);
+    for (const id of ["chart", "coach", "guide", "mistakes"]) refill(byId(id));
+    byId("show-drawer").textContent = about.has_story ? "Story" : "Log";
     this.openDrawer(false);
-    [byId("table").hidden, byId("dawn").hidden] = [!about.catalog, Boolean(about.catalog)];
     [byId("room").hidden, byId("lobby").hidden] = [false, true];
     scrollTo(0, 0);
   }
 
-  who = (seat) => html(`bdi.who.seat-${seat}`, { title: this.#names[seat] }, this.#names[seat]);
+  playerName = (seat) => (Number(seat) === this.you ? "you" : this.players[seat]);
 
-  shortName = (seat) => (this.seatNames ? html(`bdi.who.seat-${seat}`, this.seatNames[seat]) : this.who(seat));
+  who = (seat) => html(`bdi.who.seat-${seat}`, { title: this.view.name(seat) }, this.view.name(seat));
+
+  shortName = (seat) => html(`bdi.who.seat-${seat}`, { title: this.view.name(seat) }, this.view.shortName(seat));
 
   // The server's sentences, with names for "player_0" and "player_1".
-  words = (text) => text.split(/\bplayer_(\d)\b/).map((part, i) => (i % 2 ? this.shortName(Number(part)) : part));
+  words = (text) => text.split(/\bplayer_(\d)\b/).map((part, i) => (i % 2 ? this.shortName(Number(part)) : this.view.words(part)));
 
-  foresee = (mix) => this.mixer?.foresee(mix);
+  invite = (listener) => this.#narration.invite(listener);
 
-  // On a narrow screen, `standing` covers the table at once only if `unfolded`.
-  show(board, offers, standing, unfolded = true) {
+  get typing() {
+    return this.#narration.typing;
+  }
+
+  // On a narrow screen, `standing` covers the table at once only if `unfolded`. `footer` goes under a pending choice.
+  show(board, offers, standing, unfolded = true, footer = null) {
     const earlier = this.#board;
     [this.#board, this.#offers, this.#hint] = [board, offers, null];
-    this.#standing = this.#asking ? { name: "Choose", content: prompt(board, offers, this) } : standing;
+    this.#standing = this.#asking ? { name: "Choose", content: [this.view.prompt(board, offers), footer || null] } : standing;
     byId("side").classList.toggle("folded", !unfolded);
-    if (this.mixer) this.#showDuel(board, earlier);
-    else showDawn(board, this);
-    this.#follow();
+    this.view.show(board, earlier);
+    this.#selected &&= this.view.follow(this.#selected, board);
     this.#showPanel();
   }
 
-  // `latest` is the part of the log that a narrow screen keeps in view.
-  tell(entries, latest, opening) {
-    this.#log.show(entries, this.words, opening);
+  // The table as a move left it, where the rules have already cleared it for the next scene.
+  showInterlude(board, goOn) {
+    const onward = html("button.primary", { "data-key": "go-on", onclick: onePress(goOn) }, "Go on");
+    this.show({ ...board, ...board.interlude, resting: true }, [], { name: "Go on", content: this.view.interlude(board.interlude, onward) });
+  }
+
+  // `latest` is the part of the log that a narrow screen keeps in view. `untold` stands in where there is no setting.
+  tell(entries, latest, untold = "") {
+    this.#log.show(entries, this.words, this.#opening(untold));
     const told = latest.map(({ told, remark, narration }) => [this.words(told), " ", remark, " ", narration && html("q", narration)]);
-    refill(byId("latest"), told.length ? told : opening || "No move has been made yet.");
+    refill(byId("latest"), told.length ? told : this.#opening(untold || "No move has been made yet."));
     byId("latest").scrollTop = latest.length > 1 ? byId("latest").scrollHeight : 0;
   }
 
@@ -87,7 +90,7 @@ export class Table {
 
   select(key) {
     if (key && !byKey(key)) return;
-    [this.#selected, this.#hint] = [key && { key, card: cardAt(key, this.#board) }, null];
+    [this.#selected, this.#hint] = [key && this.view.choose(key, this.#board), null];
     if (key) this.#turnPanel();
     else this.#showPanel();
   }
@@ -134,33 +137,10 @@ export class Table {
     return this.#offers.filter(({ subjects }) => subjects.includes(key));
   }
 
-  #showDuel(board, earlier) {
-    const near = Math.max(board.seat, 0);
-    const djs = [board.djs[1 - near], board.djs[near]];
-    document.body.dataset.near = near;
-    showBooth(byId("far"), board, djs[0], false, this);
-    showBooth(byId("near"), board, djs[1], true, this);
-    this.mixer.show(board, this.who, board.mixer.map((played) => playedPiece(played, board, this.piece)));
-    this.playlists.show(board, djs, this.who, this.piece);
-    const newest = inPlay(board).find(({ order }, _, all) => order === all.length - 1);
-    const copies = (cards) => cards.filter(({ card, owner }) => card === newest.card && owner === newest.owner).length;
-    if (newest && earlier && copies(inPlay(board)) > copies(inPlay(earlier))) byKey(`played:${newest.order}`).classList.add("arrived");
-    document.querySelector(".piece.wanted")?.scrollIntoView({ block: "nearest" });
-    const voices = inPlay(board).map(({ card, colors }) => ({ ...cardOf(card), colors }));
-    this.speaker.set(voices, Math.max(board.level - catalog.full_volume, 0));
-  }
-
-  // What is being read stays open. A card in play gets a new key whenever an older one leaves.
-  #follow() {
-    if (!this.#selected) return;
-    const { key, card } = this.#selected;
-    if (key?.startsWith("played")) {
-      const twins = inPlay(this.#board).filter((played) => played.card === card.card && played.owner === card.owner);
-      const [nearest] = twins.toSorted((a, b) => Math.abs(a.order - card.order) - Math.abs(b.order - card.order));
-      this.#selected = { key: nearest ? `played:${nearest.order}` : null, card: nearest ?? card };
-    } else if (key && !byKey(key)) {
-      this.#selected = card ? { key: null, card } : null;
-    }
+  #opening(untold) {
+    const { setting, djs, prologue } = this.story;
+    const described = (text, seat) => text && html("span.described", this.shortName(seat), ": ", html("bdi", text));
+    return [setting || untold, ...djs.slice(0, this.players.length).map(described), prologue && html("q", prologue)].filter(Boolean);
   }
 
   #turnPanel() {
@@ -178,23 +158,17 @@ export class Table {
     const scrolled = this.#selected ? panel.scrollTop : 0;
     if (this.#selected) {
       const offers = this.#offersOf(key);
-      const note = this.#standing && html("p.note", this.#asking ? "Close this to make your pending choice." : `Close this for the ${this.#standing.name.toLowerCase()}.`);
-      const [heading, ...more] = details(this.#selected, this.#board, this);
-      refill(panel, heading, offers.length ? moveList(offers, this) : note, more, close);
+      const note = this.#standing && html("p.note", this.#asking ? "Close this to make your pending choice." : "Close this to go back.");
+      const [heading, ...more] = this.view.details(this.#selected, this.#board);
+      refill(panel, heading, offers.length ? this.view.moves(offers) : note, more, close);
     } else {
       const content = this.#hint ?? this.#standing?.content;
-      refill(panel, content ? [content, close] : this.#tip());
+      refill(panel, content ? [content, close] : this.view.tip(this.#board, this.#offers));
     }
     panel.dataset.shows = this.#selected || this.#hint ? "asked" : this.#standing ? "standing" : "tip";
     byId("reopen").hidden = !this.#standing;
     byId("reopen").textContent = this.#standing?.name ?? "";
     panel.scrollTop = scrolled;
-    this.foresee(null);
-  }
-
-  #tip() {
-    if (!this.mixer || this.wanted) return null;
-    const yours = "Click a card, a die or your crate to see what it can do. Cards that glow are ready to play.";
-    return html("p.note", this.#offers.length ? yours : "Click any card, score or bin to read it.");
+    this.view.foresee(null);
   }
 }
