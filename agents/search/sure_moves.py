@@ -88,8 +88,8 @@ def sound_choices(
         rows = [row for row in rows if len(by_answer[row][NO]) < count and place < len(ranked[row])]
 
     choices = []
-    for won, actions, found in zip(wins.any(axis=1), ranked, by_answer, strict=True):
-        if won:
+    for won, actions, found in zip(wins, ranked, by_answer, strict=True):
+        if won.any():
             choices.append(Choice(actions[:count], "win", []))
         elif holding := found[NO] or found[UNSETTLED]:
             passed_over = actions[: actions.index(holding[0])]

@@ -150,9 +150,9 @@ def chances_of(rewards: Floats) -> Floats:
     """
     seats = rewards.shape[-1]
     if seats == 2:
-        return (rewards + 1) / 2
+        return np.asarray((rewards + 1) / 2, np.float32)
     all_lose = (1 - rewards.sum(axis=-1, keepdims=True)) / (seats + 1)
-    return np.clip(rewards + np.clip(all_lose, 0, 1), 0, 1).astype(np.float32)
+    return np.asarray(np.clip(rewards + np.clip(all_lose, 0, 1), 0, 1), np.float32)
 
 
 def _network(name: str, game: Game) -> NetworkAgent:
