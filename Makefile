@@ -10,7 +10,7 @@ PIP = $(BIN)/pip
 endif
 DEMO = runs/demo
 
-.PHONY: demo test test-slow test-gpu lint install pins
+.PHONY: demo test test-slow test-gpu lint docs install pins
 
 # Trains for three minutes, then prints win rates.
 demo: $(VENV)/.train
@@ -34,6 +34,10 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
+# The manual as a searchable site, in site/.
+docs: $(VENV)/.docs
+	$(BIN)/mkdocs build --strict
+
 # Every extra but cuda.
 install: $(VENV)/.dev
 
@@ -44,7 +48,7 @@ pins: | $(PIP)
 		--no-annotate --no-emit-package setuptools --custom-compile-command 'make pins' --output-file constraints.txt
 
 # Installs the extra that the target is named after, at the pinned versions.
-$(VENV)/.train $(VENV)/.dev $(VENV)/.test-slow: pyproject.toml constraints.txt | $(PIP)
+$(VENV)/.train $(VENV)/.docs $(VENV)/.dev $(VENV)/.test-slow: pyproject.toml constraints.txt | $(PIP)
 	@$(BIN)/python .ci/check_python.py 'Delete $(VENV), which it made, and try again.'
 	$(PIP) install --constraint constraints.txt --editable '.[$(subst .,,$(@F))]'
 	touch $@
