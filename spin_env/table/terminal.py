@@ -5,15 +5,17 @@ import sys
 import textwrap
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.loading import load
 from spin_env.core.errors import SpinError
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stream import derive_many
+from spin_env.experiments.evaluation.review.advice import advise
 from spin_env.files.plain_text import plain_line, plain_lines
 from spin_env.table.live_game import LiveGame, Told
 from spin_env.table.recorder import Recorder, endings_as_interrupts
 
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the screen, and then the scrollback
-_HELP = "Type a move's number or name; 'table' shows the table again, and 'quit' stops."
+_HELP = "Type a move's number or name; 'hint' advises, 'table' shows the table again, and 'quit' stops."
 _STORY_HELP = "Type 'say' and then your own words to narrate, for all to read."
 
 
@@ -97,6 +99,8 @@ class _TerminalGame(LiveGame):
             if answer.lower() in ("table", "help", "?"):
                 self.briefed.discard(seat)
                 self._show_choice(seat, legal)
+            elif answer.lower() == "hint":
+                self._hint()
             elif command.lower() == "say" and self.game.has_story:
                 self._narrate(rest.strip() or _read("Your words: "))
             else:
@@ -111,6 +115,13 @@ class _TerminalGame(LiveGame):
         if seat not in self.briefed:
             self.briefed.add(seat)
             _show(f"{_HELP}\n{_STORY_HELP}" if self.game.has_story else _HELP)
+
+    def _hint(self) -> None:
+        view, adviser = self.view(), load("champion", self.game)
+        advice = advise(view, adviser.preferences(view))
+        names = "; ".join(self.game.action_names[action] for action in advice.actions)
+        _show_wrapped(f"{advice.heading or f'{adviser.name} would play'}, the best first: {names}.")
+        _show_wrapped(f"Your chance to {advice.chance_of} is {advice.chance:.0%}. {advice.remark}")
 
     def _understand(self, answer: str, legal: list[int]) -> int:
         numbers = [str(number) for number in range(1, len(legal) + 1)]

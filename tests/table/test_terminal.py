@@ -95,3 +95,14 @@ def test_an_agents_illegal_move_forfeits(sit):
     cheat = InProcessAgent("cheat", DAWN, 0, lambda game, seed: lambda view: view.action_index("ready"))
     screen, replay = sit((0,), "\n\n", agent=cheat)
     assert "player_1 fails to make a legal move" in screen and replay.result["ending"] == "forfeit"
+
+
+@pytest.mark.parametrize(("name", "goal"), [("duel", "win"), ("til_dawn", "headline")])
+def test_a_hint_names_legal_moves_and_makes_none(sit, name, goal):
+    game = make_game(name)
+    screen, replay = sit((0,), "\n\n" * game.has_story + "hint\nquit\n", game)
+    listed, _, hint = " ".join(screen.split()).partition("would play, the best first: ")
+    moves, _, chance = hint.partition(". ")
+    assert all(f". {move}" in listed for move in moves.split("; "))
+    assert chance.startswith(f"Your chance to {goal} is ")
+    assert not replay or all(move["seat"] != 0 for move in replay.moves)

@@ -4,7 +4,6 @@ It skips no move but the later picks of a sort or a dig, and knows a position on
 `python -m tests.agents.search.slow_search` checks the champion's hints in 1,000 games.
 """
 
-import sys
 from collections import Counter
 
 import numpy as np

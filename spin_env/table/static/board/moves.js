@@ -72,16 +72,16 @@ export function prompt(board, offers, table) {
   return [html("h2.prompt", question), note && html("p.purpose", note), html("div.moves", byUse(cardsFirst, table).map(choice))];
 }
 
-export function advice({ agent, moves, meaning, win_chance: chance }, table) {
+export function advice({ heading, moves, meaning, remark, win_chance: chance, chance_of: goal }, table) {
   const move = (offer, i) => {
     const weight = meaning && html("span.weight", { "--part": offer.weight }, percent(offer.weight));
     const explained = moves.findIndex(({ purpose }) => purpose === offer.purpose) < i;
     return moveButton(offer, table, [weight, html("b", html("span", table.words(offer.label)))], offer.purpose && !explained && html("span.purpose", offer.purpose));
   };
   return [
-    html("h2.prompt", `${agent} would play`),
-    chance !== null && html("p.chance", "It puts your chance to win at ", html("b", percent(chance)), ", with a draw as half."),
-    meaning && html("p.note.meaning", meaning),
+    html("h2.prompt", heading),
+    html("p.chance", `Your chance to ${goal} is `, html("b", percent(chance)), chance % 1 ? `, with equal play${goal === "win" ? " and a draw as half" : ""}.` : "."),
+    (meaning || remark) && html("p.note.meaning", meaning || remark),
     html("div.moves", moves.map(move)),
   ];
 }
