@@ -83,13 +83,6 @@ def without_version(name: str) -> str:
     return re.sub(r"^(\w+)-v\d+(?=$|:)", r"\1", name)
 
 
-def with_version(spec: str, loaded: str) -> str:
-    """`spec` as it was typed, but with the version of the built-in that it `loaded`, if it gave none."""
-    name, colon, settings = spec.partition(":")
-    versioned = loaded.partition(":")[0]
-    return f"{versioned}{colon}{settings}" if name == without_version(versioned) else spec
-
-
 def _read_settings(spec: str, text: str) -> dict[str, Any]:
     """In one order, so that an agent has one name however it was typed."""
     given: dict[str, Any] = {}

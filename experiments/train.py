@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from spin_env.experiments.training.request import ALGORITHMS
+from spin_env.experiments.training import torchrun
+from spin_env.experiments.training.request import ALGORITHMS, Request
 from spin_env.experiments.training.train import run_training
-from spin_env.experiments.training_arguments import add_run_arguments, resumable, run_keywords, speaks
+from spin_env.experiments.training_arguments import add_run_arguments, request_fields, resumable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--opponent",
+        dest="opponents",
         action="append",
         default=[],
         metavar="AGENT",
@@ -30,12 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with resumable(args.out):
-        finished = run_training(
-            algo=args.algo, start_from=args.start_from, opponents=args.opponent, **run_keywords(args)
-        )
-    if speaks():
-        progress = finished.progress
+        _, trained, totals = run_training(Request(out=args.out, **request_fields(args)))
+    if torchrun.is_first():
         spec = str(args.out) if len(args.out.parts) > 1 else f"./{args.out}"
-        spec += f":network={finished.run.network}" if finished.run.network else ""
-        print(f"Trained on {progress.decisions:,} decisions in {progress.seconds / 60:.1f} minutes.")
-        print(f"Try it: spin-env match {spec} heuristic --game {finished.run.game.name}")
+        spec += f":network={trained.network}" if trained.network else ""
+        print(f"Trained on {totals.decisions:,} decisions in {totals.seconds / 60:.1f} minutes.")
+        print(f"Try it: spin-env match {spec} heuristic --game {trained.game.name}")

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import shlex
 import signal
 import threading
@@ -19,21 +18,9 @@ from spin_env.experiments.arguments import (
     positive,
     whole,
 )
-from spin_env.experiments.training.request import DEFAULT_MINUTES
-from spin_env.experiments.training.settings import FOR_A_GPU, Settings
-
-_PASSED_ON = (
-    "game",
-    "seed",
-    "minutes",
-    "steps",
-    "resume",
-    "overwrite",
-    "device",
-    "workers",
-    "network",
-    "config",
-)
+from spin_env.experiments.training import torchrun
+from spin_env.experiments.training.request import KEYWORDS
+from spin_env.experiments.training.settings import DEFAULT_MINUTES, FOR_A_GPU, Settings
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,34 +57,29 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", help=text, **kind)
 
 
-def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
-    """What those flags say, for `run_training`."""
-    processes = int(os.environ.get("WORLD_SIZE", "1"))
+def request_fields(args: argparse.Namespace) -> dict[str, Any]:
+    """What the flags say, as the fields of a `Request`."""
+    processes = torchrun.process_count()
     program = f"torchrun --nproc-per-node {processes} -m spin_env" if processes > 1 else "spin-env"
+    given = {name: value for name, value in vars(args).items() if value is not None}
     return {
         "command": f"{program} {shlex.join(args.words)}",
         "options": game_options(args),
-        **{key: getattr(args, key) for key in (*_PASSED_ON, "out", "move_seconds")},
-        **{key: value for key in Settings.model_fields if (value := getattr(args, key)) is not None},
+        "settings": {name: given[name] for name in Settings.model_fields if name in given},
+        **{name: vars(args)[name] for name in KEYWORDS if name in args},
     }
-
-
-def speaks() -> bool:
-    """Under `torchrun`, only the first process does."""
-    return os.environ.get("RANK", "0") == "0"
 
 
 @contextlib.contextmanager
 def resumable(out: Path | None) -> Iterator[None]:
     """Stop on SIGTERM as on Ctrl-C, which is with a checkpoint, and say how to go on."""
     with contextlib.ExitStack() as restore:
-        for number in (
-            (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-        ):
-            restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         try:
             yield
         except KeyboardInterrupt:
-            if out and speaks():
+            if out and torchrun.is_first():
                 say(f"The run in {out} can be continued with --resume.", prefix="")
             raise

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from spin_env.agents.networks.actor_critic import NEVER, NO_ACTION, ActorCritic, Seen
 from spin_env.agents.networks.checkpoint import Checkpoint
 from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.networks.perceptron import BLOCK_WEIGHTS, NORM_FLOOR, fold_cards
-from spin_env.agents.networks.policy import NEVER, NO_ACTION, Policy, Seen
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
@@ -26,7 +26,7 @@ MOST_TRIALS = 2**21  # at once, since each needs room for two states
 TILE = {"cuda": 64}  # tensor cores are fastest on multiples of this
 
 
-class Network(Policy):
+class Network(ActorCritic):
     """Its parameters are a checkpoint's weights, under the same names."""
 
     def __init__(self, checkpoint: Checkpoint, game: Game) -> None:

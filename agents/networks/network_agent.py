@@ -18,7 +18,7 @@ from spin_env.core.records import Floats, Ints
 from spin_env.core.view import View, Views
 
 if TYPE_CHECKING:
-    from spin_env.agents.networks.policy import Player
+    from spin_env.agents.networks.actor_critic import TorchPlayer
 
 
 class NeedsNetwork(SpinError):
@@ -47,11 +47,11 @@ class NetworkAgent(Agent):
         return self._folded.made_for(game, lambda: tiled(fold(weights, encoding_for(game, inputs)), earlier))
 
     @cached_property
-    def _in_torch(self) -> "Player":
+    def _in_torch(self) -> "TorchPlayer":
+        from spin_env.agents.networks.actor_critic import TorchPlayer
         from spin_env.agents.networks.module import Network
-        from spin_env.agents.networks.policy import Player
 
-        return Player(Network(self.checkpoint, self.game), self.checkpoint.temperature)
+        return TorchPlayer(Network(self.checkpoint, self.game), self.checkpoint.temperature)
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:
         """The choices in each game, their logits, and each game's values with the mover's first."""

@@ -1,7 +1,7 @@
 """A user's own `nn.Module`, in our trainer and as an agent."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import cloudpickle
@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from spin_env.agents.agent import Agent
+from spin_env.agents.networks.actor_critic import NEVER, NO_ACTION, ActorCritic, Seen, TorchPlayer
 from spin_env.agents.networks.checkpoint import NEEDS_ITS_CARDS, PLAIN_INPUTS, Checkpoint
-from spin_env.agents.networks.policy import NEVER, NO_ACTION, Player, Policy, Seen, plain_torch
+from spin_env.agents.networks.torch_state import plain_torch
 from spin_env.agents.networks.user_module import Maker, check_gradients, check_storable, make_module
 from spin_env.agents.users.players import one_way
 from spin_env.agents.users.user_agent import find_factory
@@ -27,7 +28,7 @@ NOT_FINITE = "the network returned NaN or infinity, where values and legal actio
 _TRIAL_GAMES = 5  # no size of either game, so that a transposed output cannot pass
 
 
-class UserNetwork(Policy):
+class UserNetwork(ActorCritic):
     """Every legal action is a choice, in the column of its own number."""
 
     inputs = PLAIN_INPUTS
@@ -72,9 +73,9 @@ class UserNetwork(Policy):
             )
         return torch.where(masks, given[0].float(), NEVER), given[1].float()
 
-    def load(self, checkpoint: Checkpoint, name: str) -> Self:
+    def load(self, weights: Mapping[str, Floats], name: str) -> Self:
         try:
-            return self.take_weights(checkpoint.weights)
+            return self.take_weights(weights)
         except RuntimeError as error:
             cause = " ".join(str(error).split())
             raise SpinError(f"{name} was not trained with this network: {cause:.400}") from error
@@ -128,7 +129,8 @@ class UserNetworkAgent(Agent):
     def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint, make: Maker) -> None:
         super().__init__(name, game, seed)
         self.checkpoint, self.make = checkpoint, make
-        self._player = Player(UserNetwork(make, game).load(checkpoint, name), checkpoint.temperature)
+        network = UserNetwork(make, game).load(checkpoint.weights, name)
+        self._player = TorchPlayer(network, checkpoint.temperature)
 
     def __getstate__(self) -> dict[str, Any]:
         """Torch cannot pickle a scripted or parametrized module, so such a one is made again."""
@@ -143,7 +145,7 @@ class UserNetworkAgent(Agent):
             self._player = cloudpickle.loads(packed)
         else:
             network = UserNetwork(self.make, self.game).take_weights(packed)
-            self._player = Player(network, self.checkpoint.temperature)
+            self._player = TorchPlayer(network, self.checkpoint.temperature)
 
     @property
     def module(self) -> nn.Module:

@@ -11,7 +11,6 @@ from spin_env.core.cores import usable_cores, usable_memory
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError
 from spin_env.experiments.training.run import Run
-from spin_env.experiments.training.settings import Settings
 
 FEWEST_UPDATES = 32  # more workers make fewer, larger updates of a budget in steps
 _PROCESS_BYTES = 400e6  # torch and the kernels
@@ -25,20 +24,20 @@ def worker_count(run: Run, device: Device, asked: int | None) -> int:
         raise SpinError("workers are for the CPU; for several GPUs, use torchrun")
     if device.is_gpu or run.state is None:
         return 1
-    settings, game = Settings(**run.plan.settings), run.game
+    settings, game = run.config.settings, run.game
     rows = settings.envs * settings.rollout
     row_bytes = 4 * (game.observation_size + MAX_CHOICES * tactics_for(game).ACTION_FEATURES)
     weight_bytes = sum(weight.nbytes for weight in run.state.weights.values())
     each = _PROCESS_BYTES + rows * row_bytes * (1 + 2 / settings.minibatches)
     each += weight_bytes * (_COPIES_OF_WEIGHTS + 2 * settings.snapshots)
-    room = usable_memory()
-    if (asked or 1) * each > room:
+    free = usable_memory()
+    if (asked or 1) * each > free:
         raise SpinError(
             f"this run needs about {(asked or 1) * each / 1e9:.1f} GB of memory, "
-            f"and {room / 1e9:.1f} GB can be had; {_ADVICE}"
+            f"and {free / 1e9:.1f} GB can be had; {_ADVICE}"
         )
-    worth_it = run.plan.steps // (rows * FEWEST_UPDATES) if run.plan.steps else usable_cores()
-    return asked or max(1, int(min(usable_cores(), worth_it, room / each)))
+    worth_it = run.config.steps // (rows * FEWEST_UPDATES) if run.config.steps else usable_cores()
+    return asked or max(1, int(min(usable_cores(), worth_it, free / each)))
 
 
 @contextlib.contextmanager

@@ -15,10 +15,9 @@ from spin_env.agents import Agent
 from spin_env.core.errors import SpinError
 from spin_env.core.stream import derive_many
 from spin_env.experiments.evaluation.match import match
-from spin_env.experiments.training.plan import Progress
+from spin_env.experiments.training.config import Totals
 from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_files import CURVE, CURVE_PIXELS, LOGS
-from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import keep_current, write_atomically
 
 _DPI = 110
@@ -26,21 +25,19 @@ _EVALUATION_LABEL = 2**45  # so that no match with an everyday seed meets these 
 
 
 class Monitor:
-    def __init__(self, run: Run, progress: Progress, settings: Settings, shown: bool) -> None:
-        self._folder, self._plan, self._game, self._progress = run.folder, run.plan, run.game, progress
-        self._points, self._games = (
-            settings.evaluations,
-            settings.evaluation_games // run.game.seats * run.game.seats,
-        )
+    def __init__(self, run: Run, totals: Totals, shown: bool) -> None:
+        self._folder, self._config, self._game, self._totals = run.folder, run.config, run.game, totals
+        self._points, games = run.config.settings.evaluations, run.config.settings.evaluation_games
+        self._games = games - games % run.game.seats
         self._opponent = run.yardstick
-        self._points_passed = int(progress.share_of(run.plan) * self._points)
+        self._points_passed = int(totals.share_of(run.config) * self._points)
         self._events = run.folder / LOGS / f"events.out.tfevents.{time.time():.6f}"
         self._log(file_version="brain.Event:2")
         # TensorBoard then drops what a killed run logged after its last checkpoint.
-        self._log(step=progress.decisions + 1, session_log=SessionLog(status=SessionLog.START))
+        self._log(step=totals.decisions + 1, session_log=SessionLog(status=SessionLog.START))
         self._bar = tqdm(
             total=1000,
-            initial=int(1000 * progress.share_of(run.plan)),
+            initial=int(1000 * totals.share_of(run.config)),
             desc="training",
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
             mininterval=0.5 if sys.stderr.isatty() else 15,
@@ -49,28 +46,26 @@ class Monitor:
         )
 
     def show(self, figures: dict[str, float]) -> None:
-        progress = self._progress
+        totals = self._totals
         values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
-        self._log(step=progress.decisions, summary=Summary(value=values))
-        text = f"{progress.decisions:,} decisions, {figures['speed/decisions_per_second']:,.0f}/s"
-        if progress.curve:
-            text += f", {progress.curve[-1]['score']:.2f} against {self._opponent.name}"
+        self._log(step=totals.decisions, summary=Summary(value=values))
+        text = f"{totals.decisions:,} decisions, {figures['speed/decisions_per_second']:,.0f}/s"
+        if totals.curve:
+            text += f", {totals.curve[-1]['score']:.2f} against {self._opponent.name}"
         self._bar.set_postfix_str(text, refresh=False)
-        self._bar.update(int(1000 * progress.share_of(self._plan)) - self._bar.n)
+        self._bar.update(int(1000 * totals.share_of(self._config)) - self._bar.n)
 
     def evaluation_is_due(self) -> bool:
-        return int(self._progress.share_of(self._plan) * self._points) > self._points_passed
+        return int(self._totals.share_of(self._config) * self._points) > self._points_passed
 
     def evaluate(self, agent: Agent) -> float:
         """Add a point to the learning curve."""
-        progress, seed = self._progress, int(derive_many(self._plan.seed, _EVALUATION_LABEL)[0])
-        self._points_passed = int(progress.share_of(self._plan) * self._points)
+        totals, seed = self._totals, int(derive_many(self._config.seed, _EVALUATION_LABEL)[0])
+        self._points_passed = int(totals.share_of(self._config) * self._points)
         how: dict[str, Any] = {"workers": 1, "move_seconds": self._opponent.move_seconds, "progress": False}
         result = match(agent, self._opponent, self._games, seed, game=self._game, **how)
         low, high = result.score_ci
-        progress.curve.append(
-            {"decisions": progress.decisions, "score": result.score, "low": low, "high": high}
-        )
+        totals.curve.append({"decisions": totals.decisions, "score": result.score, "low": low, "high": high})
         self._draw_curve()
         return result.score
 
@@ -88,7 +83,7 @@ class Monitor:
 
     def _draw_curve(self) -> None:
         decisions, score, low, high = (
-            [point[key] for point in self._progress.curve] for key in ("decisions", "score", "low", "high")
+            [point[key] for point in self._totals.curve] for key in ("decisions", "score", "low", "high")
         )
         millions = [count / 1e6 for count in decisions]
         figure = Figure(figsize=(CURVE_PIXELS[0] / _DPI, CURVE_PIXELS[1] / _DPI), layout="constrained")

@@ -1,200 +1,109 @@
-"""What a caller asks of a run, and the plan that follows from it."""
+"""The keywords of `train`, as the caller gave them."""
 
-import math
-import numbers
+import dataclasses
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.perceptron import Sizes
-from spin_env.agents.specs import without_version
-from spin_env.agents.tactics import tactics_for
+import numpy as np
+
+from spin_env.agents import Agent
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.agents.users.user_agent import name_of
 from spin_env.core.cores import MAX_WORKERS
-from spin_env.core.errors import SpinError, one_of, whole_number
+from spin_env.core.errors import need, one_of, whole_number
 from spin_env.core.game import Game
-from spin_env.core.stream import checked_seed
-from spin_env.experiments.training import settings as defaults
-from spin_env.experiments.training.plan import Plan
 from spin_env.experiments.training.settings import Settings
-from spin_env.files.schema import parse
-from spin_env.games import make_game
+from spin_env.games import GAME_IDS, make_game
 
-DEFAULT_MINUTES = 10.0
-MAX_ROLLOUT_STEPS = 2**21
-MOST_WEIGHTS_AT_FULL_RATE = 450_000
 ALGORITHMS = ("league", "sb3")
 
 OnUpdate = Callable[[dict[str, float]], object]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """None stands for the default, or on resuming for what the run has."""
+@dataclasses.dataclass(kw_only=True)
+class Keywords:
+    """Those besides the settings and the game's options. None is the default, or what a resumed run has."""
 
-    out: Path
-    command: str  # for the record
-    game: str | Game | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    presets: Mapping[str, Any] = field(default_factory=dict)  # for a new run, in place of the defaults
-    seed: int | None = None
     minutes: float | None = None
     steps: int | None = None
+    seed: int | None = None
+    game: str | Game | None = None
+    network: Callable[[int, int, int], Any] | str | None = None
+    start_from: Entrant | None = None
+    opponents: Sequence[Entrant] = ()
+    algo: str | None = None
     resume: bool = False
     overwrite: bool = False
-    algo: str | None = None
-    start_from: Entrant | None = None
-    target: Entrant | None = None
-    opponents: Sequence[Entrant] = ()
-    network: Any = None
     device: str = "auto"
     workers: int | None = None
     move_seconds: float | None = MOVE_SECONDS
+    config: str | os.PathLike[str] | None = None
     on_update: OnUpdate | None = None
     progress: bool = True
 
+
+KEYWORDS = [field.name for field in dataclasses.fields(Keywords)]
+
+
+@dataclasses.dataclass(kw_only=True)
+class Request(Keywords):
+    out: Path
+    command: str  # for the record
+    settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    target: Entrant | None = None  # the agent that `exploit` responds to
+
     def __post_init__(self) -> None:
-        if self.minutes is not None and self.steps is not None:
-            raise SpinError("the budget is minutes or steps, not both")
-        if self.minutes is not None and not (
-            isinstance(self.minutes, numbers.Real) and 0 < self.minutes < math.inf
-        ):
-            raise SpinError(f"minutes must be a number above 0, not {self.minutes!r:.60}")
-        if self.resume and self.overwrite:
-            raise SpinError("a run is resumed or overwritten, not both")
-        if self.on_update is not None and not callable(self.on_update):
-            raise SpinError(f"on_update must be a function of one dict, not {self.on_update!r:.60}")
+        for name, path in {"out": self.out, "config": "." if self.config is None else self.config}.items():
+            need(isinstance(path, str | os.PathLike) and path, f"{name} is a path, not {path!r:.60}")
+        need(self.minutes is None or self.steps is None, "the budget is minutes or steps, not both")
+        need(not (self.resume and self.overwrite), "a run is resumed or overwritten, not both")
+        need(self.on_update is None or callable(self.on_update), "on_update must be a function of one dict")
         one_of("algo", self.algo or "league", ALGORITHMS)
         if self.workers is not None:
             whole_number("workers", self.workers, 1, MAX_WORKERS)
-        parse(Settings, dict(self.settings), "settings")
+        if not isinstance(self.opponents, list | tuple):
+            self.opponents = [self.opponents]  # type: ignore[list-item]
+        self.out = Path(self.out).expanduser()
 
-    @property
-    def budget(self) -> dict[str, Any]:
-        steps = None if self.steps is None else whole_number("steps", self.steps, 1, 10**12)
-        return {"steps": steps, "minutes": None if steps else float(self.minutes or DEFAULT_MINUTES)}
+
+def sort_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A call's keywords as the fields of a `Request`."""
+    fields: dict[str, Any] = {"settings": {}, "options": {}}
+    for name, given in keywords.items():
+        value = given.item() if isinstance(given, np.generic) else given
+        if name in KEYWORDS:
+            fields[name] = value
+        elif name in Settings.model_fields:
+            fields["settings"][name] = value
+        else:
+            options = [option for game in GAME_IDS for option in make_game(game).options]
+            one_of("keyword", name, [*KEYWORDS, *Settings.model_fields, *options])
+            fields["options"][name] = value
+    return fields
 
 
 def spec_of(entrant: Entrant) -> str:
-    """How a plan names an agent that has not been loaded yet."""
+    """How a run names an agent, or a user's function, that it has not loaded."""
     if isinstance(entrant, os.PathLike):
         return str(Path(entrant).absolute())
-    return entrant if isinstance(entrant, str) else getattr(entrant, "name", None) or name_of(entrant)
+    if isinstance(entrant, Agent):
+        return entrant.name
+    return entrant if isinstance(entrant, str) else name_of(entrant)
 
 
-def as_stored(entrant: Entrant, names: Iterable[str | None]) -> Entrant:
-    """On resuming, a built-in's bare name means the version that the run began with."""
-    return next((name for name in names if name and entrant == without_version(name)), entrant)
+def call_text(function: str, **keywords: Any) -> str:
+    """A call as a checkpoint's history records it."""
+    return f"spin_env.{function}({', '.join(f'{key}={_spelt(value)}' for key, value in keywords.items())})"
 
 
-def new_plan(asked: Request, game: Game, start: Checkpoint | None, on_gpu: bool) -> Plan:
-    """All but the opponents, which have yet to be loaded."""
-    algo, settings = asked.algo or "league", _defaults(asked, on_gpu) | dict(asked.presets)
-    if start:
-        settings["weight_decay"] = 0.0  # which would wear away what it knows
-    if start and not asked.network:
-        settings["learning_rate"] = Settings(**settings).learning_rate * _share_of_rate(start, on_gpu)
-        # An embedding of 0 is a part that this game's networks lack.
-        settings |= {
-            key: size for key, size in start.sizes(game)._asdict().items() if size or key != "embedding"
-        }
-    crates_given = "crates" in asked.options or isinstance(asked.game, Game)
-    return _checked(
-        asked,
-        game,
-        Plan(
-            algo=algo,
-            game=game.id,
-            options=game.options,
-            mixed=algo == "league" and asked.target is None and not crates_given,
-            seed=checked_seed(asked.seed or 0),
-            **asked.budget,
-            settings=settings | dict(asked.settings) if algo == "league" else {},
-            start_from=None if asked.start_from is None else spec_of(asked.start_from),
-            inherited=start.history if start else {},
-            commands=[asked.command],
-            network=asked.network and spec_of(asked.network),
-            chosen=sorted(asked.settings),
-            on_gpu=on_gpu,
-        ),
-    )
-
-
-def continued(plan: Plan, asked: Request, on_gpu: bool) -> Plan:
-    """The stored plan with any new budget or settings. The rest may be repeated, but not changed."""
-    game = (
-        asked.game
-        if isinstance(asked.game, Game)
-        else make_game(plan.game, **{**plan.options, **asked.options})
-    )
-    settings = {**plan.settings, **asked.settings}
-    conflicts = {
-        "the algorithm": asked.algo not in (None, plan.algo),
-        "the game": game.id != plan.game or asked.game not in (None, game, game.name, game.id),
-        "the seed": asked.seed not in (None, plan.seed),
-        "game options": game.options != plan.options or (plan.mixed and "crates" in asked.options),
-        "the starting network": asked.start_from is not None and spec_of(asked.start_from) != plan.start_from,
-        "the network": asked.network and not plan.network,
-        "the network's size": any(settings.get(key) != plan.settings.get(key) for key in Sizes._fields),
-        "how far the start was softened": settings.get("soften") != plan.settings.get("soften"),
-        "the optimizer": settings.get("optimizer") != plan.settings.get("optimizer"),
-    }
-    for what, differs in conflicts.items():
-        if differs:
-            raise SpinError(f"resuming cannot change {what}; leave it out, or start a new run")
-    if plan.network and not asked.network:
-        raise SpinError(
-            f"this run trains your own network ({plan.network}); to resume it, pass that as network"
-        )
-    chosen = sorted({*plan.chosen, *asked.settings})
-    if plan.settings and on_gpu != plan.on_gpu:
-        usual = Settings(**_defaults(asked, on_gpu)).model_dump()
-        settings |= {key: usual[key] for key in defaults.FOLLOW_THE_DEVICE if key not in chosen}
-    changes = {
-        "settings": settings,
-        "chosen": chosen,
-        "on_gpu": on_gpu,
-        "commands": [*plan.commands, asked.command],
-    }
-    if asked.minutes is not None or asked.steps is not None:
-        changes |= asked.budget
-    return _checked(asked, game, plan.model_copy(update=changes))
-
-
-def _defaults(asked: Request, on_gpu: bool) -> dict[str, Any]:
-    return (defaults.FOR_A_USERS_NETWORK if asked.network else {}) | (defaults.FOR_A_GPU if on_gpu else {})
-
-
-def _share_of_rate(start: Checkpoint, on_gpu: bool) -> float:
-    """A rate that suits a small network wrecks a large, trained one; more so in a CPU's small batches."""
-    share = min(1.0, MOST_WEIGHTS_AT_FULL_RATE / sum(array.size for array in start.weights.values()))
-    return share if on_gpu else share**2
-
-
-def _checked(asked: Request, game: Game, plan: Plan) -> Plan:
-    if plan.algo == "sb3":
-        extras = asked.start_from, asked.network, *asked.opponents
-        if asked.settings or any(extra is not None for extra in extras) or (asked.workers or 1) > 1:
-            raise SpinError("settings, workers, opponents and a network to use are for league, not sb3")
-        return plan
-    settings = parse(Settings, plan.settings, "settings")
-    if settings.envs * settings.rollout > MAX_ROLLOUT_STEPS:
-        raise SpinError(
-            f"envs times rollout may be at most {MAX_ROLLOUT_STEPS:,}, or it would not fit in memory"
-        )
-    if settings.playouts and tactics_for(game).trial is None:
-        raise SpinError(f"{game.name} cannot be trained with playouts; leave that setting out")
-    if settings.invented and tactics_for(game).encoding is None:
-        raise SpinError(f"{game.name} has no cards to invent; leave that setting out")
-    if settings.soften != 1 and (plan.network or not plan.start_from):
-        raise SpinError("soften is for a run that starts from one of our networks; leave that setting out")
-    if plan.network and settings.invented:
-        raise SpinError("your own network is not shown what a card does, so it cannot learn invented cards")
-    if plan.network and (sizes := [key for key in Sizes._fields if key in asked.settings]):
-        raise SpinError(f"{sizes[0]} shapes our network, not your own; leave it out")
-    return plan.model_copy(update={"settings": settings.model_dump()})
+def _spelt(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_spelt, value))}]"
+    if isinstance(value, os.PathLike):
+        return repr(os.fspath(value))
+    if isinstance(value, Game):
+        return value.name
+    return spec_of(value) if callable(value) or isinstance(value, Agent) else repr(value)[:200]

@@ -14,10 +14,10 @@ from PIL import Image
 from spin_env.agents.identity import fingerprint_of
 from spin_env.agents.networks.checkpoint import FORMAT, FORMAT_VERSION, read_tensors
 from spin_env.core.errors import SpinError
-from spin_env.experiments.training.league import state
+from spin_env.experiments.training import learner_state
 from spin_env.files.writing import stand_in
 
-PLAN = "run.json"
+CONFIG = "run.json"
 AGENT = "agent.safetensors"
 TRAINER = "trainer.safetensors"
 SB3_MODEL = "model.zip"
@@ -26,7 +26,7 @@ SNAPSHOTS = "snapshots"
 LOGS = "tensorboard"
 OPPONENTS = "opponents"
 CURVE_PIXELS = (770, 440)
-DRAFT = re.compile(
+_DRAFT = re.compile(
     r"\.(run|agent|trainer|model|curve|\d{12})(\.newer)?\.(json|safetensors|zip|png)\.[\d-]+\.tmp"
 )
 _OUR_LOG = re.compile(r"events\.out\.tfevents\.\d+\.\d{6}")
@@ -36,6 +36,12 @@ _FIRST_RELEASES_LOG = re.compile(rb".{,200}?:\x02\x08\x01.*?speed/decisions_per_
 
 def snapshots_in(folder: Path, suffix: str) -> list[Path]:
     return sorted(folder.glob(f"{SNAPSHOTS}/{'[0-9]' * 12}{suffix}"))
+
+
+def drafts_in(folder: Path) -> list[Path]:
+    """Of a run that was killed as it wrote."""
+    found = (*folder.glob(".*.tmp"), *folder.glob(f"{SNAPSHOTS}/.*.tmp"))
+    return [path for path in found if _DRAFT.fullmatch(path.name)]
 
 
 def names_taken(folder: Path, algo: str) -> list[Path]:
@@ -48,7 +54,7 @@ def names_taken(folder: Path, algo: str) -> list[Path]:
 
 
 def written_by(folder: Path, stored: Mapping[str, Any]) -> Iterator[Path]:
-    """The files of the run whose `PLAN` holds `stored`, besides that one."""
+    """The files of the run whose `CONFIG` holds `stored`, besides that one."""
     yield from (path for path in names_taken(folder, str(stored.get("algo"))) if _is_ours(path, stored))
     for path in folder.glob(f"{OPPONENTS}/*"):
         is_listed = path.stem in stored.get("fingerprints", {}).values()
@@ -70,9 +76,11 @@ def _is_ours(path: Path, stored: Mapping[str, Any]) -> bool:
             with zipfile.ZipFile(path) as archive:
                 return b'"spin_progress"' in archive.read("data")
         if path.name.startswith("trainer."):
-            return bool(read_tensors(path, state.FORMAT, state.FORMAT_VERSION, only_note=True))
+            return bool(
+                read_tensors(path, learner_state.FORMAT, learner_state.FORMAT_VERSION, only_note=True)
+            )
         made_by = read_tensors(path, FORMAT, FORMAT_VERSION, only_note=True)[1]["history"]["commands"]
-        commands = [*stored.get("inherited", {}).get("commands", ()), *stored["commands"]]
-        return bool(made_by) and made_by == commands[: len(made_by)]
+        own = made_by[len(stored.get("inherited", {}).get("commands", ())) :]
+        return bool(own) and own == stored["commands"][: len(own)]
     except (OSError, KeyError, SpinError, zipfile.BadZipFile):
         return False

@@ -1,6 +1,8 @@
 """The league trainer's settings."""
 
+import os
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,8 +12,19 @@ from spin_env.core.errors import SpinError
 from spin_env.files.reading import decode
 from spin_env.files.schema import Schema, parse
 
+DEFAULT_MINUTES = 10.0
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """Marks a field that resuming cannot change."""
+
+    what: str  # for the message
+
+
+_SIZE = Fixed("the network's size")
 Share = Annotated[float, Field(ge=0, le=1)]
-Width = Annotated[int, Field(ge=32, le=4096)]
+Width = Annotated[int, Field(ge=32, le=4096), _SIZE]
 
 
 class Settings(Schema):
@@ -23,13 +36,13 @@ class Settings(Schema):
     """units in the network's first layer"""
     hidden_layer: Width = 128
     """units in each later layer"""
-    embedding: Annotated[int, Field(ge=4, le=512)] = 32
+    embedding: Annotated[int, Field(ge=4, le=512), _SIZE] = 32
     """numbers that the card encoder gives each card"""
-    blocks: Annotated[int, Field(ge=0, le=64)] = 0
+    blocks: Annotated[int, Field(ge=0, le=64), _SIZE] = 0
     """residual blocks after those layers, each two layers deep"""
-    action_features: bool = True
+    action_features: Annotated[bool, _SIZE] = True
     """whether the network is told what each action would do, which costs a trial step for each"""
-    soften: Annotated[float, Field(ge=1, le=100)] = 1.0
+    soften: Annotated[float, Field(ge=1, le=100), Fixed("how far the start was softened")] = 1.0
     """divides the logits of the network that a run starts from, so that a sharp one explores again"""
 
     envs: Annotated[int, Field(ge=8, le=65536)] = 1024
@@ -40,7 +53,7 @@ class Settings(Schema):
     """gradient steps in each pass over a rollout"""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     """passes over each rollout"""
-    optimizer: Literal["soap", "adam"] = "soap"
+    optimizer: Annotated[Literal["soap", "adam"], Fixed("the optimizer")] = "soap"
     """Adam in each matrix's own axes, or plain"""
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.2e-3
     """the step size at the start; it falls in a line to a tenth of this"""
@@ -93,11 +106,10 @@ FOR_A_GPU: dict[str, Any] = {
     "final_entropy": 0.015,
     "value_weight": 2.0,
 }
-FOR_A_USERS_NETWORK: dict[str, Any] = {"optimizer": "adam", "minibatches": 32, "learning_rate": 1e-3}
-FOLLOW_THE_DEVICE = ("envs", "minibatches")  # when a run resumes on the other one, unless the user chose them
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(file: str | os.PathLike[str]) -> dict[str, Any]:
+    path = Path(file).expanduser()
     try:
         table = tomllib.loads(decode(path.read_bytes(), path))
     except OSError as error:

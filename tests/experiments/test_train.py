@@ -16,7 +16,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from spin_env import agents
 from spin_env.experiments.cli import main
-from spin_env.experiments.training.request import Request, new_plan
 from spin_env.games import GAME_IDS
 from tests.experiments.training import support
 from tests.experiments.training.support import state, weights
@@ -48,7 +47,7 @@ def test_steps_and_a_seed_fix_the_run(tmp_path):
 def test_sb3_runs_are_fixed_by_a_seed_and_resume(tmp_path, monkeypatch):
     from spin_env.experiments.training import sb3_trainer
 
-    for name, value in {"ENVS": 16, "SNAPSHOT_EVERY": 1, "EVALUATIONS": 1, "EVALUATION_GAMES": 6}.items():
+    for name, value in {"ENVS": 16, "SNAPSHOT_EVERY": 1}.items():
         monkeypatch.setattr(sb3_trainer, name, value)
     for folder in "ab":
         assert train(tmp_path / folder, "--algo=sb3", "--steps=1500", "--seed=3") == 0
@@ -133,17 +132,6 @@ def test_a_run_records_the_size_of_the_network_it_starts_from(tmp_path, name):
     assert (stored["first_layer"], stored["hidden_layer"]) == (256, 128) and stored["weight_decay"] == 0
 
 
-@pytest.mark.parametrize(
-    ("start", "chosen", "rate"),
-    [("champion-v0", {}, 0.0012), ("champion-v1", {}, 1.92e-5), ("champion-v1", {"learning_rate": 0.1}, 0.1)],
-)
-def test_a_large_start_lowers_the_default_rate(tmp_path, start, chosen, rate):
-    asked = Request(out=tmp_path, command="train", start_from=start, settings=chosen)
-    agent = agents.load(start)
-    plan = new_plan(asked, agent.game, agent.checkpoint, on_gpu=False)
-    assert plan.settings["learning_rate"] == pytest.approx(rate, rel=0.02)
-
-
 @pytest.mark.parametrize("repeated", [[], ["--start-from=champion"], ["--start-from=champion-v0"]])
 def test_a_first_release_run_from_the_champion_resumes_from_that_one(tmp_path, repeated):
     """It was killed before its first save, so it has only its plan."""
@@ -160,10 +148,10 @@ def test_a_stored_run_resumes_but_not_as_another_run(tmp_path, capsys, sample, o
     before = state(run)
     for flag in ("--seed=77", "--crates=printed", "--first-layer=64", "--algo=sb3", "--game=til_dawn"):
         assert train(run, "--resume", flag) == 2 and "cannot change" in capsys.readouterr().err
-    assert train(run, "--resume", f"--steps={before.progress.decisions + 1}") == 0
+    assert train(run, "--resume", f"--steps={before.totals.decisions + 1}") == 0
     after = state(run)
-    assert after.progress.updates == before.progress.updates + 1
-    assert after.progress.curve[:-1] == before.progress.curve
+    assert after.totals.updates == before.totals.updates + 1
+    assert after.totals.curve[:-1] == before.totals.curve
     assert after.moments["step"]["first"] == before.moments["step"]["first"] + 2
     plan = json.loads((run / "run.json").read_text())
     assert (plan["version"], plan["settings"]["optimizer"]) == (2, optimizer)
@@ -192,9 +180,9 @@ def test_a_stopped_run_resumes(tmp_path, capsys, stop, status):
             assert process.wait(120) == status
         finally:
             process.kill()
-    done = state(tmp_path).progress
+    done = state(tmp_path).totals
     assert train(tmp_path, "--resume", f"--steps={done.decisions + 1}") == 0
-    assert state(tmp_path).progress.updates == done.updates + 1
+    assert state(tmp_path).totals.updates == done.updates + 1
 
 
 @pytest.mark.slow
@@ -207,7 +195,7 @@ def test_two_processes_share_one_run(tmp_path):
         [*command, "--steps=1024", *TINY], env=loopback, capture_output=True, text=True, timeout=400
     )
     assert done.returncode == 0 and done.stdout.count("Trained on 1,024 decisions") == 1, done.stderr
-    assert state(tmp_path).progress.updates == 2  # 256 decisions an update from each process
+    assert state(tmp_path).totals.updates == 2  # 256 decisions an update from each process
 
 
 def test_exploit_reports_the_responses_score(tmp_path, capsys):

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from spin_env.agents import Agent
-from spin_env.agents.networks.policy import Policy
+from spin_env.agents.networks.actor_critic import ActorCritic
 from spin_env.agents.users.forfeits import Fault, Forfeit
 from spin_env.agents.users.referee import NO_MOVE, ask
 from spin_env.agents.users.user_agent import UserAgent
@@ -26,14 +26,14 @@ _FLOOR = 0.01  # so that no opponent is forgotten
 @dataclass
 class Opponent:
     name: str
-    player: Agent | Policy
+    player: Agent | ActorCritic
     score: float = 0.5  # the learner's, lately
     forfeits: int = 0
     time_outs: int = 0
 
     @property
     def runs_on_gpu(self) -> bool:
-        return isinstance(self.player, Policy) or self.player.runs_on_gpu
+        return isinstance(self.player, ActorCritic) or self.player.runs_on_gpu
 
     @property
     def is_dropped(self) -> bool:
@@ -72,10 +72,10 @@ class League:
         self._fixed = len(fixed)
 
     @property
-    def snapshots(self) -> list[Policy]:
-        return [opponent.player for opponent in self.opponents if isinstance(opponent.player, Policy)]
+    def snapshots(self) -> list[ActorCritic]:
+        return [opponent.player for opponent in self.opponents if isinstance(opponent.player, ActorCritic)]
 
-    def add_snapshot(self, network: Policy) -> None:
+    def add_snapshot(self, network: ActorCritic) -> None:
         """Once the league is full, the snapshot that is beaten most easily gives up its place."""
         opponent, places = Opponent("snapshot", network), range(self._fixed, len(self.opponents))
         if len(places) < self.snapshot_limit:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from spin_env.experiments.training.league.state import Weights
+from spin_env.experiments.training.learner_state import Weights
 
 LONGEST_TURNED_SIDE = 512  # longer ones would cost more than they gain
 SOAP_GAIN = 4.0  # how much larger its steps can be, so that one learning rate suits both optimisers

@@ -14,9 +14,9 @@ from spin_env.core.stream import derive
 def judge_choices(stack: Stack, actions: Array, playouts: int, seeds: Array, gains: Array) -> None:
     """Write how much better each of `Seen.actions` did than its game's mean, on resampled states."""
     game, device = stack.game, stack.device
-    room = device.empty((len(stack), 4), game.state_dtype)
+    work = device.empty((len(stack), 4), game.state_dtype)
     judge = judge_loop(game.kernels, tactics_for(game))
-    device.launch(judge, len(stack), *stack.tables, room, actions, playouts, seeds, gains)
+    device.launch(judge, len(stack), *stack.tables, work, actions, playouts, seeds, gains)
 
 
 @functools.cache
@@ -31,25 +31,25 @@ def judge_loop(game: ModuleType, tactics: Tactics) -> Callable[..., None]:
         states: Records,
         rulebook: Records,
         variants: Ints,
-        rooms: Records,
+        works: Records,
         actions: Moves,
         playouts: int,
         seeds: Ints,
         gains: Floats,
     ) -> None:
-        room, width = rooms[first], actions.shape[1]
+        work, width = works[first], actions.shape[1]
         for i in range(first, stop):
             rules, count, total = rulebook[variants[i]], 0, 0.0
             for j in range(width):
                 gains[i, j] = 0
                 count += actions[i, j] >= 0
             for playout in range(playouts if count > 1 else 0):
-                copy_state(room, 0, states[i])
-                game.resample(room[0], rules, states[i].to_move, derive(seeds[i], playout))
+                copy_state(work, 0, states[i])
+                game.resample(work[0], rules, states[i].to_move, derive(seeds[i], playout))
                 for j in range(width):
                     if actions[i, j] >= 0:
-                        copy_state(room, 1, room[0])
-                        worth = trial(room[1], rules, actions[i, j] + 0, room[2:]) / playouts
+                        copy_state(work, 1, work[0])
+                        worth = trial(work[1], rules, actions[i, j] + 0, work[2:]) / playouts
                         gains[i, j] += worth
                         total += worth
             for j in range(width):

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from spin_env.agents.networks.policy import Policy, Seen, half_precision
+from spin_env.agents.networks.actor_critic import ActorCritic, Seen
+from spin_env.agents.networks.torch_state import half_precision
 from spin_env.core.devices import Device
 from spin_env.experiments.training.league.graphs import graphed
 from spin_env.experiments.training.league.optimizer import Optimizer
-from spin_env.experiments.training.league.rollout import Experience, Table
+from spin_env.experiments.training.league.rollout import Experience, Rollout
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.settings import Settings
 
@@ -24,24 +25,24 @@ class Ppo:
 
     def __init__(
         self,
-        policy: Policy,
+        policy: ActorCritic,
         optimizer: Optimizer,
-        tables: Sequence[Table],
+        rollouts: Sequence[Rollout],
         settings: Settings,
         device: Device,
         seed: int,
         capture: bool,
     ) -> None:
-        self._policy, self._optimizer, self._tables = policy, optimizer, tables
+        self._policy, self._optimizer, self._rollouts = policy, optimizer, rollouts
         self._settings, self._device = settings, device
         self._luck = torch.Generator(device.name).manual_seed(seed)
-        seats = tables[0].experience.returns.shape[1]
+        seats = rollouts[0].experience.returns.shape[1]
         decisions = (settings.self_play + (1 - settings.self_play) / seats) * (settings.rollout - 1)
         self._minibatches = [
-            Experience(*(part.new_zeros(size, *part.shape[1:]) for part in table.experience))
-            for table in tables
-            for each in [math.ceil(decisions * (table.size // table.sets) / settings.minibatches)]
-            for size in [table.sets * max(2, each)]
+            Experience(*(part.new_zeros(size, *part.shape[1:]) for part in rollout.experience))
+            for rollout in rollouts
+            for each in [math.ceil(decisions * (rollout.size // rollout.sets) / settings.minibatches)]
+            for size in [rollout.sets * max(2, each)]
         ]
         self._entropy_weight = optimizer.gradients.new_zeros(())
         self._losses = optimizer.gradients.new_zeros(len(LOSSES))
@@ -54,10 +55,10 @@ class Ppo:
         self._entropy_weight.fill_(entropy_weight)
         totals = torch.zeros_like(self._losses)
         for _ in range(settings.epochs):
-            orders = [*map(self._shuffled, self._tables, self._minibatches)]
+            orders = [*map(self._shuffled, self._rollouts, self._minibatches)]
             for turn in range(settings.minibatches):
-                for table, order, minibatch in zip(self._tables, orders, self._minibatches, strict=True):
-                    for whole, part in zip(table.experience, minibatch, strict=True):
+                for rollout, order, minibatch in zip(self._rollouts, orders, self._minibatches, strict=True):
+                    for whole, part in zip(rollout.experience, minibatch, strict=True):
                         torch.index_select(whole, 0, order[turn], out=part)
                 self._find_gradients()
                 ranks.average(gradients)
@@ -66,21 +67,21 @@ class Ppo:
                 totals += self._losses
         return dict(zip(LOSSES, (totals / (settings.epochs * settings.minibatches)).tolist(), strict=True))
 
-    def _shuffled(self, table: Table, minibatch: Experience) -> Tensor:
+    def _shuffled(self, rollout: Rollout, minibatch: Experience) -> Tensor:
         """The rows for each minibatch. They are about as many as the usable rows, which are taken first."""
-        usable, count = table.experience.usable, self._settings.minibatches
-        rows = torch.arange(len(usable), device=usable.device).view(self._settings.rollout, table.sets, -1)
+        usable, count = rollout.experience.usable, self._settings.minibatches
+        rows = torch.arange(len(usable), device=usable.device).view(self._settings.rollout, rollout.sets, -1)
         rows = rows.transpose(0, 1).flatten(1)  # of each card set
         ranks = torch.empty_like(usable).uniform_(generator=self._luck) - usable
         order = rows.gather(1, ranks[rows].argsort())
-        places = torch.arange(len(minibatch.usable) // table.sets * count, device=usable.device)
+        places = torch.arange(len(minibatch.usable) // rollout.sets * count, device=usable.device)
         return order[:, places % order.shape[1]].view(-1, count).T.contiguous()
 
     def _backpropagate(self) -> None:
         with half_precision(self._device):
             sums = [
-                self._sum_losses(table, rows)
-                for table, rows in zip(self._tables, self._minibatches, strict=True)
+                self._sum_losses(rollout, rows)
+                for rollout, rows in zip(self._rollouts, self._minibatches, strict=True)
             ]
         counted = torch.stack([rows.usable.sum() for rows in self._minibatches]).sum().clamp(min=1)
         policy, value, entropy, _ = losses = torch.stack(sums).sum(0) / counted
@@ -88,8 +89,8 @@ class Ppo:
         self._optimizer.find_gradients(loss)
         self._losses.copy_(losses.detach())
 
-    def _sum_losses(self, table: Table, rows: Experience) -> Tensor:
-        logits, values = self._policy(Seen(*rows[:3]), self._policy.fold(table.cards))
+    def _sum_losses(self, rollout: Rollout, rows: Experience) -> Tensor:
+        logits, values = self._policy(Seen(*rows[:3]), self._policy.fold(rollout.cards))
         logs = logits.log_softmax(1).clamp(min=_RAREST)
         probabilities, clip = logs.exp(), self._settings.clip
         log_ratio = (logs.gather(1, rows.picks) - rows.log_probabilities)[:, 0]

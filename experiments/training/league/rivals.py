@@ -1,4 +1,4 @@
-"""Making the moves of the league's opponents at one table."""
+"""Making the moves of the league's opponents in one rollout."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from spin_env.agents.networks.actor_critic import ActorCritic, Seen, draw
 from spin_env.agents.networks.checkpoint import PLAY_TEMPERATURE
 from spin_env.agents.networks.module import Network
 from spin_env.agents.networks.network_agent import NetworkAgent
-from spin_env.agents.networks.policy import Policy, Seen, draw
 from spin_env.agents.scripted import ScriptedAgent
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
@@ -21,7 +21,7 @@ _SHIFT = 4  # rollouts for which one snapshot stands for all: longer than most g
 
 
 class Turn(NamedTuple):
-    """One step of every game at a table."""
+    """One step of every game in a rollout."""
 
     stack: Stack
     due: Tensor  # the index of the opponent to move, or SELF
@@ -59,7 +59,7 @@ class Rivals:
     def _ask(self, index: int, turn: Turn) -> None:
         opponent = self._league.opponents[index]
         for place, rows in self._by_card_set((turn.due == index).nonzero()[:, 0], len(turn.due)):
-            if isinstance(opponent.player, Policy):
+            if isinstance(opponent.player, ActorCritic):
                 if index not in self._folded:
                     self._folded[index] = opponent.player.fold(self._cards)
                 folded = [part[place] if self._sets > 1 else part for part in self._folded[index]]
@@ -76,19 +76,19 @@ class Rivals:
             yield place, rows[places == place]
 
 
-class BlindRivals(Rivals):
+class BulkRivals(Rivals):
     """Asks them about all the contested games, which on a GPU costs less than learning who is to move.
 
     Scripts play in place, and networks read what the learner saw. Any other agent is asked as `Rivals` does.
     """
 
     def __init__(
-        self, league: League, sets: int, policy: Policy, contested: Tensor, rng: np.random.Generator
+        self, league: League, sets: int, policy: ActorCritic, contested: Tensor, rng: np.random.Generator
     ) -> None:
         super().__init__(league, sets)
         self._contested, self._rng = contested, rng
         self._scripts: dict[int, ScriptedAgent] = {}
-        self._networks: dict[int, tuple[Policy, float]] = {}
+        self._networks: dict[int, tuple[ActorCritic, float]] = {}
         self._others = []
         for index, agent in enumerate(league.fixed):
             if isinstance(agent, ScriptedAgent):
@@ -135,13 +135,13 @@ class BlindRivals(Rivals):
         return np.where(drawn < self._first_snapshot, drawn, self._on_duty)
 
 
-def _reads_alike(agent: NetworkAgent, policy: Policy) -> bool:
+def _reads_alike(agent: NetworkAgent, policy: ActorCritic) -> bool:
     """Whether what the learner is shown is all that the agent needs."""
     has_features = policy.features or not agent.checkpoint.sizes(agent.game).action_features
     return agent.runs_on_gpu and agent.checkpoint.inputs == policy.inputs and bool(has_features)
 
 
 def _drawn_moves(
-    network: Policy, folded: list[Tensor], temperature: float, seen: Seen, luck: Tensor
+    network: ActorCritic, folded: list[Tensor], temperature: float, seen: Seen, luck: Tensor
 ) -> Tensor:
     return seen.actions.gather(1, draw(network(seen, folded)[0] / temperature, luck))[:, 0].long()

@@ -7,14 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spin_env.agents.networks.policy import NO_ACTION, Policy, Seen, draw, half_precision
+from spin_env.agents.networks.actor_critic import NO_ACTION, ActorCritic, Seen, draw
+from spin_env.agents.networks.torch_state import half_precision
 from spin_env.batch import Batch
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
 from spin_env.core.stream import MAX_SEED
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.playouts import judge_choices
-from spin_env.experiments.training.league.rivals import SELF, BlindRivals, Rivals, Turn
+from spin_env.experiments.training.league.rivals import SELF, BulkRivals, Rivals, Turn
 from spin_env.experiments.training.settings import Settings
 
 Variants = Sequence[tuple[Game, float]]
@@ -34,22 +35,22 @@ class Experience(NamedTuple):
     gains: Tensor  # with playouts: how much better than the mean each of `actions` did
 
 
-class Table:
+class Rollout:
     """Games that go on from one rollout to the next, in equal groups that each have a card set.
 
-    A rollout is `prepare`, `play` and `tally`. Unless its rivals wait, a CUDA graph can hold `play`.
+    Each is `prepare`, `play` and `tally`. Unless its rivals wait, a CUDA graph can hold `play`.
     """
 
     def __init__(
         self,
         sets: Sequence[Variants],
         games_each: int,
-        policy: Policy,
+        policy: ActorCritic,
         league: League,
         settings: Settings,
         device: Device,
         rng: np.random.Generator,
-        blindly: bool,
+        in_bulk: bool,
     ) -> None:
         self._policy, self._league, self._settings = policy, league, settings
         self._device, self._rng, self._game = device, rng, sets[0][0][0]
@@ -76,8 +77,8 @@ class Table:
         self._contested = spread.astype(np.int64) + games_each * np.arange(self.sets)[:, None]
         contested = self._tensor(self._contested.ravel())
         self.rivals = (
-            BlindRivals(league, self.sets, policy, contested, rng.spawn(1)[0])
-            if blindly
+            BulkRivals(league, self.sets, policy, contested, rng.spawn(1)[0])
+            if in_bulk
             else Rivals(league, self.sets)
         )
         self._only: dict[int, int] = {}  # the one opponent of some sets

@@ -9,10 +9,11 @@ import numpy as np
 import torch
 
 from spin_env import agents
+from spin_env.agents.networks.actor_critic import ActorCritic, as_arrays
 from spin_env.agents.networks.checkpoint import Checkpoint, save_checkpoint
 from spin_env.agents.networks.module import Network
 from spin_env.agents.networks.network_agent import NetworkAgent
-from spin_env.agents.networks.policy import Policy, as_arrays, seeded_torch
+from spin_env.agents.networks.torch_state import seeded_torch
 from spin_env.agents.networks.user_network import NOT_FINITE, UserNetwork
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
@@ -24,12 +25,11 @@ from spin_env.experiments.training.league.graphs import graphed, side_by_side
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
-from spin_env.experiments.training.league.rollout import Table, Variants
-from spin_env.experiments.training.league.state import LearnerState, Weights
+from spin_env.experiments.training.league.rollout import Rollout, Variants
+from spin_env.experiments.training.learner_state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.run import Run
 from spin_env.experiments.training.run_files import AGENT, TRAINER
-from spin_env.experiments.training.settings import Settings
 from spin_env.files.writing import keep_current
 
 FINAL_RATE = 0.1
@@ -44,13 +44,13 @@ class LeagueTrainer:
     def __init__(self, run: Run, device: Device, ranks: Ranks) -> None:
         state, game = run.state, run.game
         assert state is not None
-        self.run, self.device, self.ranks, self.progress = run, device, ranks, state.progress
-        self.settings = settings = Settings(**run.plan.settings)
-        self.rng = np.random.default_rng([run.plan.seed, self.progress.updates, ranks.rank])
+        self.run, self.device, self.ranks, self.totals = run, device, ranks, state.totals
+        self.settings = settings = run.config.settings
+        self.rng = np.random.default_rng([run.config.seed, self.totals.updates, ranks.rank])
 
         start = Checkpoint(state.weights, inputs=state.inputs)
-        self.policy: Policy = (
-            UserNetwork(run.network, game).load(start, str(run.folder))
+        self.policy: ActorCritic = (
+            UserNetwork(run.network, game).load(state.weights, str(run.folder))
             if run.network
             else Network(start, game)
         ).to(device.name)
@@ -66,11 +66,11 @@ class LeagueTrainer:
             if device.is_gpu and ranks.leads and not opponent.runs_on_gpu:
                 say(f"{opponent.name} plays on the CPU, which slows the run")
 
-        self.invented = self._invented_table()
-        self.tables = [self.invented] if self.invented else []
-        mix = game.training_mix() if run.plan.mixed else [(game, 1.0)]
-        if (usual := settings.envs - sum(table.size for table in self.tables)) > 0:
-            self.tables.append(self._table([mix], usual))
+        self.invented = self._invented_rollout()
+        self.rollouts = [self.invented] if self.invented else []
+        mix = game.training_mix() if run.config.mixed else [(game, 1.0)]
+        if (usual := settings.envs - sum(rollout.size for rollout in self.rollouts)) > 0:
+            self.rollouts.append(self._rollout([mix], usual))
 
         learned = {
             name: weight for name, weight in self.policy.stored.named_parameters() if weight.requires_grad
@@ -80,15 +80,15 @@ class LeagueTrainer:
         )
         capture = device.name != "cpu" and not run.network  # a user's module may do what a graph cannot hold
         seed = int(self.rng.integers(MAX_SEED))
-        self.ppo = Ppo(self.policy, self.optimizer, self.tables, settings, device, seed, capture)
-        self._plays = [table.play for table in self.tables]
-        if capture and not any(table.rivals.waits for table in self.tables):
+        self.ppo = Ppo(self.policy, self.optimizer, self.rollouts, settings, device, seed, capture)
+        self._plays = [rollout.play for rollout in self.rollouts]
+        if capture and not any(rollout.rivals.waits for rollout in self.rollouts):
             self._plays = [graphed(side_by_side(self._plays))]
         with self._own_luck():
             self._compile_kernels(mix, start)
 
     def _compile_kernels(self, mix: Variants, start: Checkpoint) -> None:
-        """Play a few moves against each of our own agents, at tables that are then thrown away."""
+        """Play a few moves against each of our own agents, in rollouts that are then thrown away."""
         game, brief = self.run.game, self.settings.model_copy(update={"rollout": 2, "self_play": 0.0})
         # Evaluations play our network without torch, on the CPU.
         evaluated = agents.load("random-v0", game) if self.run.network else NetworkAgent("", game, 0, start)
@@ -97,24 +97,24 @@ class LeagueTrainer:
         for agent in (evaluated, *self.run.opponents):
             if not agent.needs_referee:
                 league, policy = League([agent], 0), self.policy.eval()
-                table = Table([mix], 8, policy, league, brief, self.device, self.rng, self.device.is_gpu)
-                table.prepare()
-                table.play()
+                rollout = Rollout([mix], 8, policy, league, brief, self.device, self.rng, self.device.is_gpu)
+                rollout.prepare()
+                rollout.play()
 
-    def _invented_table(self) -> Table | None:
+    def _invented_rollout(self) -> Rollout | None:
         if not (games := self.settings.envs * self.settings.invented):
             return None
         count = max(invented.FEWEST_SETS, int(games / invented.GAMES_A_SET) * self.device.is_gpu)
         sets = [invented.invented_mix(self.run.game, self.rng) for _ in range(count)]
-        return self._table(sets, max(1, round(games / count)))
+        return self._rollout(sets, max(1, round(games / count)))
 
-    def _table(self, sets: Sequence[Variants], games_each: int) -> Table:
+    def _rollout(self, sets: Sequence[Variants], games_each: int) -> Rollout:
         shared = self.policy, self.league, self.settings, self.device, self.rng
-        return Table(sets, games_each, *shared, blindly=self.device.is_gpu)
+        return Rollout(sets, games_each, *shared, in_bulk=self.device.is_gpu)
 
     def _own_luck(self) -> contextlib.AbstractContextManager[None]:
         """Our network draws from no global generator, so other threads need not wait for it."""
-        seed = derive_many(derive_many(self.run.plan.seed, self.progress.updates), self.ranks.rank)
+        seed = derive_many(derive_many(self.run.config.seed, self.totals.updates), self.ranks.rank)
         return seeded_torch(int(seed[0]), self.device) if self.run.network else contextlib.nullcontext()
 
     def learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
@@ -122,14 +122,14 @@ class LeagueTrainer:
             return self._learn(spent)
 
     def _learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
-        settings, update = self.settings, self.progress.updates + 1
+        settings, update = self.settings, self.totals.updates + 1
         self.policy.eval()
-        for table in self.tables:
-            table.prepare()
+        for rollout in self.rollouts:
+            rollout.prepare()
         for play in self._plays:
             play()
         next_sets = self._invent_next_sets(update)
-        decisions, games, finite = zip(*(table.tally() for table in self.tables), strict=True)
+        decisions, games, finite = zip(*(rollout.tally() for rollout in self.rollouts), strict=True)
         self._insist(all(finite))
 
         rate = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent) * min(1, update / WARM_UP_UPDATES)
@@ -139,7 +139,7 @@ class LeagueTrainer:
         self._insist(math.isfinite(sum(losses.values()) + float(self.optimizer.gradients.sum())))
 
         for place, variants in next_sets.items():
-            self.tables[0].replace_set(place, variants)
+            self.rollouts[0].replace_set(place, variants)
         young = 1 - 10 / (update + 9)  # a young run forgets quickly
         self._follow_weights(kept=min(settings.averaging, young))
         if update % settings.snapshot_every == 0:
@@ -152,10 +152,8 @@ class LeagueTrainer:
 
     def _invent_next_sets(self, update: int) -> dict[int, Variants]:
         """The invented sets take turns, so that their games are never all at the same stage."""
-        count, life = (
-            self.invented.sets if self.invented else 0,
-            math.ceil(invented.LIFE / self.settings.rollout),
-        )
+        count = self.invented.sets if self.invented else 0
+        life = math.ceil(invented.LIFE / self.settings.rollout)
         due = [place for place in range(count) if (update + place * life // count) % life == 0]
         return {place: invented.invented_mix(self.run.game, self.rng) for place in due}
 
@@ -187,18 +185,18 @@ class LeagueTrainer:
             self.optimizer.moments(),
             [snapshot.weights() for snapshot in self.league.snapshots],
             [opponent.score for opponent in self.league.opponents],
-            self.progress,
+            self.totals,
         )
         keep_current(self.run.folder / TRAINER, state.save)
         keep_current(self.run.folder / AGENT, self.save_agent)
 
     def save_agent(self, path: Path) -> None:
-        earlier = self.run.plan.inherited
+        earlier = self.run.config.inherited
         history = {
-            "commands": [*earlier.get("commands", ()), *self.run.plan.commands],
-            "decisions": earlier.get("decisions", 0) + self.progress.decisions,
-            "minutes": round(earlier.get("minutes", 0) + self.progress.seconds / 60, 1),
+            "commands": [*earlier.get("commands", ()), *self.run.config.commands],
+            "decisions": earlier.get("decisions", 0) + self.totals.decisions,
+            "minutes": round(earlier.get("minutes", 0) + self.totals.seconds / 60, 1),
         }
         checkpoint = Checkpoint(as_arrays(self.average), history=history, inputs=self.policy.inputs)
-        checkpoint.search = getattr(tactics_for(self.run.game), "SEARCH", checkpoint.search)
+        checkpoint.search = tactics_for(self.run.game).SEARCH
         save_checkpoint(path, checkpoint, self.run.game)

@@ -7,11 +7,11 @@ import torch
 import spin_env
 from spin_env import agents
 from spin_env.agents.networks import module
+from spin_env.agents.networks.actor_critic import TorchPlayer
 from spin_env.agents.networks.forward import GROUP
 from spin_env.agents.networks.growth import grow, new_network
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.networks.perceptron import Sizes
-from spin_env.agents.networks.policy import Player
 from spin_env.agents.opponents.searching import GuidedAgent
 from spin_env.agents.opponents.styles import NO_STYLE
 from spin_env.games import GAME_IDS
@@ -42,7 +42,7 @@ def test_a_network_plays_without_torch_as_it_trains_with_it(name, sizes, tile, m
     views = some_views(name)
     checkpoint, seeds = shaken(views.game, sizes), np.arange(len(views))
     choices, logits, values = answers(checkpoint, views)
-    player = Player(module.Network(checkpoint, views.game), checkpoint.temperature)
+    player = TorchPlayer(module.Network(checkpoint, views.game), checkpoint.temperature)
     actions, own_logits, own_values = player.evaluate(views)
     assert actions[actions >= 0].tolist() == choices.actions.tolist()
     torch.testing.assert_close(own_logits[actions >= 0], torch.tensor(logits), atol=1e-4, rtol=1e-4)
@@ -64,7 +64,7 @@ def test_too_many_choices_are_cut_to_some_of_the_true_ones(monkeypatch):
     monkeypatch.setattr(module, "MAX_CHOICES", 4)
     views, checkpoint = some_views(), agents.load("rookie").checkpoint
     choices, logits, _ = answers(checkpoint, views)
-    actions, own_logits, _ = Player(module.Network(checkpoint, views.game), 1).evaluate(views)
+    actions, own_logits, _ = TorchPlayer(module.Network(checkpoint, views.game), 1).evaluate(views)
     assert choices.counts.max() > 4
     for row, part in enumerate(np.split(np.arange(len(logits)), np.cumsum(choices.counts)[:-1])):
         true = dict(zip(choices.actions[part].tolist(), logits[part], strict=True))

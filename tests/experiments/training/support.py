@@ -3,7 +3,7 @@
 import socket
 
 import spin_env
-from spin_env.experiments.training.league.state import LearnerState
+from spin_env.experiments.training.learner_state import LearnerState
 
 BRIEF = {
     "envs": 16,

@@ -13,19 +13,18 @@ import torch
 
 from spin_env import SpinError
 from spin_env.core.devices import CPU
-from spin_env.experiments.training import capacity, launch
-from spin_env.experiments.training.league.ppo import Ppo
+from spin_env.experiments.training import capacity
+from spin_env.experiments.training.config import RunConfig
+from spin_env.experiments.training.prepare import prepare
 from spin_env.experiments.training.ranks import WorkerLost
-from spin_env.experiments.training.request import Request, continued
-from spin_env.experiments.training.run import new_run, resumed_run
-from spin_env.experiments.training.run_folder import RunFolder
+from spin_env.experiments.training.request import Request
 from spin_env.experiments.training.settings import FOR_A_GPU
 from spin_env.experiments.training.workers import Leader
 from tests.experiments.training.support import BRIEF, SMALL, flags, free_port, state, train, weights
 
 
-def planned(tmp_path, on_gpu=False, **fields):
-    return new_run(Request(out=tmp_path, command="", **fields), on_gpu)
+def planned(tmp_path, on_gpu=False, stored=None, **fields):
+    return prepare(Request(out=tmp_path, command="", resume=bool(stored), **fields), stored, on_gpu)
 
 
 def test_every_core_works_as_far_as_the_budget_and_the_memory_go(tmp_path, monkeypatch):
@@ -40,30 +39,60 @@ def test_every_core_works_as_far_as_the_budget_and_the_memory_go(tmp_path, monke
 
 
 def test_the_defaults_suit_the_device_and_only_the_batch_follows_it_on_resuming(tmp_path):
-    plan = planned(tmp_path, on_gpu=True, settings={"minibatches": 7}).plan
-    assert plan.settings.items() >= (FOR_A_GPU | {"minibatches": 7, "action_features": True}).items()
-    resumed = continued(plan, Request(out=tmp_path, command="", resume=True), on_gpu=False)
-    assert resumed.settings == plan.settings | {"envs": 1024}
+    config = planned(tmp_path, on_gpu=True, settings={"minibatches": 7}).config
+    settings = config.settings.model_dump()
+    assert settings.items() >= (FOR_A_GPU | {"minibatches": 7, "action_features": True}).items()
+    assert planned(tmp_path, stored=config).config.settings.model_dump() == settings | {"envs": 1024}
 
 
 @pytest.mark.parametrize(
-    "settings", ["", ":temperature=2", ":temperature=2.0", ":temperature=1,style=closer"]
+    ("start", "chosen", "rate"),
+    [("champion-v0", {}, 0.0012), ("champion-v1", {}, 1.92e-5), ("champion-v1", {"learning_rate": 0.1}, 0.1)],
 )
-def test_a_run_keeps_the_version_of_its_start_however_that_was_typed(tmp_path, settings):
-    folder = RunFolder(tmp_path)
-    folder.write_plan(planned(tmp_path, start_from=f"champion{settings}").plan)
-    plan = folder.reopen()
-    folder.close()
-    repeated = Request(out=tmp_path, command="", resume=True, start_from=f"champion{settings}")
-    assert resumed_run(repeated, plan, on_gpu=False).plan.start_from == f"champion-v1{settings}"
+def test_a_large_start_lowers_the_default_rate(tmp_path, start, chosen, rate):
+    config = planned(tmp_path, start_from=start, settings=chosen).config
+    assert config.settings.learning_rate == pytest.approx(rate, rel=0.02)
+
+
+@pytest.mark.parametrize("tuning", ["", ":temperature=2", ":temperature=2.0", ":temperature=1,style=closer"])
+def test_a_run_keeps_the_version_of_its_start_however_that_was_typed(tmp_path, tuning):
+    config = planned(tmp_path, start_from=f"champion{tuning}").config
+    assert config.start_from.partition(":")[0] == "champion-v1"
+    for name in (config.start_from, f"champion-v1{tuning}"):  # the second is how 0.2.0 stored it
+        stored = RunConfig(**config.model_dump() | {"start_from": name})
+        assert planned(tmp_path, stored=stored, start_from=f"champion{tuning}").config.start_from == name
+
+
+@pytest.mark.parametrize(
+    ("change", "what"),
+    [
+        ({"algo": "sb3"}, "the algorithm"),
+        ({"game": "til_dawn"}, "the game"),
+        ({"options": {"curfew": 50}}, "game options"),
+        ({"options": {"crates": "standard"}}, "game options"),
+        ({"seed": 0}, "the seed"),
+        ({"start_from": "resident"}, "the starting network"),
+        ({"target": "greedy"}, "the agent to exploit"),
+        ({"opponents": ["greedy"]}, "the opponents"),
+        ({"settings": {"blocks": 1}}, "the network's size"),
+        ({"settings": {"optimizer": "adam"}}, "the optimizer"),
+    ],
+)
+def test_resuming_may_repeat_what_is_fixed_but_not_change_it(tmp_path, change, what):
+    first = {"seed": 4, "opponents": ["greedy", "random"], "game": "duel"}
+    config = planned(tmp_path, **first).config
+    again = planned(tmp_path, stored=config, steps=9, **first | {"opponents": ["random", "greedy"]}).config
+    assert (again.fixed(), again.steps, again.minutes) == (config.fixed(), 9, None)
+    with pytest.raises(SpinError, match=f"cannot change {what};"):
+        planned(tmp_path, stored=config, **change)
 
 
 def test_a_worker_that_torchrun_restarts_goes_on_with_its_own_run(tmp_path, monkeypatch):
     def start(launcher, process):
         monkeypatch.setenv("TORCHELASTIC_ERROR_FILE", f"/logs/{launcher}/attempt_0/0/error.json")
-        monkeypatch.setattr(launch.os, "getpid", lambda: process)
+        monkeypatch.setattr(os, "getpid", lambda: process)
         train(tmp_path, overwrite=True, steps=2000, on_update=lambda _: True)
-        return state(tmp_path).progress.updates
+        return state(tmp_path).totals.updates
 
     assert [start("a", 1), start("a", 2), start("a", 2), start("b", 3)] == [1, 2, 1, 1]
 
@@ -86,14 +115,12 @@ def test_a_full_disk_gets_a_message_and_keeps_the_last_checkpoint(tmp_path, monk
     assert weights(tmp_path) == before and not list(tmp_path.rglob("*.tmp"))
 
 
-def test_too_little_memory_gets_a_message_and_keeps_the_last_checkpoint(tmp_path, monkeypatch):
+def test_too_little_memory_gets_a_message_and_keeps_the_last_checkpoint(tmp_path):
     train(tmp_path, steps=1)
-    before = weights(tmp_path)
     (tmp_path / ".trainer.safetensors.123.tmp").touch()  # as a killed run leaves it
-    monkeypatch.setattr(Ppo, "update", lambda *_: torch.empty(2**60, dtype=torch.int8))
     with pytest.raises(SpinError, match="out of memory"):
-        train(tmp_path, resume=True, steps=600)
-    assert weights(tmp_path) == before and not list(tmp_path.rglob("*.tmp"))
+        train(tmp_path, resume=True, steps=600, on_update=lambda _: torch.empty(2**60, dtype=torch.int8))
+    assert state(tmp_path).totals.updates == 2 and not list(tmp_path.rglob("*.tmp"))
 
 
 def average_then_die(ranks):

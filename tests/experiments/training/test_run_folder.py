@@ -126,4 +126,4 @@ def test_a_reader_that_never_lets_go_costs_the_run_nothing(tmp_path, held):
     assert agent.checkpoint.history["decisions"] >= 800
     held.clear()
     train(tmp_path, resume=True, steps=agent.checkpoint.history["decisions"] + 1)
-    assert state(tmp_path).progress.updates == 5 and not list(tmp_path.glob("*newer*"))
+    assert state(tmp_path).totals.updates == 5 and not list(tmp_path.glob("*newer*"))

@@ -1,5 +1,6 @@
 """`spin_env.train` and `spin_env.exploit`, with a user's callbacks, networks and opponents."""
 
+import inspect
 import json
 import random
 import shutil
@@ -53,6 +54,12 @@ def test_the_function_and_the_command_train_the_same_agent(tmp_path, capsys):
     assert "entropy=" in agent.checkpoint.history["commands"][0]
 
 
+def test_help_shows_every_keyword():
+    for name in inspect.signature(spin_env.train).parameters.keys() - {"out"}:
+        assert f"{name}:" in spin_env.train.__doc__ or f"`{name}`" in spin_env.train.__doc__
+    assert inspect.signature(spin_env.train).parameters["move_seconds"].default == 60
+
+
 def test_on_update_gets_flat_numbers_and_only_true_stops_the_run(tmp_path):
     seen = []
     train(
@@ -61,12 +68,12 @@ def test_on_update_gets_flat_numbers_and_only_true_stops_the_run(tmp_path):
         workers=1,
         on_update=lambda figures: seen.append(figures) or len(seen) == 3 or "a run",
     )
-    assert [figures["updates"] for figures in seen] == [1, 2, 3] and state(tmp_path).progress.updates == 3
+    assert [figures["updates"] for figures in seen] == [1, 2, 3] and state(tmp_path).totals.updates == 3
     assert {"decisions", "seconds", "train/entropy", "league/1 heuristic-v0"} <= seen[0].keys()
     assert {type(value) for figures in seen for value in figures.values()} == {int, float}
     with pytest.raises(ZeroDivisionError):
         train(tmp_path, resume=True, steps=10**5, workers=1, on_update=lambda _: 1 / 0)
-    assert state(tmp_path).progress.updates == 4
+    assert state(tmp_path).totals.updates == 4
 
 
 @pytest.mark.parametrize(
@@ -100,8 +107,8 @@ def test_the_callers_process_is_left_as_it_was(tmp_path, keywords):
         ({"opponent": "rookie"}, "did you mean 'opponents'"),
         ({"target": "rookie"}, "unknown keyword 'target'"),
         ({"minutes": 1}, "not both"),
-        ({"steps": 1e6}, "steps must be a whole number"),
-        ({"steps": None, "minutes": "10"}, "minutes must be a number"),
+        ({"steps": 1e6}, "steps: Input should be a valid integer"),
+        ({"steps": None, "minutes": "10"}, "minutes: Input should be a valid number"),
         ({"on_update": "print"}, "on_update must be a function"),
         ({"workers": 0}, "workers must be"),
         ({"network": Tiny(1, 1, 1)}, "returns a torch.nn.Module, not a Tiny"),
@@ -143,7 +150,7 @@ def test_a_users_network_trains_resumes_loads_and_is_exploited(tmp_path, game):
         )
     with pytest.raises(SpinError, match=r"your own network \(Tiny\)"):
         train(tmp_path, resume=True)
-    train(tmp_path, resume=True, network=Tiny, steps=before.progress.decisions + 1)
+    train(tmp_path, resume=True, network=Tiny, steps=before.totals.decisions + 1)
     after = state(tmp_path)
     assert after.moments["step"]["value.bias"] == before.moments["step"]["value.bias"] + 2
     assert not np.array_equal(after.weights["policy.weight"], before.weights["policy.weight"])
@@ -175,7 +182,7 @@ def test_a_network_that_turns_to_nan_leaves_the_last_checkpoint(tmp_path):
 
     with pytest.raises(SpinError, match="returned NaN"):
         train(tmp_path, network=make, steps=2000, checkpoint_seconds=1e-6, on_update=updates.append)
-    assert state(tmp_path).progress.updates == 2
+    assert state(tmp_path).totals.updates == 2
 
 
 def test_each_game_and_seat_of_an_opponent_has_an_instance_of_its_own(tmp_path):
@@ -201,7 +208,7 @@ def test_a_batched_opponent_answers_many_games_at_once_and_is_given_again_to_res
     with pytest.raises(SpinError, match="must be given again"):
         train(tmp_path, resume=True)
     sizes.clear()
-    train(tmp_path, resume=True, opponents=[policy], steps=state(tmp_path).progress.decisions + 1)
+    train(tmp_path, resume=True, opponents=[policy], steps=state(tmp_path).totals.decisions + 1)
     assert sizes
 
 
@@ -247,7 +254,7 @@ def test_an_opponent_that_hangs_or_fails_neither_stalls_nor_ends_the_run(tmp_pat
     )
     notes = capsys.readouterr().err
     assert "hang keeps running out of time" in notes and notes.count("ZeroDivisionError") == 1
-    assert len(asked) < opponents.MAX_TIME_OUTS + 8 and state(tmp_path).progress.decisions >= 1500
+    assert len(asked) < opponents.MAX_TIME_OUTS + 8 and state(tmp_path).totals.decisions >= 1500
     with pytest.raises(SpinError, match="longer for a move"):
         spin_env.exploit(hang, move_seconds=0.05, steps=1000, progress=False, **BRIEF)
 
@@ -263,7 +270,7 @@ def test_ctrl_c_is_heard_while_an_opponent_thinks(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path, opponents=[interrupted], self_play=0.0, steps=2000, on_update=updates.append)
-    assert state(tmp_path).progress.updates == 1
+    assert state(tmp_path).totals.updates == 1
 
 
 @pytest.mark.slow
@@ -286,7 +293,7 @@ print("done")
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=400
     )
     assert (done.returncode, done.stdout) == (0, "done\n"), done.stderr
-    progress = state(tmp_path / "run").progress
+    progress = state(tmp_path / "run").totals
     assert progress.decisions > 1.5 * 256 * progress.updates
     assert json.loads((tmp_path / "run" / "run.json").read_text())["network"] == "Mine"
 
@@ -330,7 +337,7 @@ def test_settings_are_judged_together_with_the_runs_own(tmp_path):
     train(tmp_path, envs=8)
     spin_env.train(tmp_path, resume=True, rollout=2048, progress=False)  # too long for the default envs
     assert json.loads((tmp_path / "run.json").read_text())["settings"]["rollout"] == 2048
-    with pytest.raises(SpinError, match="config is the path"):
+    with pytest.raises(SpinError, match="config is a path"):
         train(tmp_path, config={"entropy": 0.1})
 
 
@@ -340,4 +347,4 @@ def test_workers_import_nothing_from_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry not in ("", ".")])
     train(tmp_path / "run", workers=2)
-    assert state(tmp_path / "run").progress.decisions >= 500
+    assert state(tmp_path / "run").totals.decisions >= 500

@@ -6,13 +6,13 @@ import torch
 
 import spin_env
 from spin_env import agents
+from spin_env.agents.networks.actor_critic import Seen
 from spin_env.agents.networks.module import Network
-from spin_env.agents.networks.policy import Seen
 from spin_env.core.devices import CPU
 from spin_env.experiments.training.league import invented, optimizer
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.ppo import Ppo
-from spin_env.experiments.training.league.rollout import Table, lambda_returns
+from spin_env.experiments.training.league.rollout import Rollout, lambda_returns
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.settings import Settings
 from spin_env.games import make_game
@@ -60,12 +60,12 @@ def test_the_league_favours_opponents_that_still_win_and_drops_the_weakest_snaps
     assert 0.45 < (league.draw(np.random.default_rng(0), 4000) >= 2).mean() < 0.55
 
 
-def rollouts(sets, games_each, opponents, blindly, snapshots=0):
+def rollouts(sets, games_each, opponents, in_bulk, snapshots=0):
     policy, league = rookie(), League([agents.load(spec) for spec in opponents], snapshots)
     for _ in range(snapshots):
         league.add_snapshot(Network(agents.load("resident").checkpoint, make_game()))
     settings, rng = Settings(self_play=0.25, rollout=24), np.random.default_rng(0)
-    table, counts = Table(sets, games_each, policy, league, settings, CPU, rng, blindly), []
+    table, counts = Rollout(sets, games_each, policy, league, settings, CPU, rng, in_bulk), []
     for _ in range(3):
         table.prepare(), table.play(), counts.append(table.tally())
     return table, counts, [opponent.score for opponent in league.opponents]
@@ -79,7 +79,7 @@ def invented_sets(count):
 @pytest.mark.parametrize("count", [1, 3])
 def test_asking_opponents_about_every_game_as_a_gpu_does_plays_the_same_games(count):
     opponents = ["resident:temperature=0", "rookie:style=closer"]
-    ours, theirs = (rollouts(invented_sets(count), 20, opponents, blindly, 1) for blindly in (False, True))
+    ours, theirs = (rollouts(invented_sets(count), 20, opponents, in_bulk, 1) for in_bulk in (False, True))
     assert ours[1:] == theirs[1:] and any(score != 0.5 for score in ours[2])
     assert all(map(torch.equal, ours[0].experience, theirs[0].experience))
     assert 0.3 < ours[0].experience.usable.mean() < 0.8

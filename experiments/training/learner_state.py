@@ -6,7 +6,7 @@ from pathlib import Path
 from spin_env.agents.networks.checkpoint import read_tensors, write_tensors
 from spin_env.core.errors import SpinError
 from spin_env.core.records import Floats
-from spin_env.experiments.training.plan import Progress
+from spin_env.experiments.training.config import Totals
 from spin_env.files.schema import parse
 
 FORMAT = "spin-env trainer state"
@@ -23,7 +23,7 @@ class LearnerState:
     moments: dict[str, Weights] = field(default_factory=dict)  # the optimiser's, by the names of its parts
     snapshots: list[Weights] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # against each opponent in the league
-    progress: Progress = field(default_factory=Progress)
+    totals: Totals = field(default_factory=Totals)
 
     def save(self, path: Path) -> None:
         groups = {"weights": self.weights, "average": self.average}
@@ -32,7 +32,7 @@ class LearnerState:
         tensors = {
             f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()
         }
-        note = {"inputs": self.inputs, "scores": self.scores, "progress": self.progress.model_dump()}
+        note = {"inputs": self.inputs, "scores": self.scores, "progress": self.totals.model_dump()}
         write_tensors(path, tensors, FORMAT, FORMAT_VERSION, note)
 
     @classmethod
@@ -53,5 +53,5 @@ class LearnerState:
             },
             snapshots=[group for key, group in groups.items() if key.startswith("snapshot.")],
             scores=note["scores"],
-            progress=parse(Progress, note["progress"], str(path)),
+            totals=parse(Totals, note["progress"], str(path)),
         )

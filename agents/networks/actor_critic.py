@@ -1,9 +1,8 @@
 """What the trainer needs of a network in torch, ours or a user's. Every shape is fixed, as a GPU likes it."""
 
-import contextlib
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,9 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from spin_env.agents.networks.encoding import ByCardSet
+from spin_env.agents.networks.torch_state import plain_torch
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
-from spin_env.core.global_state import global_generators_kept, seed_global_generators
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
@@ -35,7 +34,7 @@ class Seen(NamedTuple):
         return Seen(*(part[rows] for part in self))
 
 
-class Policy(nn.Module, ABC):
+class ActorCritic(nn.Module, ABC):
     """`policy(seen, folded)` gives a logit for each of `seen.actions`, and a value for each seat."""
 
     inputs: str  # as a checkpoint names them
@@ -91,48 +90,16 @@ def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Floats]:
     return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
 
 
-@contextlib.contextmanager
-def plain_torch() -> Iterator[None]:
-    """Set aside this thread's `no_grad`, `inference_mode`, `autocast` and default device.
-
-    The default dtype belongs to all threads, and is left alone: our tensors name their own.
-    """
-    with contextlib.ExitStack() as modes:
-        modes.enter_context(torch.inference_mode(False))  # which turns gradients on too
-        for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
-            modes.enter_context(torch.autocast(kind, enabled=False))
-        if torch.empty(0).device.type != "cpu":  # only then, since it slows every call
-            modes.enter_context(torch.device("cpu"))
-        yield
-
-
-@contextlib.contextmanager
-def seeded_torch(seed: int, device: Device) -> Iterator[None]:
-    """For code that draws from global generators, such as a user's dropout. The caller's come back."""
-    gpus = [] if device.name == "cpu" else [torch.cuda.current_device()]
-    with global_generators_kept(), torch.random.fork_rng(gpus, enabled=bool(gpus)):
-        seed_global_generators(seed)
-        if gpus:
-            torch.cuda.manual_seed(seed)
-        yield
-
-
-def half_precision(device: Device) -> torch.autocast:
-    """bfloat16 on the GPUs that have it. It has float32's range, so the loss needs no scaling."""
-    has_it = device.name != "cpu" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda", torch.bfloat16, enabled=has_it, cache_enabled=False)
-
-
 def draw(logits: Tensor, luck: Tensor) -> Tensor:
     """One column of each row, (rows, 1), by the softmax of the logits and a number from 0 to 1."""
     reached = logits.softmax(1).cumsum(1)
     return (reached <= luck[:, None] * (1 - 1e-6) * reached[:, -1:]).sum(1, keepdim=True)
 
 
-class Player:
+class TorchPlayer:
     """A policy that answers views, on whichever device they are."""
 
-    def __init__(self, policy: Policy, temperature: float) -> None:
+    def __init__(self, policy: ActorCritic, temperature: float) -> None:
         self.policy, self.temperature = policy.eval(), temperature
         self._device = "cpu"
         self._folded = ByCardSet[list[Tensor]]()
