@@ -71,7 +71,7 @@ def _as_before(entrant: Entrant, game: Game, asked: Request, stored: RunConfig) 
     if name is None:
         return _enter(entrant, game, asked)
     fingerprint = stored.fingerprints.get(name)
-    if copy := _copy_of(asked.out, fingerprint):
+    if copy := _copy_of(asked.folder, fingerprint):
         if not isinstance(entrant, Agent) or entrant.identity.fingerprint != fingerprint:
             entrant = parse_spec(name).named(str(copy.absolute()))
     elif isinstance(entrant, str | os.PathLike):

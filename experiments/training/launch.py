@@ -34,7 +34,7 @@ def launch(asked: Request) -> tuple[Agent, Run, Totals]:
     if device.is_gpu and asked.device in ("auto", "cuda") and "LOCAL_RANK" in os.environ:
         device = make_device(f"cuda:{os.environ['LOCAL_RANK']}")  # under torchrun, each takes its own
     with enough_memory(), plain_torch(), contextlib.ExitStack() as cleanup:
-        folder = cleanup.enter_context(contextlib.closing(RunFolder(asked.out)))
+        folder = cleanup.enter_context(contextlib.closing(RunFolder(asked.folder)))
         if device.name != "cpu":
             cleanup.enter_context(torch.cuda.device(device.name))
         join = _join_torchrun if torchrun.process_count() > 1 else _start_workers
@@ -43,9 +43,9 @@ def launch(asked: Request) -> tuple[Agent, Run, Totals]:
             cleanup.callback(opponent.close)
         totals = _train(run, device, ranks, asked.on_update, asked.progress)
         if isinstance(ranks, TorchrunRanks):  # the others may be on machines that lack the folder
-            pickled = ranks.from_leader(lambda: cloudpickle.dumps(run.load(asked.out)))
+            pickled = ranks.from_leader(lambda: cloudpickle.dumps(run.load(asked.folder)))
             return cloudpickle.loads(pickled), run, totals
-        return run.load(asked.out), run, totals
+        return run.load(asked.folder), run, totals
 
 
 def _start_workers(

@@ -24,7 +24,9 @@ SCRIPTED_OPPONENTS = ("random-v0", "heuristic-v0")  # never `ismcts`, which stay
 
 def prepare(asked: Request, stored: RunConfig | None, on_gpu: bool) -> Run:
     """`stored` is the configuration of the run to resume."""
-    game, saved = _game_for(asked, stored), newest(asked.out / TRAINER)
+    wanted = _game_for(asked, stored)
+    game = make_game(stored.game, **stored.options) if stored else wanted
+    saved = newest(asked.folder / TRAINER)
     state = LearnerState.load(saved) if stored and saved.exists() else None
 
     origin, start = asked.start_from, None
@@ -40,11 +42,11 @@ def prepare(asked: Request, stored: RunConfig | None, on_gpu: bool) -> Run:
             asked = dataclasses.replace(asked, network=asked.network or agent.make)
 
     cast = load_opponents(asked, game, stored)
-    config = configure(stored or defaults(asked, game, start, on_gpu), asked, game, name, cast, on_gpu)
+    config = configure(stored or defaults(asked, game, start, on_gpu), asked, wanted, name, cast, on_gpu)
     if config.algo == "league":
         state = _learner_state(config, asked, game, start, state)
     scripted = [] if config.target else [agents.load(spec, game) for spec in SCRIPTED_OPPONENTS]
-    return Run(asked.out, config, game, [*scripted, *cast], asked.network, state)
+    return Run(asked.folder, config, game, [*scripted, *cast], asked.network, state)
 
 
 def _game_for(asked: Request, stored: RunConfig | None) -> Game:
@@ -65,7 +67,7 @@ def _learner_state(
         network = UserNetwork(asked.network, game, config.seed)
         network.check_learning()
         if earlier := saved or start:
-            network.load(earlier.weights, config.start_from or str(asked.out))
+            network.load(earlier.weights, config.start_from or str(asked.folder))
         return saved or LearnerState(network.weights(), network.weights(), network.inputs)
     if saved:
         return saved

@@ -49,7 +49,7 @@ KEYWORDS = [field.name for field in dataclasses.fields(Keywords)]
 
 @dataclasses.dataclass(kw_only=True)
 class Request(Keywords):
-    out: Path
+    out: str | os.PathLike[str]
     command: str  # for the record
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
@@ -66,7 +66,10 @@ class Request(Keywords):
             whole_number("workers", self.workers, 1, MAX_WORKERS)
         if not isinstance(self.opponents, list | tuple):
             self.opponents = [self.opponents]  # type: ignore[list-item]
-        self.out = Path(self.out).expanduser()
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.out).expanduser()
 
 
 def sort_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:

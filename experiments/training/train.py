@@ -39,7 +39,7 @@ def train(out: str | os.PathLike[str], **settings: Any) -> Agent:
             `spin-env train --help` lists, and the game's options, such as `crates` and `cards`.
     """
     command = call_text("train", out=out, **settings)
-    return run_training(Request(out=out, command=command, **sort_keywords(settings)))[0]  # type: ignore[arg-type]
+    return run_training(Request(out=out, command=command, **sort_keywords(settings)))[0]
 
 
 # So that `help` and a notebook's completion show the keywords, which are declared once.

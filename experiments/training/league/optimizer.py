@@ -31,7 +31,7 @@ class Optimizer:
         # All the gradients lie end to end, to be averaged and clipped at once.
         sizes = [weight.numel() for weight in self._weights]
         self.gradients, self._changes = self._weights[0].new_zeros(2, sum(sizes), dtype=torch.float32)
-        pieces = zip(weights.items(), self.gradients.split(sizes), self._changes.split(sizes), strict=True)  # type: ignore[no-untyped-call]
+        pieces = zip(weights.items(), self.gradients.split(sizes), self._changes.split(sizes), strict=True)
         self._steps = {
             name: _Step(gradient.view(weight.shape), change.view(weight.shape), soap)
             for (name, weight), gradient, change in pieces
