@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,8 @@ from spin_env.core.stream import Stream
 
 BLOCK = 32  # threads: games branch apart, so nothing is gained from more than a warp
 OLDEST_GPU = (7, 5)  # the compute capability that CUDA 13 starts at
+
+Words = list[Any]  # a launch's arguments, eight bytes each
 
 _NUMBERS = ("bool", "uint8", "int8", "int16", "int32", "int64", "float32", "float64")
 _TO_TORCH = {np.dtype(name): getattr(torch, name) for name in _NUMBERS}
@@ -64,7 +67,7 @@ def open_gpu(index: int | None) -> "Cuda":
 
 
 @dataclass(frozen=True)
-class Cuda(Device):
+class TensorDevice(Device):
     """Its arrays are torch tensors, and `RecordTensor`s for records."""
 
     name: str
@@ -79,7 +82,7 @@ class Cuda(Device):
         if count:
             self._run(kernel, tuple(kinds), -(-int(count) // BLOCK), words)
 
-    def _flatten(self, argument: Any) -> tuple[Kind, list[Any]]:
+    def _flatten(self, argument: Any) -> tuple[Kind, Words]:
         """An argument's type, and the eight-byte words that Numba's kernels take it as."""
         if isinstance(argument, int | np.integer):
             return Kind(np.dtype(np.int64), 0), [int(argument)]
@@ -100,15 +103,10 @@ class Cuda(Device):
         no_owner = [0, 0]
         return Kind(dtype, len(shape)), [*no_owner, size, dtype.itemsize, tensor.data_ptr(), *shape, *strides]
 
+    @abstractmethod
     def _run(
-        self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: list[Any]
-    ) -> None:
-        index = torch.device(self.name).index
-        with torch.cuda.device(index):
-            core.Device(index).set_current()  # a new thread has no context until somebody asks for one
-            stream = core.Stream.from_handle(torch.cuda.current_stream(index).cuda_stream)
-            loaded = _load(kernel, kinds, torch.cuda.get_device_capability(index))
-            core.launch(stream, core.LaunchConfig(grid=blocks, block=BLOCK), loaded, *words)
+        self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: Words
+    ) -> None: ...
 
     def empty(self, shape: Shape, dtype: DTypeLike) -> Array:
         return self._make(torch.empty, shape, np.dtype(dtype))
@@ -177,12 +175,6 @@ class Cuda(Device):
             array.zero_()
         return 1
 
-    def is_capturing(self) -> bool:
-        return torch.cuda.is_current_stream_capturing()
-
-    def wait(self) -> None:
-        torch.cuda.synchronize(self.name)
-
     @contextlib.contextmanager
     def _allocating(self) -> Iterator[None]:
         try:
@@ -193,6 +185,35 @@ class Cuda(Device):
                 f"{self.name} has too little memory: {free / 2**30:.1f} of {total / 2**30:.1f} GiB is free. "
                 "Play fewer games at once, or stop what else uses the GPU"
             ) from error
+
+
+@dataclass(frozen=True)
+class Cuda(TensorDevice):
+    """A real card."""
+
+    captures_graphs = True
+
+    def _run(self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: Words) -> None:
+        index = torch.device(self.name).index
+        with torch.cuda.device(index):
+            core.Device(index).set_current()  # a new thread has no context until somebody asks for one
+            stream = core.Stream.from_handle(torch.cuda.current_stream(index).cuda_stream)
+            loaded = _load(kernel, kinds, torch.cuda.get_device_capability(index))
+            core.launch(stream, core.LaunchConfig(grid=blocks, block=BLOCK), loaded, *words)
+
+    @contextlib.contextmanager
+    def as_current(self) -> Iterator[None]:
+        with torch.cuda.device(self.name), torch.random.fork_rng([torch.cuda.current_device()]):
+            yield
+
+    def has_bfloat16(self) -> bool:
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+
+    def is_capturing(self) -> bool:
+        return torch.cuda.is_current_stream_capturing()
+
+    def wait(self) -> None:
+        torch.cuda.synchronize(self.name)
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 from numpy.typing import DTypeLike, NDArray
@@ -15,7 +16,8 @@ class Device(ABC):
     """The CPU, whose arrays are numpy's, or a GPU, whose arrays are torch's."""
 
     is_gpu: ClassVar[bool]
-    name: str  # as torch spells it
+    captures_graphs: ClassVar[bool] = False
+    name: str  # for torch, to say where a tensor goes. It does not tell a GPU: the simulator's is "cpu"
 
     @abstractmethod
     def launch(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
@@ -70,6 +72,13 @@ class Device(ABC):
         A GPU zeroes an array far faster as a whole. A CPU had better zero a row while it is in its cache.
         """
         return 0
+
+    def as_current(self) -> AbstractContextManager[None]:
+        """In here torch takes "cuda" for this GPU. Its generator is put back afterwards."""
+        return nullcontext()
+
+    def has_bfloat16(self) -> bool:
+        return False
 
     def is_capturing(self) -> bool:
         """Whether launches are being recorded in a CUDA graph, which replays no work of the host."""

@@ -19,20 +19,12 @@ from spin_env.core.compiler.numba_internals import compiling_for_gpu
 from spin_env.core.devices import twins
 from spin_env.core.errors import say
 
-H100 = (9, 0)
-
 
 class Kind(NamedTuple):
     """The type of a kernel's argument: a contiguous array, or with no axes a number."""
 
     dtype: np.dtype[Any]
     axes: int
-
-
-def compile_ptx(kernel: Callable[..., None], *examples: Any) -> str:
-    """The PTX of a kernel for `Device.launch`, given arguments that it takes on the CPU."""
-    arrays = [np.asarray(item + 0 if isinstance(item, bool) else item) for item in examples]
-    return _to_ptx(kernel, tuple(Kind(array.dtype, array.ndim) for array in arrays), H100)
 
 
 def machine_code(
@@ -44,18 +36,18 @@ def machine_code(
     stored = cache.load(key)
     if stored is None:
         _announce()
-        ptx = _to_ptx(kernel, kinds, capability)
+        ptx = to_ptx(kernel, kinds, capability)
         stored = re.findall(r"\.entry\s+([\w$]+)", ptx)[0].encode() + b"\0" + assemble(ptx, capability)
         cache.store(key, stored)
     name, _, cubin = stored.partition(b"\0")
     return name.decode(), cubin
 
 
-def assemble(ptx: str, capability: tuple[int, int] = H100) -> bytes:
+def assemble(ptx: str, capability: tuple[int, int]) -> bytes:
     return _link(ObjectCode.from_ptx(ptx.encode()), capability, "cubin")
 
 
-def _to_ptx(kernel: Callable[..., None], kinds: tuple[Kind, ...], capability: tuple[int, int]) -> str:
+def to_ptx(kernel: Callable[..., None], kinds: tuple[Kind, ...], capability: tuple[int, int]) -> str:
     elements = [numba.from_dtype(kind.dtype) for kind in kinds]
     types = [
         numba.types.Array(element, kind.axes, "C") if kind.axes else element

@@ -10,32 +10,24 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from spin_env.core.devices.cuda import BLOCK, Cuda
+from spin_env.core.devices.cuda import BLOCK, TensorDevice, Words
 from spin_env.core.devices.ptx import Kind
 from spin_env.core.devices.twins import entry_for
 
 
 @dataclass(frozen=True)
-class SimulatedCuda(Cuda):
+class SimulatedCuda(TensorDevice):
     """Its tensors are in the CPU's memory. Numba's simulator gets the very words that a GPU would."""
 
     name: str = "cpu"
 
-    def _run(
-        self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: list[Any]
-    ) -> None:
+    def _run(self, kernel: Callable[..., None], kinds: tuple[Kind, ...], blocks: int, words: Words) -> None:
         count, *rest = words
         remaining = iter(rest)
         arguments = tuple(_rebuild(kind, remaining) for kind in kinds)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "overflow encountered")  # the random stream wraps on purpose
             cuda.jit(entry_for(kernel))[blocks, BLOCK](count, arguments)
-
-    def is_capturing(self) -> bool:
-        return False
-
-    def wait(self) -> None:
-        return
 
 
 def _rebuild(kind: Kind, words: Iterator[Any]) -> Any:

@@ -48,15 +48,22 @@ def all_launches(name):
     return device.launched
 
 
+H100 = (9, 0)
 ROUNDS_OTHERWISE = r"\b(fma|mad)\.[a-z.]*f(32|64)|\b(add|sub|mul)\.f(32|64)|\.approx\."
 CALL_EXP = {("til_dawn", name) for name in ("play_script", "describe_choices", "judge")}  # tactics, not rules
 
 
+def compile_ptx(launched, *examples):
+    """From arguments that it takes on the CPU."""
+    arrays = [np.asarray(item + 0 if isinstance(item, bool) else item) for item in examples]
+    return ptx.to_ptx(launched, tuple(ptx.Kind(array.dtype, array.ndim) for array in arrays), H100)
+
+
 def check(name, launched, arguments):
     """It assembles, rounds as the CPU does, and takes just the words that a launch passes."""
-    code = ptx.compile_ptx(launched, *arguments)
+    code = compile_ptx(launched, *arguments)
     assert (name, launched.__name__) in CALL_EXP or not re.search(ROUNDS_OTHERWISE, code), launched
-    assert ptx.assemble(code).startswith(b"\x7fELF")
+    assert ptx.assemble(code, H100).startswith(b"\x7fELF")
     here = Cuda("cpu")
     flat = [here._flatten(here.put(item) if np.ndim(item) else item)[1] for item in arguments]
     widths = re.findall(r"\.param \.[usbf](\d+)", re.search(r"\.entry [^)]*", code)[0])
@@ -121,4 +128,4 @@ def test_a_rule_that_a_gpu_cannot_run_is_caught():
             values[i, 0] = np.argsort(values[i])[0]
 
     with pytest.raises(Exception, match="argsort"):
-        ptx.compile_ptx(kernel(sort_rows), np.zeros((2, 2)))
+        compile_ptx(kernel(sort_rows), np.zeros((2, 2)))
