@@ -35,8 +35,8 @@ _SCRIPT_V0 = partial(HeuristicAgent, tactics="v0")
 # Roughly weakest first, and each name's versions in order.
 BUILT_INS = (
     BuiltIn("random-v0", BOTH, "Plays any legal move, all equally often.", RandomAgent),
-    BuiltIn("greedy-v0", DUEL, "Grabs the biggest lead in reach.", partial(_SCRIPT_V0, script="greedy")),
-    BuiltIn("heuristic-v0", BOTH, "Plays by sensible rules of thumb.", partial(_SCRIPT_V0, script="choose")),
+    BuiltIn("greedy-v0", DUEL, "Grabs the biggest lead in reach.", partial(_SCRIPT_V0, is_greedy=True)),
+    BuiltIn("heuristic-v0", BOTH, "Plays by sensible rules of thumb.", _SCRIPT_V0),
     BuiltIn("ismcts-v0", BOTH, "Looks ahead by tree search.", partial(IsmctsAgent, tactics="v0"), ("sims",)),
     BuiltIn("rookie-v0", DUEL, "A small network that has only just learned the game.", settings=SETTINGS),
     BuiltIn("resident-v0", DUEL, "A small network with steady habits and some gaps.", settings=SETTINGS),

@@ -46,11 +46,11 @@ class RandomAgent(ScriptedAgent):
 
 
 class HeuristicAgent(ScriptedAgent):
-    """Plays by one kernel, the `script`, of one version of the game's tactics."""
+    """Plays by one version of the game's tactics: by their `greedy`, or else their `choose`."""
 
-    def __init__(self, name: str, game: Game, seed: int, tactics: str, script: str) -> None:
+    def __init__(self, name: str, game: Game, seed: int, tactics: str, is_greedy: bool = False) -> None:
         super().__init__(name, game, seed)
-        self.tactics, self.script = tactics, script
+        self.tactics, self.is_greedy = tactics, is_greedy
 
     def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
         self._play(stack.device, stack.tables, due, seeds, actions)
@@ -64,7 +64,8 @@ class HeuristicAgent(ScriptedAgent):
 
     def _play(self, device: Device, tables: tuple[Array, ...], due: Array, seeds: Array, out: Array) -> None:
         work = device.empty((len(out), 2), self.game.state_dtype)
-        loop = script_loop(getattr(tactics_for(self.game, self.tactics), self.script))
+        tactics = tactics_for(self.game, self.tactics)
+        loop = script_loop(tactics.greedy if self.is_greedy else tactics.choose)
         device.launch(loop, len(out), *tables, work, due, device.streams(seeds), out)
 
 
