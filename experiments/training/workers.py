@@ -25,10 +25,6 @@ _MEMORY_FOLDER = Path("/dev/shm")
 _EXIT_SECONDS = 10.0  # for a helper that has hung up to end by itself, so that its exit code is its own
 
 
-class _Failure(Exception):
-    """In place of a helper's item: the error that ended it."""
-
-
 class _LocalRanks(Ranks):
     _shared: Tensor | None = None  # a row for each process, and one for the mean
 
@@ -92,7 +88,7 @@ def _help(leader: Connection) -> None:
     try:
         job(_Helper(rank, count, leader))
     except SpinError as error:
-        _tell(leader, _Failure(error))
+        _tell(leader, error)  # in place of its next item
 
 
 def _tell(connection: Connection, item: Any) -> None:
@@ -106,8 +102,8 @@ def _hear(helper: Worker) -> Any:
     except (EOFError, OSError):
         cause = how_it_ended(helper.end(_EXIT_SECONDS))
         raise WorkerLost(f"a worker process {cause}; resume the run, perhaps with fewer workers") from None
-    if isinstance(item, _Failure):
-        raise item.args[0]
+    if isinstance(item, SpinError):
+        raise item
     return item
 
 

@@ -5,6 +5,7 @@ Dask worker. A fork of the caller could hang on a lock that one of torch's threa
 """
 
 import contextlib
+import gc
 import os
 import signal
 import subprocess
@@ -33,8 +34,11 @@ class Worker:
         self.connection, its_connection = Pipe()
         its_lifeline, self._lifeline = Pipe(duplex=False)
         handles = [its_connection.fileno(), its_lifeline.fileno()]
-        code = f"import {__name__} as module, {job.__module__} as home\n"
-        code += f"module._work(home.{job.__name__}, *{handles}, {watched})"
+        code = (
+            "import gc; gc.disable(); "  # imports make many objects and little garbage
+            f"import {__name__} as processes, {job.__module__} as home; "
+            f"processes._work(home.{job.__name__}, *{handles}, {watched})"
+        )
         import_path = os.pathsep.join(map(os.path.abspath, sys.path))
         with its_connection, its_lifeline:
             self._process = subprocess.Popen(
@@ -78,7 +82,10 @@ def _work(job: Callable[[Connection], object], connection: int, lifeline: int, w
 
 def settle_in(lifeline: Connection | None) -> None:
     """In a new worker: print to standard error, and end at once when the lifeline's other end is closed."""
-    os.dup2(2, 1)
+    gc.freeze()  # so that no collection goes through all that was imported
+    gc.enable()
+    with contextlib.suppress(OSError):  # a program with no console has neither
+        os.dup2(2, 1)
     sys.stdout = sys.stderr  # which holds no prints back in a buffer
     if lifeline is not None:
         threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()

@@ -1,7 +1,6 @@
 """Where sessions are played: in this process, in a pool of processes, or on a Dask cluster."""
 
 import contextlib
-import gc
 import multiprocessing
 import os
 import signal
@@ -30,7 +29,8 @@ _WORTH_A_POOL = 4.0  # seconds of work; starting a pool takes about half that
 _CONNECT_SECONDS = 10
 _WORKER_BYTES = 400_000_000  # a worker, and the process of a user's agent beside it
 # loky would take a worker that grows, as by importing torch, for one that leaks, and start it again.
-_POOL_ENVIRONMENT = WORKER_ENVIRONMENT | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+# Its fault handler cannot start in a program with no console.
+_POOL_ENVIRONMENT = WORKER_ENVIRONMENT | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18", "PYTHONFAULTHANDLER": ""}
 
 
 def play_sessions(
@@ -136,7 +136,6 @@ def _submit(pool: Executor, session: Session) -> Future[Played]:
 def _join(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     settle_in(lifeline)
-    gc.freeze()  # loky collects all garbage after the first session
     Finalize(None, os._exit, (0,), exitpriority=0)  # the run would wait for Python to unload Numba and torch
 
 
