@@ -16,7 +16,6 @@ from spin_env.files.writing import write_atomically
 from spin_env.games.duel.cards.card_files import defines_cards
 from spin_env.games.duel.cards.card_sets import card_set, own_cards, removed_cards
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, is_crate_name, load_crate
-from spin_env.games.duel.cards.deck_lines import foreign_code
 from spin_env.games.duel.cards.invented import TEST_SEEDS, invent
 from spin_env.games.duel.cards.saved_files import read_file
 from spin_env.games.duel.cards.vocabulary import BANDS, KINDS, Card, built_in_cards, card_set_hash
@@ -72,7 +71,8 @@ def _read(args: argparse.Namespace) -> tuple[tuple[Card, ...], dict[str, int] | 
     """Every card of the game, and the crate if FILE is one."""
     if args.file is None:
         return card_set(args.cards), None
-    if is_crate_name(args.file) or foreign_code(args.file) or not defines_cards(read_file(args.file)):
+    is_file = os.path.isfile(os.path.expanduser(args.file)) and not is_crate_name(args.file)  # noqa: PTH111, PTH113
+    if not is_file or not defines_cards(read_file(args.file)):
         cards = card_set(args.cards)
         return cards, load_crate(args.file, cards)
     if args.cards is not None:

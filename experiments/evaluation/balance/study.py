@@ -11,9 +11,9 @@ from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.lineup import Contestant, Lineup
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.balance.games_file import GamesFile
+from spin_env.games.duel.cards.card_names import CardNames
 from spin_env.games.duel.cards.card_sets import own_cards
 from spin_env.games.duel.cards.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate
-from spin_env.games.duel.cards.deck_lines import CardNames
 from spin_env.games.duel.cards.vocabulary import Card
 from spin_env.games.duel.game import Duel
 

@@ -7,17 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from spin_env.core.errors import SpinError, note, unknown
+from spin_env.games.duel.cards.faults import MAX_FAULTS_SHOWN, columns, quoted
 from spin_env.games.duel.cards.headings import COUNT_HEADINGS, is_group_heading
-from spin_env.games.duel.cards.saved_files import (
-    MAX_FAULTS_SHOWN,
-    SavedFile,
-    Table,
-    check_version,
-    columns,
-    find_table,
-    quoted,
-    read_file,
-)
+from spin_env.games.duel.cards.saved_files import SavedFile, check_version, read_file
 from spin_env.games.duel.cards.spellings import (
     BUILT_IN,
     KEYS,
@@ -26,6 +18,7 @@ from spin_env.games.duel.cards.spellings import (
     meant_field,
     unknown_field,
 )
+from spin_env.games.duel.cards.spreadsheets import Spreadsheet, find_spreadsheet
 from spin_env.games.duel.cards.vocabulary import KINDS, MAX_CARDS, Card
 
 _ENOUGH = MAX_CARDS + 1  # entries, to find that there are too many
@@ -65,8 +58,8 @@ def defines_cards(file: SavedFile) -> bool:
     """Whether this is meant as a file of cards rather than as a crate, whose table may have types too."""
     if _is_toml(file):
         return True
-    table = find_table(file, _rate_header)
-    names = {field_name(cell) for cell in table.header.cells} if table else set()
+    sheet = find_spreadsheet(file, _rate_header)
+    names = {field_name(cell) for cell in sheet.headings} if sheet else set()
     return bool(names & {"dice", "parallel", BUILT_IN}) or bool(names and not names & set(COUNT_HEADINGS))
 
 
@@ -152,29 +145,23 @@ def _rate_header(cells: Sequence[str]) -> int:
 
 
 def _csv_entries(file: SavedFile) -> list[Entry]:
-    table = find_table(file, _rate_header)
-    if table is None:
+    sheet = find_spreadsheet(file, _rate_header)
+    if sheet is None:
         raise SpinError(
             f"{file.at(1)}: found no cards; expected TOML with a line [[card]] above each card,"
             " or CSV with a header row such as title,kind,dice"
         )
-    skipped = _foreign_columns(table)
-    for row in table.above:
-        if len(row.cells) > 2 and any(cell.lower() in KINDS for cell in row.cells):
-            raise SpinError(f"{file.at(row.line)}: a card stands above the header (line {table.header.line})")
-    for row in table.comments:
-        if (
-            len(row.cells) > 2
-            and any(cell.lower() in KINDS for cell in row.cells[1:])
-            and row.cells[0][1:2].isalpha()
-        ):
+    skipped = _unread_columns(sheet)
+    sheet.refuse_cards_above(_has_a_kind)
+    for row in sheet.comments:
+        if _has_a_kind(row.cells) and row.cells[0][1:2].isalpha():
             raise SpinError(
                 f"{file.at(row.line)}: is this a card or a comment? A title cannot start with #;"
                 " to leave the card out, put a space after the #"
             )
     entries = []
-    for row in table.rows:
-        cells = {name: cell for name, cell in table.cells_by_column(row).items() if name not in skipped}
+    for row in sheet.rows:
+        cells = {name: cell for name, cell in sheet.cells_by_column(row).items() if name not in skipped}
         if _is_card(cells):
             entries.append(Entry(cells, file.at(row.line)))
         elif len(file.notes) < MAX_FAULTS_SHOWN:
@@ -184,9 +171,13 @@ def _csv_entries(file: SavedFile) -> list[Entry]:
     return entries[:_ENOUGH]
 
 
-def _foreign_columns(table: Table) -> list[str]:
+def _has_a_kind(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and any(cell.lower() in KINDS for cell in cells)
+
+
+def _unread_columns(sheet: Spreadsheet) -> list[str]:
     """The headings that are plainly not ours. One that may be a slip for ours is refused."""
-    where, headings = table.file.at(table.header.line), [heading for heading in table.header.cells if heading]
+    where, headings = sheet.file.at(sheet.header.line), sheet.headings
     names = [field_name(heading) for heading in headings]
     for heading, name in zip(headings, names, strict=True):
         if name not in KEYS and meant_field(heading):
@@ -195,12 +186,12 @@ def _foreign_columns(table: Table) -> list[str]:
             )
         if name in KEYS and names.count(name) > 1:
             raise SpinError(f"{where}: two columns are both {name}")
-    foreign = [heading for heading in headings if field_name(heading) not in KEYS]
+    unread = [heading for heading in headings if field_name(heading) not in KEYS]
     if "title" not in names:
         raise SpinError(f"{where}: no column is headed title or name; there are {quoted(headings)}")
-    if foreign:
-        table.file.note(table.header.line, f"skipped {columns(foreign)}, which no rule reads")
-    return foreign
+    if unread:
+        sheet.file.note(sheet.header.line, f"skipped {columns(unread)}, which no rule reads")
+    return unread
 
 
 def _is_card(cells: Mapping[str, str]) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from spin_env.core.errors import SpinError, unknown
 from spin_env.games.duel.cards.card_files import Entry, read_entries
-from spin_env.games.duel.cards.saved_files import Faults
+from spin_env.games.duel.cards.faults import Faults
 from spin_env.games.duel.cards.spellings import BUILT_IN, CardFault, is_nothing, to_word
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS, Card, built_in_cards, card_id
 

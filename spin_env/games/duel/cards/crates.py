@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.core.errors import SpinError, note, one_of, whole_number
-from spin_env.games.duel.cards.crate_files import read_crate
-from spin_env.games.duel.cards.deck_lines import MAX_CRATE as MAX_CRATE
-from spin_env.games.duel.cards.deck_lines import CardNames, foreign_code
+from spin_env.games.duel.cards.card_names import MAX_CRATE as MAX_CRATE
+from spin_env.games.duel.cards.card_names import CardNames
+from spin_env.games.duel.cards.deck_codes import code_complaint
+from spin_env.games.duel.cards.importers import read_crate
 from spin_env.games.duel.cards.saved_files import SavedFile, from_bytes, read_file
 from spin_env.games.duel.cards.vocabulary import Card, built_in_cards
 
@@ -25,7 +26,7 @@ _THEMES = {  # a themed crate has its own in its first line
 
 def load_crate(source: Any, cards: Sequence[Card]) -> dict[str, int]:
     """Card id to count, in the order of `cards`, for a built-in name, a path, counts or a list of names."""
-    if isinstance(source, str) and not os.path.isfile(source) and (what := foreign_code(source)):  # noqa: PTH113
+    if isinstance(source, str) and not os.path.isfile(source) and (what := code_complaint(source)):  # noqa: PTH113
         raise SpinError(f"crate: {what}")
     if isinstance(source, str) and is_crate_name(source):
         return _sized(_built_in(source.strip().lower()), cards, source)
@@ -69,10 +70,9 @@ def _sized(
     """A built-in crate does without the cards that this game has removed."""
     crate = {card.id: counts[card.id] for card in cards if counts.get(card.id)}
     if not 1 <= (size := sum(crate.values())) <= MAX_CRATE:
-        removed = ["its cards are all removed, so give another crate"] * (not size and any(counts.values()))
-        raise SpinError(
-            "; ".join([f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {size}", *removed, *notes])
-        )
+        if not size and any(counts.values()):
+            notes = ["its cards are all removed, so give another crate"]
+        raise SpinError("; ".join([f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {size}", *notes]))
     return crate
 
 

@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Sequence
 
 from spin_env.core.errors import SpinError, nearest, unknown
-from spin_env.games.duel.cards.saved_files import whole_number_in
 from spin_env.games.duel.cards.vocabulary import TALLIES, Card
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Card))
@@ -24,19 +23,8 @@ _OTHER_WORDS |= dict.fromkeys(("points", "victory", "score", "vps"), "vp")
 _OTHER_WORDS |= dict.fromkeys(("duration", "lifetime", "clock"), "life")
 _OTHER_WORDS |= {"coin": "coins", "money": "coins", "loudness": "volume", "barred": "excludes"}
 _REMARKS = {
-    *(
-        "note",
-        "comment",
-        "remark",
-        "description",
-        "text",
-        "rule",
-        "flavor",
-        "flavour",
-        "lore",
-        "quote",
-        "idea",
-    ),
+    *("note", "comment", "remark", "idea"),
+    *("description", "text", "rule", "flavor", "flavour", "lore", "quote"),
     *("art", "artwork", "artist", "image", "img", "picture", "illustration", "icon", "frame", "border"),
     *("background", "back", "font", "layout", "template", "file", "filename", "url", "link", "line"),
     *("count", "copies", "qty", "quantity", "id", "rarity", "set", "edition", "tag", "subtitle", "subtype"),
@@ -95,6 +83,12 @@ def _words_of(heading: str) -> list[str]:
 def is_nothing(value: object) -> bool:
     """Whether this stands for a field that is left out."""
     return isinstance(value, str) and value.strip().lower() in _NOTHING
+
+
+def whole_number_in(text: str) -> int | None:
+    """The number in `3`, `+3`, or a spreadsheet's `3.0`, `3,00` and `3E+00`. `1,000` is ambiguous."""
+    found = re.fullmatch(r"([+-]?\d{1,9})(?:[.,]00?)?(?:[eE]\+?00?)?", text.strip())
+    return int(found[1]) if found else None
 
 
 def to_number(value: object) -> object:

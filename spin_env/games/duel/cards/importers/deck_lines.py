@@ -1,16 +1,13 @@
 """One line of a deck list: a card, its count, and what deck builders write around them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from spin_env.core.errors import SpinError, unknown
-from spin_env.games.duel.cards.saved_files import whole_number_in
-from spin_env.games.duel.cards.spellings import COLOR_ALIASES
-from spin_env.games.duel.cards.vocabulary import Card, built_in_cards, card_id
-
-MAX_CRATE = 60
+from spin_env.core.errors import SpinError
+from spin_env.games.duel.cards.card_names import MAX_CRATE, CardNames
+from spin_env.games.duel.cards.spellings import whole_number_in
 
 _COUNT, _TIMES = r"(?P<count>[-+]?\d[\d.]*)", "[x\N{MULTIPLICATION SIGN}*]"
 _FORMS = [
@@ -41,42 +38,11 @@ _MARKS = re.compile(
         )
     )
 )
-_FOREIGN_CODES = {
-    r"AAE[A-Za-z\d+/]{12,}=*": "a deck code from another game (Hearthstone)",
-    r"C[A-Z2-7]{24,}": "a deck code from another game (Legends of Runeterra)",
-    r"ydke://\S+": "a deck code from another game (Yu-Gi-Oh!)",
-    r"\d{7,9}": "a card's number from another game, as in a Yu-Gi-Oh! deck file",
-    r"https?://\S+": "a link, and links are not followed",
-    r"(?=.+[A-Z])(?=.*[\d=])(?=.*[A-Za-z\d]{16})[A-Za-z\d+/_-]{24,}=*": "a deck code from another game",
-}
 
 
 class Copies(NamedTuple):
     card: str
     number: int
-
-
-class CardNames:
-    """Finds cards by title or id, however they are capitalised and punctuated."""
-
-    def __init__(self, cards: Sequence[Card]) -> None:
-        self.titles = {card.id: card.title for card in cards}
-
-    def find(self, name: str) -> str | None:
-        written = card_id(name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-        return next((id_ for id_ in (written, _recolored(written)) if id_ in self.titles), None)
-
-    def require(self, name: object) -> str:
-        found = self.find(name) if isinstance(name, str) else None
-        if found is None and isinstance(name, str) and (removed := CardNames(built_in_cards()).find(name)):
-            raise SpinError(f"{removed} is removed by this game's cards")
-        if found is None:
-            raise SpinError(unknown("card", name, self.titles))
-        return found
-
-
-def _recolored(written: str) -> str:
-    return "-".join(COLOR_ALIASES.get(word, word) for word in written.split("-"))
 
 
 def tidy_line(line: str) -> str:
@@ -99,25 +65,14 @@ def read_line(line: str, names: CardNames) -> tuple[Copies | None, list[str]]:
     return copies, [mark for mark in marks if len(mark) > 1]
 
 
-def why_unread(line: str, names: CardNames) -> str:
-    """For a line in which `read_line` found no card."""
+def likeliest_split(line: str, names: CardNames) -> tuple[str, str]:
+    """The count and the name that were probably meant, for a line in which `read_line` found no card."""
     text = without_comment(_without_marks(line)) or line
     options = list(splits(text))
     count, name = next((split for split in options if names.find(split[1])), options[0])
     if count_in(count) is None and not names.find(name):
-        name = text  # the number is more likely a part of the title, as in 808 Cowbell
-    try:
-        names.require(name.strip(" ,;"))
-        required_count(count)
-    except SpinError as fault:
-        return f"{fault}{'; if it is a heading, put # before it' * text.endswith(':')}"
-    return f"cannot tell the card and its count in {line!r:.80}"
-
-
-def foreign_code(text: str) -> str:
-    """What to say if this is a code or a link where a card should be, or else ""."""
-    what = next((what for form, what in _FOREIGN_CODES.items() if re.fullmatch(form, text[:2000])), "")
-    return what and f"{text[:24]!r} is {what}; a crate lists the duel's cards by name, as in '2 Clap'"
+        return "1", text  # the number is more likely a part of the title, as in 808 Cowbell
+    return count, name.strip(" ,;")
 
 
 def _without_marks(line: str) -> str:
@@ -153,13 +108,6 @@ def splits(text: str) -> Iterator[tuple[str, str]]:
 
 
 def count_in(text: str) -> int | None:
-    count = whole_number_in(text)
+    """The count of a card, which may be written `2x`."""
+    count = whole_number_in(re.sub(f"(?i)^{_TIMES}|{_TIMES}$", "", text))
     return count if count is not None and 0 <= count <= MAX_CRATE else None
-
-
-def required_count(text: str) -> int:
-    """The count in a cell, which may be written `2x`."""
-    count = count_in(re.sub(f"(?i)^{_TIMES}|{_TIMES}$", "", text))
-    if count is None:
-        raise SpinError(f"a count must be a whole number from 0 to {MAX_CRATE}, not {text!r:.60}")
-    return count

@@ -1,12 +1,15 @@
-"""A crate's table: which columns hold the name, the count and the sideboard."""
+"""A crate in a spreadsheet: which columns hold the name, the count and the sideboard."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from spin_env.core.errors import SpinError, nearest
-from spin_env.games.duel.cards.deck_lines import CardNames, count_in, splits, without_comment
-from spin_env.games.duel.cards.headings import COUNT_HEADINGS, aside_named
-from spin_env.games.duel.cards.saved_files import SavedFile, Table, columns, find_table
+from spin_env.games.duel.cards.card_names import CardNames
+from spin_env.games.duel.cards.faults import columns
+from spin_env.games.duel.cards.headings import COUNT_HEADINGS
+from spin_env.games.duel.cards.importers.deck_lines import count_in, splits, without_comment
+from spin_env.games.duel.cards.importers.sections import Listed, Sections, aside_named
 from spin_env.games.duel.cards.spellings import KEYS, field_name, is_remark, to_flag
+from spin_env.games.duel.cards.spreadsheets import Spreadsheet
 from spin_env.games.duel.cards.vocabulary import card_id
 
 # Each role's headings, then those that serve only in their absence: beside Quantity, Number is no count.
@@ -18,31 +21,28 @@ _ROLES = {heading: role for role, (sure, unsure) in _HEADINGS.items() for headin
 _SECTION_HEADINGS = ("board", "section", "zone", "category", "categories", "deck", "location", "list")
 
 
-class CrateTable:
-    def __init__(self, table: Table, names: CardNames) -> None:
-        file = table.file
-        self.where = file.at(table.header.line)
-        headings = [heading for heading in table.header.cells if heading]
+class CrateSheet:
+    def __init__(self, sheet: Spreadsheet, names: CardNames) -> None:
+        self.file, self.names, headings = sheet.file, names, sheet.headings
+        self.where = self.file.at(sheet.header.line)
         for heading in headings:
             self._refuse_near_miss(heading)
         self.name, self.count = (self._column(role, headings) for role in _HEADINGS)
-        for row in table.above:
-            if any(names.find(name) for cell in row.cells for _, name in splits(cell)):
-                raise SpinError(
-                    f"{file.at(row.line)}: a card stands above the header (line {table.header.line})"
-                )
-        self.rows = {row.line: table.cells_by_column(row) for row in table.rows}
+        sheet.refuse_cards_above(lambda cells: any(_names_a_card(cell, names) for cell in cells))
+        self.rows = {row.line: sheet.cells_by_column(row) for row in sheet.rows}
         self.sections = [heading for heading in headings if card_id(heading) in _SECTION_HEADINGS]
         self.flags = {heading: aside for heading in headings if (aside := self._flagged_aside(heading))}
         read = (self.name, self.count, *self.sections, *self.flags)
         if skipped := [heading for heading in headings if heading not in read]:
-            file.note(table.header.line, f"skipped {columns(skipped)}")
+            self.file.note(sheet.header.line, f"skipped {columns(skipped)}")
 
-    def entries(self) -> Iterator[tuple[int, str, str, str]]:
-        """Each row's line, name and count, and what it is set aside as."""
+    def __iter__(self) -> Iterator[Listed]:
+        sections = Sections()
         for line, cells in self.rows.items():
-            if self.name in cells or self.count in cells:
-                yield line, cells.get(self.name, ""), cells.get(self.count, ""), self._aside(cells)
+            name, count = cells.get(self.name, ""), cells.get(self.count, "")
+            if self.names.find(name) or ((name or count) and not sections.enter(name or count)):
+                sections.pass_card()
+                yield Listed(self.file.at(line), count, name, self._aside(cells) or sections.aside)
 
     def _aside(self, cells: Mapping[str, str]) -> str:
         asides = [
@@ -86,15 +86,14 @@ class CrateTable:
         return "" if most else aside_named(word)
 
 
-def find_crate_table(file: SavedFile, names: CardNames) -> CrateTable | None:
-    table = find_table(file, lambda cells: _rate_header(cells, names))
-    return CrateTable(table, names) if table else None
+def _names_a_card(cell: str, names: CardNames) -> bool:
+    return any(names.find(name) for _, name in splits(without_comment(cell)))
 
 
-def _rate_header(cells: Sequence[str], names: CardNames) -> int:
-    if any(names.find(name) for cell in cells[:1] for _, name in splits(without_comment(cell))):
+def rate_header(cells: Sequence[str], names: CardNames) -> int:
+    if len(cells) < 2 or _names_a_card(cells[0], names):
         return 0  # a deck list's line, whatever its comment says
-    if any(count_in(cell) is not None or names.find(cell) for cell in cells) or len(cells) < 2:
+    if any(count_in(cell) is not None or names.find(cell) for cell in cells):
         return 0
     headings = [card_id(cell) for cell in cells if "]" not in cell and not card_id(cell).startswith("main")]
     return len({_ROLES[heading] for heading in headings if heading in _ROLES})
