@@ -15,7 +15,9 @@ WESTERN = [
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("text", [*WESTERN, "Clap\n" * 50_000 + "Café"], ids=lambda text: ascii(text[:9]))
 def test_short_odd_and_long_texts_come_back(text, encoding):
-    assert decode(text.encode(encoding), "a.txt") == text
+    notes = []
+    assert decode(text.encode(encoding), "a.txt", notes.append) == text
+    assert ["read as Windows-1252" in note for note in notes] == [True] * (encoding == "cp1252")
 
 
 @pytest.mark.parametrize("text", ["# Моя колода\nClap", "# 日本語 🎧\nClap", "Clap\n\x1a", "BM", ""])

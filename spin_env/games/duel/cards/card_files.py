@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from spin_env.core.errors import SpinError, note, unknown
 from spin_env.games.duel.cards.faults import MAX_FAULTS_SHOWN, columns, quoted
-from spin_env.games.duel.cards.headings import COUNT_HEADINGS, is_group_heading
+from spin_env.games.duel.cards.headings import COUNT_HEADINGS, is_group_heading, is_prose
 from spin_env.games.duel.cards.saved_files import SavedFile, check_version, read_file
 from spin_env.games.duel.cards.spellings import (
     BUILT_IN,
@@ -151,6 +151,7 @@ def _csv_entries(file: SavedFile) -> list[Entry]:
             f"{file.at(1)}: found no cards; expected TOML with a line [[card]] above each card,"
             " or CSV with a header row such as title,kind,dice"
         )
+    sheet = sheet.without_repeats(_field_meant)
     skipped = _unread_columns(sheet)
     sheet.refuse_cards_above(_has_a_kind)
     for row in sheet.comments:
@@ -159,16 +160,20 @@ def _csv_entries(file: SavedFile) -> list[Entry]:
                 f"{file.at(row.line)}: is this a card or a comment? A title cannot start with #;"
                 " to leave the card out, put a space after the #"
             )
-    entries = []
+    entries: dict[frozenset[tuple[str, str]], Entry] = {}  # so that a row pasted twice is one card
     for row in sheet.rows:
         cells = {name: cell for name, cell in sheet.cells_by_column(row).items() if name not in skipped}
-        if _is_card(cells):
-            entries.append(Entry(cells, file.at(row.line)))
+        content = frozenset(cells.items())
+        if _is_card(cells) and content not in entries:
+            entries[content] = Entry(cells, file.at(row.line))
         elif len(file.notes) < MAX_FAULTS_SHOWN:
-            file.note(
-                row.line, f"skipped the row {quoted([next(filter(None, row.cells))])}, which is no card"
-            )
-    return entries[:_ENOUGH]
+            cause = "repeats another" if content in entries else "is no card"
+            file.note(row.line, f"skipped the row {quoted([next(filter(None, row.cells))])}, which {cause}")
+    return list(entries.values())[:_ENOUGH]
+
+
+def _field_meant(heading: str) -> str | None:
+    return field_name(heading) if field_name(heading) in KEYS else meant_field(heading)
 
 
 def _has_a_kind(cells: Sequence[str]) -> bool:
@@ -195,8 +200,9 @@ def _unread_columns(sheet: Spreadsheet) -> list[str]:
 
 
 def _is_card(cells: Mapping[str, str]) -> bool:
-    """A sheet also has rows of remarks, headings such as SYNTHS, and totals."""
-    if len(cells) == 1:
-        return not is_group_heading(*cells.values())
+    """A sheet also has rows of remarks, headings such as SYNTHS, units and totals."""
     fields = {field_name(heading): cell for heading, cell in cells.items()}
-    return bool(cells) and ("kind" in fields or not is_group_heading(fields.get("title", "")))
+    title = fields.get("title", "")
+    if len(fields) > 1 and "kind" in fields:
+        return True
+    return bool(title) and not is_group_heading(title) and not (len(fields) == 1 and is_prose(title))

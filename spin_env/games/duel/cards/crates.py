@@ -61,18 +61,19 @@ def is_crate_name(text: str) -> bool:
 
 
 def _from_file(file: SavedFile, cards: Sequence[Card]) -> tuple[dict[str, int], list[str]]:
-    return _sized(read_crate(file, CardNames(cards)), cards, file.name, file.notes), file.notes
+    try:
+        return _sized(read_crate(file, CardNames(cards)), cards, file.name), file.notes
+    except SpinError as error:  # the notes may explain it
+        raise SpinError("\n".join([str(error), *file.notes])) from None
 
 
-def _sized(
-    counts: Mapping[str, int], cards: Sequence[Card], where: str, notes: Sequence[str] = ()
-) -> dict[str, int]:
+def _sized(counts: Mapping[str, int], cards: Sequence[Card], where: str) -> dict[str, int]:
     """A built-in crate does without the cards that this game has removed."""
     crate = {card.id: counts[card.id] for card in cards if counts.get(card.id)}
     if not 1 <= (size := sum(crate.values())) <= MAX_CRATE:
-        if not size and any(counts.values()):
-            notes = ["its cards are all removed, so give another crate"]
-        raise SpinError("; ".join([f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {size}", *notes]))
+        all_removed = not size and any(counts.values())
+        advice = "; its cards are all removed, so give another crate" if all_removed else ""
+        raise SpinError(f"{where}: a crate holds 1 to {MAX_CRATE} cards, not {size}{advice}")
     return crate
 
 

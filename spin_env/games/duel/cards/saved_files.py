@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
@@ -28,7 +28,7 @@ class SavedFile:
 
     name: str
     lines: tuple[str, ...]
-    notes: list[str] = field(default_factory=list)  # what its reader left out
+    notes: list[str]  # how it was read, and what was left out
 
     def note(self, line: int, text: str) -> None:
         self.notes.append(f"{self.at(line)}: {text}")
@@ -63,10 +63,11 @@ def from_bytes(content: bytes, name: str) -> SavedFile:
         raise SpinError(f"{name}: larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SpinError(f"{name}: this is a workbook or an archive; save it as CSV or plain text")
-    text = unicodedata.normalize("NFC", decode(content, name))
+    notes: list[str] = []
+    text = unicodedata.normalize("NFC", decode(content, name, notes.append))
     text = _INVISIBLE.sub("", _ODD_SPACES.sub(" ", text))
     lines = re.split(r"\r*\n|\r", text)
-    file = SavedFile(name, tuple("" if _CODE_FENCE.fullmatch(line) else line for line in lines))
+    file = SavedFile(name, tuple("" if _CODE_FENCE.fullmatch(line) else line for line in lines), notes)
     for number, line in enumerate(file.lines, 1):
         if len(line) > MAX_LINE_LENGTH:
             raise SpinError(f"{file.at(number)}: longer than the limit of {MAX_LINE_LENGTH:,} characters")

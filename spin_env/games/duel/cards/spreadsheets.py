@@ -3,11 +3,14 @@
 import csv
 import itertools
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 from spin_env.core.errors import SpinError
+from spin_env.games.duel.cards.faults import columns
 from spin_env.games.duel.cards.saved_files import SavedFile
+from spin_env.games.duel.cards.spellings import field_name, to_number
+from spin_env.games.duel.cards.vocabulary import card_id
 
 _SEPARATORS = ",;\t"
 _HEADER_WITHIN = 50  # rows that are not empty
@@ -17,6 +20,14 @@ _HEADER_WITHIN = 50  # rows that are not empty
 class Row:
     line: int
     cells: tuple[str, ...]
+
+    def plain(self, column: int) -> object:
+        """A cell, however it is spelt."""
+        value = to_number(self.cells[column] if column < len(self.cells) else "")
+        return card_id(value) if isinstance(value, str) else value
+
+    def without(self, dropped: Collection[int]) -> "Row":
+        return Row(self.line, tuple(cell for column, cell in enumerate(self.cells) if column not in dropped))
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,23 @@ class Spreadsheet:
             if is_card(row.cells):
                 place = self.file.at(row.line)
                 raise SpinError(f"{place}: a card stands above the header (line {self.header.line})")
+
+    def without_repeats(self, meaning: Callable[[str], str | None]) -> "Spreadsheet":
+        """Without each column that means the same as another, and says nothing else in any row."""
+        headings, first, repeats = self.header.cells, dict[str, int](), []
+        meanings = {column: meant for column, heading in enumerate(headings) if (meant := meaning(heading))}
+        # Of two alike, the one whose heading is spelt as we spell it is kept.
+        for column in sorted(meanings, key=lambda column: field_name(headings[column]) != meanings[column]):
+            kept = first.setdefault(meanings[column], column)
+            rows_with_it = (row for row in self.rows if len(row.cells) > column and row.cells[column])
+            if kept != column and all(row.plain(column) == row.plain(kept) for row in rows_with_it):
+                repeats.append(column)
+        if not (repeats and self.rows):
+            return self
+        self.file.note(self.header.line, f"skipped {columns([headings[n] for n in repeats])} as a repeat")
+        dropped = set(repeats)
+        rows = [row.without(dropped) for row in self.rows]
+        return replace(self, header=self.header.without(dropped), rows=rows)
 
     def cells_by_column(self, row: Row) -> dict[str, str]:
         """The cells of a row that are not empty, by their heading."""
@@ -72,7 +100,9 @@ def find_spreadsheet(file: SavedFile, rate_header: Callable[[Sequence[str]], int
         and not file.is_version_line(number)
     ]
     rows, comments = _rows_below(file, header.line, separator)
-    return Spreadsheet(file, above, header, [row for row in rows if row.cells != header.cells], comments)
+    headings = [cell.lower() for cell in header.cells]
+    rows = [row for row in rows if [cell.lower() for cell in row.cells] != headings]
+    return Spreadsheet(file, above, header, rows, comments)
 
 
 def _rows_below(file: SavedFile, header_line: int, separator: str) -> tuple[list[Row], list[Row]]:

@@ -38,6 +38,7 @@ def test_dicts_give_the_same_cards_again():
     [("cards-v1.toml", form) for form in ANY_TEXT]
     + [("cards-v1.csv", form) for form in ANY_TEXT | ANY_TABLE],
 )
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, sample, form):
     cards = load_cards(resaved(tmp_path, sample, form))
     assert card_set_hash(cards) == card_set_hash(EXPECTED)
@@ -122,7 +123,7 @@ def test_a_fault_gets_its_file_line_and_cause(tmp_path, name, content, message):
 
 def test_one_run_shows_several_faults_but_not_without_end(tmp_path):
     with pytest.raises(SpinError) as raised:
-        load_cards(saved(tmp_path, "a.csv", HEADER + "One,synth,99\n" * 30))
+        load_cards(saved(tmp_path, "a.csv", HEADER + "".join(f"No{n},synth,99\n" for n in range(30))))
     assert re.findall(r"line (\d+)", str(raised.value)) == [str(line) for line in range(2, 12)]
     assert str(raised.value).endswith("and more")
 

@@ -122,7 +122,7 @@ def test_a_title_wins_over_a_mark_or_a_heading(title):
         ("Trance Kik\n\n2 Clap", "did you mean 'trance-kick'?"),
         ("Acid Line\n2 Clap", "unknown card 'Acid Line'"),
         ("2 Acid Line\n\n2 Clap", "unknown card 'Acid Line'"),
-        ("Sideboard\n2 Clap", "not 0; a.txt, line 2: left out the sideboard"),
+        ("Sideboard\n2 Clap", "not 0\na.txt, line 2: left out the sideboard"),
         ("name,count,sidebord\nClap,2,yes", "did you mean 'sideboard'?"),
         ("name,count,sideboard\nClap,2,1", "does a 1 under 'sideboard' mark the row or count another copy?"),
         ("name,set\nClap,SPN", "none here is the count"),

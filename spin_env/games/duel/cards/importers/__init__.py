@@ -11,11 +11,10 @@ from spin_env.games.duel.cards.importers.crate_sheet import CrateSheet, rate_hea
 from spin_env.games.duel.cards.importers.deck_lines import count_in
 from spin_env.games.duel.cards.importers.deck_list import DeckList
 from spin_env.games.duel.cards.importers.deck_xml import read_xml
-from spin_env.games.duel.cards.importers.sections import Listed
+from spin_env.games.duel.cards.importers.sections import MAX_LEFT_OUT, Listed
 from spin_env.games.duel.cards.saved_files import SavedFile
 from spin_env.games.duel.cards.spreadsheets import find_spreadsheet
 
-_MAX_LEFT_OUT = 1000
 _ANOTHER_GAME = "\nIs this a list for another game, or for cards that were not loaded?"
 _XML = re.compile(r"\s*<(\?xml|!doctype|cockatrice_deck|deck[\s>])", re.IGNORECASE)
 
@@ -37,9 +36,9 @@ def read_crate(file: SavedFile, names: CardNames) -> Counter[str]:
         if counts.total() > MAX_CRATE:
             faults.add(f"{entry.place}: this takes the crate past the limit of {MAX_CRATE} cards")
             break
-        if sum(map(len, asides.values())) > _MAX_LEFT_OUT:
+        if sum(map(len, asides.values())) > MAX_LEFT_OUT:
             raise SpinError(
-                f"{entry.place}: more than the limit of {_MAX_LEFT_OUT:,} entries beside the crate"
+                f"{entry.place}: more than the limit of {MAX_LEFT_OUT:,} entries beside the crate"
             )
     faults.raise_any()
     for aside, entries in asides.items():

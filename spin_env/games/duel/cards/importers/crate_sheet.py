@@ -6,8 +6,14 @@ from spin_env.core.errors import SpinError, nearest
 from spin_env.games.duel.cards.card_names import CardNames
 from spin_env.games.duel.cards.faults import columns
 from spin_env.games.duel.cards.headings import COUNT_HEADINGS
-from spin_env.games.duel.cards.importers.deck_lines import count_in, splits, without_comment
-from spin_env.games.duel.cards.importers.sections import Listed, Sections, aside_named
+from spin_env.games.duel.cards.importers.deck_lines import (
+    count_in,
+    is_like_a_title,
+    is_remark_line,
+    splits,
+    without_comment,
+)
+from spin_env.games.duel.cards.importers.sections import REMARKS, Listed, Sections, aside_named
 from spin_env.games.duel.cards.spellings import KEYS, field_name, is_remark, to_flag
 from spin_env.games.duel.cards.spreadsheets import Spreadsheet
 from spin_env.games.duel.cards.vocabulary import card_id
@@ -23,6 +29,7 @@ _SECTION_HEADINGS = ("board", "section", "zone", "category", "categories", "deck
 
 class CrateSheet:
     def __init__(self, sheet: Spreadsheet, names: CardNames) -> None:
+        sheet = sheet.without_repeats(_role_meant)
         self.file, self.names, headings = sheet.file, names, sheet.headings
         self.where = self.file.at(sheet.header.line)
         for heading in headings:
@@ -39,10 +46,26 @@ class CrateSheet:
     def __iter__(self) -> Iterator[Listed]:
         sections = Sections()
         for line, cells in self.rows.items():
-            name, count = cells.get(self.name, ""), cells.get(self.count, "")
-            if self.names.find(name) or ((name or count) and not sections.enter(name or count)):
-                sections.pass_card()
-                yield Listed(self.file.at(line), count, name, self._aside(cells) or sections.aside)
+            place, name, count = self.file.at(line), cells.get(self.name, ""), cells.get(self.count, "")
+            if not self.names.find(name):
+                if not (name or count) or sections.enter(name or count):
+                    continue
+                if self._is_remark(line, name, count):
+                    yield Listed(place, count, name, REMARKS)
+                    continue
+            sections.pass_card()
+            yield Listed(place, count, name, self._aside(cells) or sections.aside)
+
+    def _is_remark(self, line: int, name: str, count: str) -> bool:
+        """A remark with no count, a row of units, or the sum in the last row."""
+        if name:
+            return not count and is_remark_line(name, self.names)
+        if not any(letter.isdecimal() for letter in count):
+            return not is_like_a_title(count, self.names)
+        if len(self.rows) < 3 or line != next(reversed(self.rows)):
+            return False
+        *above, last = (count_in(cells.get(self.count, "")) or 0 for cells in self.rows.values())
+        return sum(above) == last
 
     def _aside(self, cells: Mapping[str, str]) -> str:
         asides = [
@@ -84,6 +107,10 @@ class CrateSheet:
                 " Write yes to leave a row out, or delete the column"
             )
         return "" if most else aside_named(word)
+
+
+def _role_meant(heading: str) -> str | None:
+    return _ROLES.get(nearest(card_id(heading), _ROLES) or "")
 
 
 def _names_a_card(cell: str, names: CardNames) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, nearest
 from spin_env.games.duel.cards.card_names import MAX_CRATE, CardNames
+from spin_env.games.duel.cards.headings import COUNT_HEADINGS, is_prose
 from spin_env.games.duel.cards.spellings import whole_number_in
+from spin_env.games.duel.cards.vocabulary import card_id
 
 _COUNT, _TIMES = r"(?P<count>[-+]?\d[\d.]*)", "[x\N{MULTIPLICATION SIGN}*]"
 _FORMS = [
@@ -23,6 +25,8 @@ _FORMS = [
     )
 ]
 _COMMENT = re.compile("#|//")
+_COUNTED = re.compile(r"(?i)^\W*x?\d{1,2}(?!\d|[/:-]\d|\.\d+\.)|(\bx ?|[(,;:] ?)\d{1,2}x?\)?$")
+_SIZE_OR_HEADER = {*COUNT_HEADINGS, "card", "cards", "name", "title", "total", "in", "deck", "unique"}
 _NOT_A_CODE = r"(?![xXvV]?\d{1,2}[xX]?[)\]])"  # (x2) is a count, and [v2] another card
 _NUMBER = r"(?![xX]\d|\d+[xX]\b)[A-Za-z]{0,4}-?\d[\w/\N{BLACK STAR}-]{0,12}"
 _MARKS = re.compile(
@@ -73,6 +77,26 @@ def likeliest_split(line: str, names: CardNames) -> tuple[str, str]:
     if count_in(count) is None and not names.find(name):
         return "1", text  # the number is more likely a part of the title, as in 808 Cowbell
     return count, name.strip(" ,;")
+
+
+def has_a_count(text: str) -> bool:
+    return bool(_COUNTED.search(text))
+
+
+def is_like_a_title(text: str, names: CardNames) -> bool:
+    return any(nearest(name, names.titles) for _, name in splits(_without_marks(text)))
+
+
+def is_remark_line(text: str, names: CardNames) -> bool:
+    """Whether this is plainly no card, wherever it stands: `Pilot: A Player`, `Qty Name`, `60 cards`."""
+    words = {word for word in card_id(text).split("-") if word and not word.isdecimal()}
+    if words and words <= _SIZE_OR_HEADER:
+        return True
+    if not is_prose(text) or has_a_count(text):
+        return False
+    holds_a_title = any(f"-{card}-" in f"-{card_id(text)}-" for card in names.titles)
+    parts = re.split("[,;:]", text, maxsplit=9)
+    return not holds_a_title and not any(is_like_a_title(part, names) for part in parts)
 
 
 def _without_marks(line: str) -> str:

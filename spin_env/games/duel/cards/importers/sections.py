@@ -6,6 +6,9 @@ from typing import NamedTuple
 from spin_env.games.duel.cards.headings import heads, is_group_heading
 from spin_env.games.duel.cards.vocabulary import card_id
 
+MAX_LEFT_OUT = 1000
+REMARKS = "remarks"  # what a line that is plainly no card is set aside as
+
 _SIDEBOARD = "side-?board|side-?deck|sb"
 _ASIDES = {
     "sideboard": f"{_SIDEBOARD}|side(?!-\\d$)",  # a DJ's "Side 1" is no sideboard
@@ -38,6 +41,10 @@ def aside_named(text: str) -> str:
     return next((aside for aside, words in _ASIDES.items() if heads(text, words)), "")
 
 
+def heads_the_crate(text: str) -> bool:
+    return heads(text, _MAIN)
+
+
 def aside_marked(line: str) -> str:
     """The same for a card's own line, such as `SB: 2 Clap` or `2x Clap [Maybeboard{noDeck}]`."""
     found = _MARKED_ASIDE.search(line)
@@ -61,7 +68,7 @@ class Sections:
     def enter(self, text: str) -> bool:
         """Whether `text` is a heading, which then takes effect."""
         aside = aside_named(text)
-        if aside or heads(text, _MAIN):
+        if aside or heads_the_crate(text):
             self.aside, self._aside_has_cards, self._aside_has_groups = aside, False, False
         elif is_group_heading(text):
             self._enter_group(text)
