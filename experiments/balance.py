@@ -13,7 +13,6 @@ from spin_env.experiments.arguments import (
     game_options,
     whole,
 )
-from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
@@ -27,14 +26,14 @@ from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
 from spin_env.games.duel.game import Duel
 
 GAMES, MAX_GAMES = 1000, 1_000_000
-AGENT, FIRST_RELEASES_AGENT = "champion", "heuristic-v0"
+AGENT = "champion"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser)
     study = parser.add_argument_group("the study", conflict_handler="resolve")
     study.add_argument("--crates", nargs="+", metavar="CRATE", help="names or files (default: all built-in)")
-    study.add_argument("--agent", metavar="SPEC", help=f"for both DJs (default: {AGENT})")
+    study.add_argument("--agent", default=AGENT, metavar="SPEC", help=f"for both DJs (default: {AGENT})")
     study.add_argument(
         "--games",
         type=whole(1, MAX_GAMES),
@@ -63,10 +62,7 @@ def run(args: argparse.Namespace) -> None:
     runner = Runner(**arena_settings(args), progress=True)
     study = _plan(args)
     with prints_to_stderr(), runner.lineup(study.game) as lineup:
-        if args.agent is None and _was_begun_in_first_release(study, args.out, lineup):
-            runner.say(f"this study was begun with {study.agent}; for another, pass --agent {AGENT}")
-        else:
-            study = replace(study, agent=lineup.enter(AGENT if args.agent is None else args.agent))
+        study = replace(study, agent=lineup.enter(study.agent))
         folder = args.out or _default_folder(study)
         try:
             findings = findings_of(study, study.play(lineup, folder, runner))
@@ -98,13 +94,7 @@ def _plan(args: argparse.Namespace) -> Study:
         )
     worth_games = args.games if args.worth_games is None else args.worth_games
     crates = args.crates or BUILT_IN_CRATES
-    return plan_study(game, FIRST_RELEASES_AGENT, crates, args.games, worth_games, args.only, args.seed)
-
-
-def _was_begun_in_first_release(study: Study, out: Path | None, lineup: Lineup) -> bool:
-    """Such a study goes on with what was then the default agent, so that its games still count."""
-    files = study.files(out or _default_folder(study), lineup.contestants[lineup.enter(study.agent)])
-    return any(file.version_1.exists() for file in files.values())
+    return plan_study(game, args.agent, crates, args.games, worth_games, args.only, args.seed)
 
 
 def _default_folder(study: Study) -> Path:

@@ -185,15 +185,14 @@ def test_forfeits_are_counted_and_their_cause_is_shown(balance, tmp_path, monkey
     assert "forfeited 24 games" in out and "ZeroDivisionError" in out
 
 
-def test_the_champion_plays_unless_the_first_release_began_the_study(tmp_path, monkeypatch, capsys):
+def test_a_study_of_the_first_release_goes_on_with_its_agent(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(report, "to_html", lambda findings: "")
     crate = saved(tmp_path, "few.txt", "Trance Kick\n2 Clap")
     words = ["balance", "--crates", crate, "--games", 4, "--worth-games", 0, "--out"]
-    assert run_json(capsys, *words, tmp_path / "new")["agent"] == agents.load("champion").name
     (tmp_path / "games").mkdir()
     shutil.copy(SAMPLES / "balance-games-v1.json", tmp_path / "games" / "392f698f.json")
     played = count_sessions(monkeypatch)
-    findings = run_json(capsys, *words, tmp_path)
+    findings = run_json(capsys, *words, tmp_path, "--agent", "heuristic-v0")
     assert (findings["agent"], findings["pairings"][0]["mean_moves"], played) == ("heuristic-v0", 194, [])
 
 

@@ -18,7 +18,7 @@ from spin_env.games.duel.cards.spellings import BUILT_IN
 
 Row = dict[str, Any]
 _SIGNED = "+z.3f"
-_COURSE = ("95% interval", "Draws", "Closed", "Moves", "Games")
+_PAIRING_COLUMNS = ("95% interval", "Draws", "Closed", "Moves", "Games")
 
 
 def describe(findings: Findings) -> str:
@@ -37,15 +37,18 @@ def to_html(findings: Findings) -> str:
         "Seed": str(findings["seed"]),
         "spin-env": findings["package_version"],
     }
-    forfeits = _forfeit_notes(findings)
-    sections = [
-        *([Section("Forfeits", forfeits)] if forfeits else []),
-        *([_matrix(findings)] if len(findings["crates"]) > 1 else []),
-        *_mirror_sections(findings),
-        *([_cards(findings)] if findings["cards"] else []),
-        _settings(findings),
-    ]
-    return render_page("Balance", " ".join(_headlines(findings)), facts, sections)
+    return render_page("Balance", " ".join(_headlines(findings)), facts, list(_sections(findings)))
+
+
+def _sections(findings: Findings) -> Iterator[Section]:
+    if forfeits := _forfeit_notes(findings):
+        yield Section("Forfeits", forfeits)
+    if _rivals(findings):
+        yield _matrix(findings)
+    yield from _mirror_sections(findings)
+    if findings["cards"]:
+        yield _cards(findings)
+    yield _settings(findings)
 
 
 def _headlines(findings: Findings) -> Iterator[str]:
@@ -94,16 +97,16 @@ def _matrix(findings: Findings) -> Section:
 
 
 def _rivals_table(findings: Findings) -> Table:
-    rows = [[row["a"], row["b"], *_course(row, "score")] for row in _rivals(findings)]
-    return Table(["Crate", "Against", "Score", *_COURSE], rows, text_columns=2)
+    rows = [[row["a"], row["b"], *_pairing_cells(row, "score")] for row in _rivals(findings)]
+    return Table(["Crate", "Against", "Score", *_PAIRING_COLUMNS], rows, text_columns=2)
 
 
 def _mirrors_table(findings: Findings) -> Table:
-    rows = [[row["a"], *_course(row, "first_seat_score")] for row in _mirrors(findings)]
-    return Table(["Against itself", "First seat", *_COURSE], rows)
+    rows = [[row["a"], *_pairing_cells(row, "first_seat_score")] for row in _mirrors(findings)]
+    return Table(["Against itself", "First seat", *_PAIRING_COLUMNS], rows)
 
 
-def _course(row: Row, score: str) -> list[str]:
+def _pairing_cells(row: Row, score: str) -> list[str]:
     shares = (f"{share:.0%}" for share in (row["draw_rate"], row["endings"]["closed"] / row["games"]))
     return [
         f"{row[score]:.3f}",
