@@ -1,7 +1,7 @@
 """Card games for reinforcement learning. Importing this registers the ids of Gymnasium and PettingZoo.
 
 `env`, `Batch` and `sb3.vec_env` make environments, `invent` makes cards, and `agents.load` gives opponents.
-`train`, `match`, `tournament`, `rate` and `exploit` run experiments, and `review` judges recorded games.
+`train`, `match`, `tournament`, `rate`, `exploit` and `balance` run experiments, and `review` judges games.
 """
 
 import importlib
@@ -14,6 +14,7 @@ from spin_env.core.errors import IllegalAction, SpinError, SpinWarning
 from spin_env.core.version import VERSION as __version__
 
 if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getattr__`
+    from spin_env.experiments.evaluation.balance_study import balance as balance
     from spin_env.experiments.evaluation.match import match as match
     from spin_env.experiments.evaluation.rate import rate as rate
     from spin_env.experiments.evaluation.review.reviews import review as review
@@ -25,6 +26,7 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getat
 # These are imported on first use, so that `import spin_env` stays quick.
 _MODULES = ("agents", "sb3")
 _FUNCTIONS = {
+    "balance": "experiments.evaluation.balance_study",
     "exploit": "experiments.training.exploit",
     "invent": "games.duel.cards.invented",
     "match": "experiments.evaluation.match",

@@ -1,6 +1,6 @@
 """The best known response to an agent: one that was trained for it, a built-in agent, or its own copy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,7 @@ from spin_env.experiments.evaluation.arena.tally import deal_points
 from spin_env.experiments.evaluation.match import match
 from spin_env.experiments.evaluation.reports.formatting import printable, span
 from spin_env.experiments.evaluation.reports.match import MatchSummary
-from spin_env.experiments.evaluation.statistics.intervals import Numbers
-from spin_env.experiments.evaluation.statistics.tryout import try_out, tryout_seed
+from spin_env.experiments.evaluation.statistics.tryout import Tryout, tryout_seed
 
 TRAINED, ITSELF = "trained", "itself"
 
@@ -76,15 +75,15 @@ def best_response(
         responses[ITSELF] = target
     meet = partial(match, game=game, workers=1, progress=progress, move_seconds=move_seconds)
 
-    def play(names: Sequence[str], deals: range) -> dict[str, Numbers]:
+    slow = [name for name, agent in responses.items() if isinstance(agent, SearchingAgent)]
+    tryout = Tryout(list(responses), deals_for(game, games), slow)
+    while deals := tryout.next_deals:
         scores = {}
-        for name in names:
+        for name in tryout.left:
             result = meet(responses[name], target, len(deals) * game.seats, tryout_seed(seed, deals.start))
             scores[name] = deal_points(result.records, game.seats) / (WIN * game.seats)
-        return scores
-
-    slow = [name for name, agent in responses.items() if isinstance(agent, SearchingAgent)]
-    best = try_out(list(responses), deals_for(game, games), play, slow).best
+        tryout.add(scores)
+    best = tryout.best
     own_match = meet(trained, target, games, seed)
     best_match = own_match if best == TRAINED else meet(responses[best], target, games, seed)
     return BestResponse(best, best_match, trained, own_match, training)

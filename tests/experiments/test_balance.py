@@ -134,21 +134,21 @@ def test_a_card_that_flies_into_play_counts_and_one_that_is_binned_does_not():
 def test_a_new_card_in_no_crate_is_added_to_the_first_with_room(tmp_path):
     game = Duel(cards=[{"title": "New", "kind": "loop", "dice": 1}])
     full = str(saved(tmp_path, "full.txt", "60 Clap"))
-    trials = {t.card.id: t for t in plan_study(game, "random-v0", ["random", full, "printed"], 8, 8).trials}
+    trials = {t.card.id: t for t in plan_study(game, ["random", full, "printed"], 8, 8).trials}
     new = trials["new"]
     assert (new.crate.name, new.added) == ("printed", True)
-    assert Counter(dict(new.contest.first)) - Counter(dict(new.contest.second)) == {"new": 1}
-    assert trials["clap"].contest is None  # without it the crate would be empty
-    assert "digitom" not in dict(trials["digitom"].contest.second)
+    assert Counter(dict(new.with_card)) - Counter(dict(new.without)) == {"new": 1}
+    assert not trials["clap"].without  # the crate would be empty
+    assert "digitom" not in dict(trials["digitom"].without)
 
 
 def test_a_changed_card_is_measured_and_edits_are_named_in_the_report(balance, tmp_path):
     edits = f"title,{BUILT_IN},vp\nDigiTom,change,9\nRewind,remove,\n"
     saved(tmp_path, "cards.csv", edits)
     saved(tmp_path, "claps.txt", "2 Clap")
-    findings = balance("--crates", "claps.txt", "--games", "4", "--json")
+    findings = balance("--crates", "claps.txt", "--games", "4", "--json", page=True)
     assert [(card["id"], card["added"]) for card in findings["cards"] if card["worth"]] == [("digitom", True)]
-    assert ["your cards", "Rewind (removed), DigiTom (changed)"] in report._settings(findings).parts[0].rows
+    assert "Rewind (removed), DigiTom (changed)" in Path(findings["files"]["report"]).read_text()
 
 
 def test_an_interrupted_run_resumes_with_no_game_lost_or_played_twice(balance, monkeypatch):

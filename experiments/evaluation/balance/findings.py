@@ -8,42 +8,58 @@ from numpy.typing import NDArray
 
 from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.records import DRAW, WIN
-from spin_env.experiments.evaluation.balance.games_file import FORFEIT, GamesFile, KeptGame
-from spin_env.experiments.evaluation.balance.study import Contest, Seating, Study, Trial
+from spin_env.experiments.evaluation.balance.contests import Contest, Files, deals_by_seating
+from spin_env.experiments.evaluation.balance.games_file import FORFEIT
+from spin_env.experiments.evaluation.balance.players import CrateTryout
+from spin_env.experiments.evaluation.balance.study import Study, Trial
 from spin_env.experiments.evaluation.statistics.intervals import BOX_PERCENTILES, Mean
 from spin_env.games.duel.cards.crates import RANDOM
 from spin_env.games.duel.game import Duel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Findings = dict[str, Any]  # JSON-ready; docs/formats.md lists the keys
-Files = Mapping[Seating, GamesFile]
 
 
-def findings_of(study: Study, files: Files) -> Findings:
+def findings_of(
+    study: Study, players: Mapping[str, str], tryouts: Mapping[str, CrateTryout], files: Files
+) -> Findings:
+    """`players` and `tryouts` go by the crates' names."""
     shared = provenance(study.game, study.seed)
     shared["options"] = {name: value for name, value in shared["options"].items() if name != "crates"}
-    wanted = study.deals_by_seating()
+    wanted = deals_by_seating(study.contests(players))
     games = (game for seating, deals in wanted.items() for game in files[seating].outcomes(deals))
     causes = [game.cause for game in games if game.ending == FORFEIT]
-    pairings = [
-        {"a": study.crates[i].name, "b": study.crates[j].name, **_pairing(contest, files)}
-        for (i, j), contest in study.pairings.items()
-    ]
+    pairings, worth_contests = study.pairings(players), study.worth_contests(players)
+    cards = []
+    for trial in study.trials:
+        contest = worth_contests.get(trial) or pairings[trial.crate.name, trial.crate.name]
+        cards.append(_card(trial, study.game.cards.index(trial.card), contest, files))
     return {
         "version": FORMAT_VERSION,
         **shared,
-        "agent": study.agent,
+        "agent": ", ".join(dict.fromkeys(players.values())),
+        "players": dict(players),
+        "tryout": [row for crate, tryout in tryouts.items() for row in _tryout(crate, tryout)],
         "games": Duel.seats * sum(wanted.values()),
         "crates": {crate.name: dict(crate.contents) or RANDOM for crate in study.crates},
-        "pairings": pairings,
-        "cards": [_card(trial, study, files) for trial in study.trials],
+        "pairings": [{"a": a, "b": b, **_pairing(contest, files)} for (a, b), contest in pairings.items()],
+        "cards": cards,
         "forfeits": {"games": len(causes), "first_cause": next(iter(causes), None)},
     }
 
 
+def _tryout(crate: str, tryout: CrateTryout) -> list[dict[str, Any]]:
+    """Those that went furthest come first."""
+    ranked = sorted(tryout.scores.items(), key=lambda entry: (-entry[1].count, -entry[1].value))
+    return [
+        {"crate": crate, "agent": agent, "games": mean.count * tryout.games_a_deal, **_figure("score", mean)}
+        for agent, mean in ranked
+    ]
+
+
 def _pairing(contest: Contest, files: Files) -> dict[str, Any]:
-    outcomes = _outcomes(contest, files)
+    outcomes = contest.games(files)
     results, endings, moves = (
         np.array([[getattr(game, key) for game in games] for games in outcomes])
         for key in ("result", "ending", "moves")
@@ -52,7 +68,7 @@ def _pairing(contest: Contest, files: Files) -> dict[str, Any]:
     return {
         "games": results.size,
         "deals": contest.deals,
-        **_score(outcomes),
+        **_score(contest, files),
         **_share("first_seat_score", results / WIN),
         **_share("draw_rate", results == DRAW),
         "endings": {name: int((endings == code).sum()) for code, name in enumerate(Duel.endings)},
@@ -61,26 +77,19 @@ def _pairing(contest: Contest, files: Files) -> dict[str, Any]:
     }
 
 
-def _card(trial: Trial, study: Study, files: Files) -> dict[str, Any]:
-    number = study.game.cards.index(trial.card)
-    if trial.contest is None:
-        own = study.crates.index(trial.crate)
-        contest = study.pairings[own, own]
-        (games,) = _outcomes(contest, files)
-        played = [[game.had(seat, number) for game in games] for seat in range(Duel.seats)]
-        worth: dict[str, Any] = {"worth": None, "worth_ci": None}
-    else:
-        contest = trial.contest
-        outcomes = _outcomes(contest, files)
-        played = [[game.had(seat, number) for game in games] for seat, games in enumerate(outcomes)]
-        score = _score(outcomes)
+def _card(trial: Trial, number: int, contest: Contest, files: Files) -> dict[str, Any]:
+    outcomes = contest.games(files)
+    played = [[game.had(0, number) for game in outcomes[0]], [game.had(1, number) for game in outcomes[-1]]]
+    worth: dict[str, Any] = {"worth": None, "worth_ci": None}
+    if trial.without:
+        score = _score(contest, files)
         worth = {"worth": score["score"] - 0.5, "worth_ci": [end - 0.5 for end in score["score_ci"]]}
     return {
         "id": trial.card.id,
         "title": trial.card.title,
         "crate": trial.crate.name,
         "added": trial.added,
-        "copies": dict(contest.first)[trial.card.id],
+        "copies": dict(trial.with_card)[trial.card.id],
         "games": contest.deals * Duel.seats * len(contest.seatings),
         "deals": contest.deals,
         **_share("played", np.array(played)),
@@ -88,19 +97,16 @@ def _card(trial: Trial, study: Study, files: Files) -> dict[str, Any]:
     }
 
 
-def _outcomes(contest: Contest, files: Files) -> list[list[KeptGame]]:
-    return [files[seating].outcomes(contest.deals) for seating in contest.seatings]
-
-
-def _score(outcomes: list[list[KeptGame]]) -> dict[str, Any]:
-    """The first crate's score. A crate against itself has exactly half, as it takes both sides."""
-    if len(outcomes) == 1:
+def _score(contest: Contest, files: Files) -> dict[str, Any]:
+    if contest.first == contest.second:
         return {"score": 0.5, "score_ci": [0.5, 0.5]}
-    in_seat_0, in_seat_1 = (np.array([game.result for game in games]) / WIN for games in outcomes)
-    return _share("score", np.array([in_seat_0, 1 - in_seat_1]))
+    return _figure("score", Mean.of(contest.scores_by_deal(files)))
 
 
 def _share(name: str, values: NDArray[Any]) -> dict[str, Any]:
     """The mean of rows that each hold one value a game, deal by deal. A deal's values count as one."""
-    mean = Mean.of(values.reshape(len(values), -1, Duel.seats).mean(axis=(0, 2)))
+    return _figure(name, Mean.of(values.reshape(len(values), -1, Duel.seats).mean(axis=(0, 2))))
+
+
+def _figure(name: str, mean: Mean) -> dict[str, Any]:
     return {name: mean.value, f"{name}_ci": list(mean.interval)}

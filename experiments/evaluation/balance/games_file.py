@@ -56,7 +56,8 @@ class GamesFile(DealFile[KeptGame]):
     def __init__(self, folder: Path, game: Duel, seed: int, agents: Mapping[str, Contestant]) -> None:
         """`agents` has the players of seats 0 and 1, in that order, or one that plays both."""
         self.a, self.b = next(iter(agents)), list(agents)[-1]
-        name = short_hash(lasting_provenance(game, seed) | {"agent": fingerprints_of(agents)})
+        seats = {} if self.a == self.b else {"first_seat": self.a}
+        name = short_hash(lasting_provenance(game, seed) | {"agent": fingerprints_of(agents)} | seats)
         super().__init__(folder / f"{name}.jsonl", game, seed, agents)
         self.version_1 = self.path.with_suffix(".json")
 

@@ -1,6 +1,8 @@
 """A study's findings as terminal text and as an HTML page."""
 
+import copy
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from spin_env.experiments.evaluation.balance.findings import Findings
@@ -21,18 +23,48 @@ _SIGNED = "+z.3f"
 _PAIRING_COLUMNS = ("95% interval", "Draws", "Closed", "Moves", "Games")
 
 
-def describe(findings: Findings) -> str:
-    """For the terminal."""
-    tables = [_rivals_table(findings), _mirrors_table(findings), _cards_table(findings)]
-    texts = [str(table) for table in tables if table.rows]
-    heading = f"{findings['agent']} against itself: {findings['games']:,} games, seed {findings['seed']}"
-    return "\n\n".join([printable(heading), *texts, *_forfeit_notes(findings)])
+class BalanceResult:
+    """A study's findings. It prints as the command does.
+
+    `players` has each crate's player by the crate's name. `tryout`, `pairings` and `cards` are lists of
+    dicts, so each makes a data frame. `files` has the paths that were written.
+    """
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings, own = findings, copy.deepcopy(findings)
+        self.players: dict[str, str] = own["players"]
+        self.tryout: list[Row] = own["tryout"]
+        self.pairings: list[Row] = own["pairings"]
+        self.cards: list[Row] = own["cards"]
+        self.games: int = own["games"]
+        self.files: dict[str, Path] = {}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys of `--json`."""
+        return copy.deepcopy(self._findings) | {
+            "files": {kind: str(path) for kind, path in self.files.items()}
+        }
+
+    def to_html(self) -> str:
+        """The whole report, as one page. It needs the `report` extra."""
+        return to_html(self._findings)
+
+    def __repr__(self) -> str:
+        findings = self._findings
+        who = "Each crate with its best player" if self.tryout else f"{findings['agent']} against itself"
+        parts = [printable(f"{who}: {self.games:,} games, seed {findings['seed']}")]
+        tables = (_players_table, _rivals_table, _mirrors_table, _cards_table)
+        parts += [str(table) for make in tables if (table := make(findings)).rows]
+        parts += _forfeit_notes(findings)
+        if self.files:
+            parts.append(printable("Wrote " + ", ".join(map(str, self.files.values()))))
+        return "\n\n".join(parts)
 
 
 def to_html(findings: Findings) -> str:
     facts = {
         "Game": findings["game"],
-        "Agent, in both seats": findings["agent"],
+        "Played by": findings["agent"],
         "Games": f"{findings['games']:,}",
         "Seed": str(findings["seed"]),
         "spin-env": findings["package_version"],
@@ -45,6 +77,8 @@ def _sections(findings: Findings) -> Iterator[Section]:
         yield Section("Forfeits", forfeits)
     if _rivals(findings):
         yield _matrix(findings)
+    if findings.get("tryout"):  # version 1 had none
+        yield _players(findings)
     yield from _mirror_sections(findings)
     if findings["cards"]:
         yield _cards(findings)
@@ -82,6 +116,29 @@ def _forfeit_notes(findings: Findings) -> list[str]:
     forfeits = findings["forfeits"]
     note = f"The agent forfeited {forfeits['games']:,} games, which skews every figure."
     return [printable(f"{note} First cause: {forfeits['first_cause']}")] if forfeits["games"] else []
+
+
+def _players(findings: Findings) -> Section:
+    method = (
+        "A crate that is misplayed looks weak, so the built-in agents tried out for each, on other deals. "
+        "They played it against the champion, which brought standard and each other crate in turn, and "
+        "those that fell behind dropped out. An agent that searches has to win clearly. "
+        "A winner was chosen for its score here, so that score flatters it."
+    )
+    return Section("Who plays each crate", [method, _players_table(findings)])
+
+
+def _players_table(findings: Findings) -> Table:
+    rows = []
+    for crate in dict.fromkeys(row["crate"] for row in findings["tryout"]):
+        entrants = {row["agent"]: row for row in findings["tryout"] if row["crate"] == crate}
+        winner = entrants.pop(findings["players"][crate])
+        second = next(iter(entrants.values()))
+        scores = (f"{row['score']:.3f} ({span(row['score_ci'], '.2f')})" for row in (winner, second))
+        rows.append([crate, winner["agent"], second["agent"], *scores, f"{winner['games']:,}"])
+    return Table(
+        ["Crate", "Played by", "Next best", "Tryout score", "Of the next", "Games"], rows, text_columns=3
+    )
 
 
 def _matrix(findings: Findings) -> Section:
@@ -153,7 +210,7 @@ def _ranked(findings: Findings) -> Sequence[Row]:
 def _cards(findings: Findings) -> Section:
     method = (
         "Worth is the score of a crate against the same crate without any copy of the card, less 0.5, "
-        "on paired deals. It holds for this agent and that crate. Colored intervals exclude 0, which one in "
+        "on paired deals. It holds for that crate and its player. Colored intervals exclude 0, which one in "
         "twenty does by chance. Played is the share of games in which the DJ with the card had it in play."
     )
     return Section("Cards", [method, plots.cards(_ranked(findings)), _cards_table(findings)])

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from spin_env.experiments.evaluation.statistics.tryout import try_out
+from spin_env.experiments.evaluation.statistics.tryout import Tryout
+
+
+def try_out(players, deals, play, slow=()):
+    tryout = Tryout(players, deals, slow)
+    while tryout.next_deals:
+        tryout.add(play(tryout.left, tryout.next_deals))
+    return tryout
 
 
 def coins(chances, seed=0):
@@ -23,7 +30,11 @@ def test_a_tie_goes_to_the_earlier_player_and_no_one_plays_past_the_limit():
     assert tryout.best == "b" and tryout.scores["a"].count == 100
 
 
-def test_a_slow_player_goes_on_only_while_it_leads():
+def test_a_slow_player_wins_only_if_it_is_clearly_the_best():
     level = try_out(["quick", "slow"], 512, coins({"quick": 1, "slow": 1}), slow=["slow"])
     assert level.best == "quick" and level.scores["slow"].count == 16
+    close = [
+        try_out(["slow", "quick"], 32, coins({"quick": 0.5, "slow": 0.5}, n), ["slow"]) for n in range(20)
+    ]
+    assert {tryout.best for tryout in close} == {"quick"}
     assert try_out(["quick", "slow"], 512, coins({"quick": 0.2, "slow": 0.8}), slow=["slow"]).best == "slow"
