@@ -133,6 +133,8 @@ class BrowserGame(LiveGame):
                 assert answer is not None
                 with self._awaiting(step, "theirs"):
                     self.obey(answer)
+                    if agent is None:
+                        self._remarks[step] = "(That was the only move, so it was made for you.)"
                     return self.snapshot()
             finally:
                 if self._closed:

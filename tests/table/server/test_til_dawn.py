@@ -1,6 +1,7 @@
 """Spin til Dawn at the table: who sits where, forced moves, what is drawn, and people's own words."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -48,7 +49,9 @@ def test_a_bad_seating_is_refused(visitor, asked, words):
 def test_a_forced_move_is_made_for_a_person_and_no_other_is(visitor):
     forced, before = 0, visitor.seat(None, AGENT, AGENT).game
     for game in visitor.play_on():
-        forced += before["turn"] == "theirs" and game["log"][-1]["seat"] == 0
+        made_for_them = before["turn"] == "theirs" and game["log"][-1]["seat"] == 0
+        assert ("the only move" in game["log"][-1]["remark"]) == made_for_them
+        forced += made_for_them
         if game["board"]["to_move"] == 0 and not game["board"]["ending"]:
             legal = visitor.live.stack.legal_actions(0)
             assert (game["turn"], len(game["offers"])) == (
@@ -119,3 +122,13 @@ def test_peoples_words_are_kept_to_the_last_and_carried_into_a_game_played_on(tm
         visitor.live.narrate("x" * MOST_NARRATION, 0)
         assert "characters in all" in visitor.post("narrate", words="More.").json()["error"]
         assert "no story" in visitor.open().post("narrate", words="Hello.").json()["error"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_replay_stored_by_an_earlier_release_is_told_with_suit_signs(version):
+    replay = Replay.load(Path(__file__).parents[2] / "samples" / f"replay-til_dawn-v{version}.json")
+    client = Visitor(replay.game, replay=replay).client
+    told = " ".join(entry["told"] for entry in client.get("/api/games/file/replay").json()["log"])
+    assert replay.checked and "♠" in told
+    last = client.get(f"/api/games/file/replay/{len(replay.moves)}").json()["board"]
+    assert sum(one["cards"] + one["chips"] for one in last["ledger"]) == sum(replay.result["scores"])

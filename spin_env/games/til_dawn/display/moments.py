@@ -21,7 +21,7 @@ def ends_stage(before: State, after: State) -> bool:
 def ends_challenge(before: Records, after: Records) -> NDArray[np.bool_]:
     """For many moves at once, since a night's accounts need all of them."""
     moved_on = np.any([before[name] != after[name] for name in ("scene", "rounds", "turn")], axis=0)
-    return np.logical_and(before["phase"] >= the.SPINNING, moved_on)  # type: ignore[no-any-return]
+    return np.logical_and(before["phase"] >= the.SPINNING, moved_on)
 
 
 def ends_flip(before: State, after: State) -> bool:

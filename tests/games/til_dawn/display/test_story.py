@@ -69,3 +69,11 @@ def test_each_phase_and_dawn_draw_a_different_picture_of_one_size():
     pictures = [GAME.picture(state, MIRROR) for state in states.values()]
     assert {(picture.shape, picture.dtype.name) for picture in pictures} == {((720, 1280, 3), "uint8")}
     assert len({picture.tobytes() for picture in pictures}) == len(states) > 14
+
+
+def test_in_the_text_an_outcome_stands_under_the_djs_own_card():
+    position = solo(JEWEL, "2c 3h 6c 9c 7c", phase="trump", challenge={"inertia": ["As", "Ks", "9s"]})
+    text = GAME.text(Scene(position).play("trump 2").stack.state(0), JEWEL)
+    rows = [line.split() for line in text.splitlines()]
+    at = rows.index(["with", "3♥", "6♣*", "9♣"])
+    assert (rows[at - 1][-3:], rows[at + 1]) == (["A♠", "K♠", "9♠"], ["trump", "kept", "lost"])
