@@ -19,7 +19,6 @@ from spin_env.core.stack import Stack
 from spin_env.core.stream import MAX_SEED, derive
 from spin_env.core.view import Views
 
-NO_ACTION = -1
 NEVER = -1e4  # the logit of NO_ACTION: finite, so that no product with a zero is NaN
 
 

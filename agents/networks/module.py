@@ -1,28 +1,23 @@
 """The networks of `perceptron` in torch: for training, and for playing on a GPU."""
 
-import functools
-from collections.abc import Callable, Sequence
-from types import ModuleType
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from spin_env.agents.networks.actor_critic import NEVER, NO_ACTION, ActorCritic, Seen
+from spin_env.agents.networks.actor_critic import NEVER, ActorCritic, Seen
 from spin_env.agents.networks.checkpoint import Checkpoint
+from spin_env.agents.networks.choices import NO_ACTION, fill_choices
 from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.networks.perceptron import BLOCK_WEIGHTS, NORM_FLOOR, fold_cards
-from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
-from spin_env.core.kernel import kernel
-from spin_env.core.records import Array, Floats, Ints, Moves, Records
+from spin_env.core.records import Array
 from spin_env.core.stack import Stack
 
 MAX_CHOICES = 64  # a strong player of the duel has 18 on average, and hardly ever more than this
-LANES = {"duel": 32}  # a GPU's threads for the trial steps of one game: twice as fast as one thread
-MOST_TRIALS = 2**21  # at once, since each needs room for two states
 TILE = {"cuda": 64}  # tensor cores are fastest on multiples of this
 
 
@@ -42,16 +37,9 @@ class Network(ActorCritic):
         return self.layers
 
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
-        game, device, count = stack.game, stack.device, len(stack)
-        list_choices, describe_choices = choice_loops(tactics_for(game, self.inputs))
         stack.observe(movers, seen.observations)
-        device.launch(
-            list_choices, count, *stack.tables, device.empty(stack.legal.shape, np.int16), seen.actions
-        )
-        if self.features:
-            lanes = min(LANES.get(game.name, 1), MOST_TRIALS // max(count, 1)) if device.is_gpu else 1
-            work = device.empty((count * lanes, 2), game.state_dtype)
-            device.launch(describe_choices, count * lanes, *stack.tables, work, lanes, *seen[1:])
+        effects = seen.effects.view(seen.actions.numel(), self.features)
+        fill_choices(stack, self.inputs, seen.actions.view(-1), effects, self.choices)
 
     def cards(self, games: Sequence[Game], device: Device) -> list[Tensor]:
         encodings = [encoding_for(game, self.inputs) for game in games]
@@ -105,41 +93,3 @@ def _layer(inputs: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tenso
         return inputs @ weights if bias is None else torch.addmm(bias, inputs, weights)
     outputs = (inputs.view(len(weights), -1, inputs.shape[1]) @ weights).flatten(0, 1)
     return outputs if bias is None else outputs + bias.to(outputs.dtype)
-
-
-@functools.cache
-def choice_loops(tactics: ModuleType) -> tuple[Callable[..., None], Callable[..., None]]:
-    @kernel
-    def list_choices(
-        first: int, stop: int, states: Records, rules: Records, variants: Ints, lists: Moves, actions: Moves
-    ) -> None:
-        listed, room = lists[first], actions.shape[1]
-        for i in range(first, stop):
-            count = tactics.candidates(states[i], rules[variants[i]], listed)
-            kept = min(count, room)
-            # Where there are too many, each game leaves out others, so that no card is always missed.
-            gap, missed = i % (kept + 1), count - kept
-            for j in range(room):
-                actions[i, j] = listed[j + missed * (j >= gap)] if j < kept else NO_ACTION
-
-    @kernel
-    def describe_choices(
-        first: int, stop: int, states: Records, rules: Records, variants: Ints,
-        work: Records, lanes: int, actions: Moves, effects: Floats,
-    ) -> None:  # fmt: skip
-        """Each game's choices are shared out among `lanes` rows of the launch."""
-        for row in range(first, stop):
-            i, lane, count = row // lanes, row % lanes, 0
-            own, described = actions[i], effects[i]
-            while count < len(own) and own[count] != NO_ACTION:
-                count += 1
-            low, high = count * lane // lanes, count * (lane + 1) // lanes
-            for j in range(low, high):
-                for feature in range(effects.shape[2]):
-                    described[j, feature] = 0
-            if high > low:
-                tactics.describe(
-                    states[i], rules[variants[i]], own[low:high], work[first], described[low:high]
-                )
-
-    return list_choices, describe_choices

@@ -8,7 +8,8 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
-from spin_env.agents.networks.encoding import ByCardSet, Choices, encoding_for, list_choices
+from spin_env.agents.networks.choices import Choices, list_choices
+from spin_env.agents.networks.encoding import ByCardSet, encoding_for
 from spin_env.agents.networks.forward import activation_room, forward, tiled
 from spin_env.agents.networks.perceptron import Folded, fold
 from spin_env.agents.sampling import sample_all, softmax
@@ -55,9 +56,7 @@ class NetworkAgent(Agent):
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
-        net, stack = self.network_for(views.game), views.stack
-        most = int(stack.legal[:, -1].sum())
-        choices = list_choices(views.game, views.states, stack.rows, most, self.checkpoint.inputs)
+        net, choices = self.network_for(views.game), list_choices(views.stack, self.checkpoint.inputs)
         logits = np.empty(len(choices.actions), np.float32)
         values = np.empty((len(views), views.game.seats), np.float32)
         forward(net, views.observations, *choices, activation_room(net), logits, values)

@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from spin_env.agents.agent import Agent
-from spin_env.agents.networks.actor_critic import NEVER, NO_ACTION, ActorCritic, Seen, TorchPlayer
+from spin_env.agents.networks.actor_critic import NEVER, ActorCritic, Seen, TorchPlayer
 from spin_env.agents.networks.checkpoint import NEEDS_ITS_CARDS, PLAIN_INPUTS, Checkpoint
+from spin_env.agents.networks.choices import NO_ACTION
 from spin_env.agents.networks.torch_state import plain_torch
 from spin_env.agents.networks.user_module import Maker, check_gradients, check_storable, make_module
 from spin_env.agents.users.players import one_way

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spin_env.agents.networks.checkpoint import load_checkpoint
-from spin_env.agents.networks.encoding import Choices
+from spin_env.agents.networks.choices import Choices
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.encoding import Choices
+from spin_env.agents.networks.choices import Choices
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.search.model import Leanings
 from spin_env.agents.tactics import tactics_for

@@ -82,20 +82,17 @@ class Monitor:
             raise SpinError(f"cannot write {self._events}: {error.strerror}") from error
 
     def _draw_curve(self) -> None:
-        decisions, score, low, high = (
-            [point[key] for point in self._totals.curve] for key in ("decisions", "score", "low", "high")
-        )
-        millions = [count / 1e6 for count in decisions]
+        curve = {key: [point[key] for point in self._totals.curve] for key in self._totals.curve[0]}
+        millions = [count / 1e6 for count in curve["decisions"]]
         figure = Figure(figsize=(CURVE_PIXELS[0] / _DPI, CURVE_PIXELS[1] / _DPI), layout="constrained")
         axes = figure.subplots()
-        axes.fill_between(millions, low, high, alpha=0.25, label=f"95% interval, {self._games} games")
-        axes.plot(millions, score, marker="o", label="score (a draw is half)")
+        label = f"95% interval, {self._games} games"
+        axes.fill_between(millions, curve["low"], curve["high"], alpha=0.25, label=label)
+        axes.plot(millions, curve["score"], marker="o", label="score (a draw is half)")
         axes.axhline(0.5, color="grey", linestyle=":")
         axes.set(xlabel="decisions learned from (millions)", xlim=(0, None), ylim=(0, 1))
         axes.set_title(f"{self._game.id}: score against {self._opponent.name}", parse_math=False)
         axes.legend(loc="best")
         image = io.BytesIO()
-        figure.savefig(
-            image, format="png", dpi=_DPI, bbox_inches=figure.bbox_inches
-        )  # whatever the user's style is
+        figure.savefig(image, format="png", dpi=_DPI, bbox_inches=figure.bbox_inches)  # in any user's style
         keep_current(self._folder / CURVE, lambda path: write_atomically(path, image.getvalue()))

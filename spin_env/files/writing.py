@@ -17,25 +17,19 @@ class FileInUse(SpinError):
     """The file could not be replaced, though its folder can be written to."""
 
 
-def write_atomically(path: Path, content: bytes | str, durable: bool = True) -> None:
-    """Replace `path` with `content` in one step: a reader finds the old file or the new, never a part.
-
-    Unless it is `durable`, this does not wait for the disk, and a power cut may lose the file.
-    """
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Replace `path` with `content` in one step: a reader finds the old file or the new, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
     try:
-        if not path.parent.is_dir():
-            path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
+                file.flush()
+                os.fsync(file.fileno())
             _replace(draft, path)
-        except BaseException:
+        finally:
             draft.unlink(missing_ok=True)
-            raise
     except OSError as error:
         raise SpinError(f"cannot write {path}: {error.strerror}") from error
 

@@ -5,7 +5,8 @@ import pytest
 
 import spin_env
 from spin_env import agents
-from spin_env.agents.networks.encoding import encoding_for, list_choices
+from spin_env.agents.networks.choices import list_choices
+from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.records import copy_states
 from spin_env.core.stack import Stack
@@ -72,7 +73,7 @@ def test_a_move_depends_on_no_hidden_card_even_if_a_view_held_them(name, spec):
 
 @pytest.mark.parametrize(("name", "spec"), SPECS)
 def test_a_released_agent_names_the_version_of_its_tactics(name, spec, monkeypatch):
-    for reader in (tactics_for, encoding_for.__wrapped__, list_choices):
+    for reader in (tactics_for, encoding_for.__wrapped__):
         monkeypatch.setattr(reader, "__defaults__", ("a_later_version",))
     encoding_for.cache_clear()
     game, states = some_states(name, 2)
@@ -96,7 +97,7 @@ def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name):
     game, states = some_states(name, 150)
     rows, answers = np.arange(len(states)), []
     for dealt in (states, with_other_secrets(game, states)):
-        counts, actions, effects = list_choices(game, dealt, rows, len(rows) * game.action_count)
+        counts, actions, effects = list_choices(Stack(game, dealt), "v0")
         order = np.lexsort((actions, np.repeat(rows, counts)))
         answers.append([counts, actions[order], effects[order]])
     assert all(map(np.array_equal, *answers))

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spin_env.agents.networks.actor_critic import NO_ACTION, ActorCritic, Seen, draw
+from spin_env.agents.networks.actor_critic import ActorCritic, Seen, draw
+from spin_env.agents.networks.choices import NO_ACTION
 from spin_env.agents.networks.torch_state import half_precision
 from spin_env.batch import Batch
 from spin_env.core.devices import Device

@@ -18,8 +18,8 @@ from spin_env.games import GAME_IDS, make_game
 pytest.importorskip("numba_cuda")
 torch = pytest.importorskip("torch")
 
-from spin_env.agents.networks import policy  # noqa: E402
-from spin_env.agents.networks.module import choice_loops  # noqa: E402
+from spin_env.agents.networks import actor_critic  # noqa: E402
+from spin_env.agents.networks.choices import choice_loops  # noqa: E402
 from spin_env.core.devices import ptx  # noqa: E402
 from spin_env.core.devices.cuda import Cuda  # noqa: E402
 from spin_env.experiments.training.league.playouts import judge_loop  # noqa: E402
@@ -90,10 +90,10 @@ def test_the_action_features_and_the_trainers_kernels_compile(name):
     tactics, stack = tactics_for(game), Stack.deal(game, [0])
     work, moves, floats = blank(game.state_dtype, 2), blank(np.int16, 2), partial(blank, np.float32)
     launches = {
-        choice_loops(tactics)[0]: (*stack.tables, moves, moves),
-        choice_loops(tactics)[1]: (*stack.tables, work, 1, moves, floats(3)),
+        choice_loops(tactics)[0]: (*stack.tables, moves, 1, stack.rows, stack.rows, moves[0]),
+        choice_loops(tactics)[1]: (*stack.tables, work, 1, stack.rows, stack.rows, moves[0], floats(2)),
         scripted._draw_due: (moves, blank(bool, 1), CPU.streams(stack.rows), stack.rows),
-        policy._draw_luck: (stack.rows, floats(1)),
+        actor_critic._draw_luck: (stack.rows, floats(1)),
     }
     if tactics.trial:
         launches[judge_loop(game.kernels, tactics)] = (*stack.tables, work, moves, 1, stack.rows, floats(2))

@@ -47,7 +47,12 @@ def first_legal(view):
 
 def test_the_function_and_the_command_train_the_same_agent(tmp_path, capsys):
     agent = train(tmp_path / "a", seed=3, entropy=np.float64(0.05), curfew=60)
-    assert capsys.readouterr() == ("", "") and agent.game.options["curfew"] == 60
+    printed, said = capsys.readouterr()
+    assert (
+        not printed
+        and all("compiling" in line for line in said.splitlines())
+        and agent.game.options["curfew"] == 60
+    )
     words = ["--seed=3", "--entropy=0.05", "--option=curfew=60", "--steps=500", *flags(BRIEF | SMALL)]
     assert main(["train", f"--out={tmp_path / 'b'}", *words]) == 0
     assert weights(tmp_path / "a") == weights(tmp_path / "b")
