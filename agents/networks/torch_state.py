@@ -27,15 +27,13 @@ def plain_torch() -> Iterator[None]:
 @contextlib.contextmanager
 def seeded_torch(seed: int, device: Device) -> Iterator[None]:
     """For code that draws from global generators, such as a user's dropout. The caller's come back."""
-    gpus = [] if device.name == "cpu" else [torch.cuda.current_device()]
-    with global_generators_kept(), torch.random.fork_rng(gpus, enabled=bool(gpus)):
+    with global_generators_kept(), device.as_current():
         seed_global_generators(seed)
-        if gpus:
+        if device.is_gpu:
             torch.cuda.manual_seed(seed)
         yield
 
 
 def half_precision(device: Device) -> torch.autocast:
     """bfloat16 on the GPUs that have it. It has float32's range, so the loss needs no scaling."""
-    has_it = device.name != "cpu" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda", torch.bfloat16, enabled=has_it, cache_enabled=False)
+    return torch.autocast("cuda", torch.bfloat16, enabled=device.has_bfloat16(), cache_enabled=False)

@@ -35,8 +35,7 @@ def launch(asked: Request) -> tuple[Agent, Run, Totals]:
         device = make_device(f"cuda:{os.environ['LOCAL_RANK']}")  # under torchrun, each takes its own
     with enough_memory(), plain_torch(), contextlib.ExitStack() as cleanup:
         folder = cleanup.enter_context(contextlib.closing(RunFolder(asked.folder)))
-        if device.name != "cpu":
-            cleanup.enter_context(torch.cuda.device(device.name))
+        cleanup.enter_context(device.as_current())
         join = _join_torchrun if torchrun.process_count() > 1 else _start_workers
         run, ranks = join(asked, folder, device, cleanup)
         for opponent in run.opponents:

@@ -1,7 +1,6 @@
 """One game in progress between people and agents, whether a terminal or a browser shows it."""
 
 import hashlib
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.referee import ask
+from spin_env.core.errors import say
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.view import View, Views
@@ -29,7 +29,7 @@ def drawn_seat(seed: int, seats: int) -> int:
 
 def report_failure(agent: Agent, cause: str) -> None:
     """To the terminal, and never a page: an exception's words may name the agent's cards."""
-    print(plain_line(f"spin-env: {agent.name} failed: {cause}"), file=sys.stderr)
+    say(plain_line(f"{agent.name} failed: {cause}"))
 
 
 class LiveGame:

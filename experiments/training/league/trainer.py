@@ -78,7 +78,7 @@ class LeagueTrainer:
         self.optimizer = Optimizer(
             learned, settings.optimizer == "soap", settings.weight_decay, state.moments
         )
-        capture = device.name != "cpu" and not run.network  # a user's module may do what a graph cannot hold
+        capture = device.captures_graphs and not run.network  # a user's module may do what no graph can hold
         seed = int(self.rng.integers(MAX_SEED))
         self.ppo = Ppo(self.policy, self.optimizer, self.rollouts, settings, device, seed, capture)
         self._plays = [rollout.play for rollout in self.rollouts]
