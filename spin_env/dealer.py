@@ -1,5 +1,7 @@
 """Which cards each game is dealt: always the same, or invented training sets without end."""
 
+import bisect
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -93,9 +95,9 @@ class InventingDealer(Dealer):
     def __init__(self, game: Game, games: "TrainingGames", size: int, groups: int, games_a_row: int) -> None:
         super().__init__(game)
         self._games, self._games_a_row = games, games_a_row
-        self._edges = np.arange(groups + 1) * size // groups
+        self._edges = [group * size // groups for group in range(groups + 1)]
         self._newest = [game] * groups
-        self._deals_left = np.zeros(groups, np.int64)
+        self._deals_left = [0] * groups
 
     def game_for(self, seed: int) -> Game:
         return self._games.draw(seed)
@@ -104,22 +106,27 @@ class InventingDealer(Dealer):
         return self._games.of_position(position)
 
     def restart(self, stack: Stack, rows: Ints, seeds: Ints) -> None:
-        own_rows, own_seeds = stack.device.get(rows), stack.device.get(seeds)
-        groups = self._edges.searchsorted(own_rows, side="right") - 1
-        for group in sorted(set(groups.tolist())):
-            starting = groups == group
-            if self._deals_left[group] <= 0:
-                self._newest[group] = self.game_for(int(own_seeds[starting][0]))
-                self._deals_left[group] = self._games_a_row * (self._edges[group + 1] - self._edges[group])
-            self._deals_left[group] -= np.count_nonzero(starting)
-            stack.play_by(self._newest[group], own_rows[starting])
+        moving = defaultdict(list)
+        for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
+            game = self._next_game(bisect.bisect(self._edges, row) - 1, seed)
+            if game is not stack.game_at(row):
+                moving[game].append(row)
+        for game, its_rows in moving.items():
+            stack.play_by(game, np.array(its_rows))
         stack.restart(rows, seeds)
 
     def start_over(self, stack: Stack, seeds: Ints) -> None:
-        self._deals_left[:] = 0
+        self._deals_left = [0] * len(self._newest)
         super().start_over(stack, seeds)
 
     def resume(self, stack: Stack, rows: Ints, games: Sequence[Game], states: Stack) -> None:
         for row, game in zip(rows, games, strict=True):
             stack.play_by(game, np.array([row]))
         super().resume(stack, rows, games, states)
+
+    def _next_game(self, group: int, seed: int) -> Game:
+        if not self._deals_left[group]:
+            self._newest[group] = self.game_for(seed)
+            self._deals_left[group] = self._games_a_row * (self._edges[group + 1] - self._edges[group])
+        self._deals_left[group] -= 1
+        return self._newest[group]

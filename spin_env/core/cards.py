@@ -103,4 +103,4 @@ class Cards:
         return self._stack.game.card_reader
 
     def _for_each_game(self, for_each_set: Array) -> Array:
-        return self._device.take(for_each_set, self._stack.variants)[self._rows]
+        return self._device.repeat(for_each_set, self._stack.variants)[self._rows]

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import operator
 import pickle
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
@@ -230,6 +231,23 @@ def row_adder(width: int) -> Any:
         return (types.none(sums, factors, rows, places), build) if floats and contiguous else None
 
     return intrinsic(typed)
+
+
+def uncached_writer() -> Any:
+    """For kernels: `write(array, index, value)` for int64s, straight to memory and past the CPU's caches."""
+    if numba.config.DISABLE_JIT:
+        return operator.setitem
+
+    def write(_typing: Any, array: Any, _index: Any, _value: Any) -> Any:
+        def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            start = context.make_array(array)(context, builder, arguments[0]).data
+            store = builder.store(arguments[2], builder.gep(start, [arguments[1]]))
+            store.set_metadata("nontemporal", builder.module.add_metadata([cgutils.int32_t(1)]))
+            return context.get_dummy_value()
+
+        return types.none(array, types.intp, types.int64), build
+
+    return intrinsic(write)
 
 
 def _copy_words(_typing: Any, target: Any, source: Any) -> Any:

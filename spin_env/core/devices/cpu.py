@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from spin_env.core.compiler.numba_internals import uncached_writer
 from spin_env.core.devices.device import Device, Shape
+from spin_env.core.kernel import unsigned_kernel
 from spin_env.core.records import Array, Ints, Records, as_bytes, copy_states, dtype_of
 from spin_env.core.stream import Stream
 
 SMALLEST_SHARE = 256  # games: fewer are done before another thread has woken
 _PLAIN = (np.ndarray, int)
+_OUTGROWS_CACHE = 2**21  # bytes
+_write_uncached = uncached_writer()
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,15 @@ class Cpu(Device):
     def take(self, array: Array, rows: Array) -> Array:
         return copy_states(array, rows) if array.dtype.names else array[rows]
 
+    def repeat(self, array: Array, rows: Array) -> Array:
+        row_bytes = array[0].nbytes
+        if len(rows) * row_bytes < _OUTGROWS_CACHE or row_bytes % 8:
+            return array[rows]
+        repeated = np.empty((len(rows), *array.shape[1:]), array.dtype)
+        source, out = (each.reshape(len(each), -1).view(np.int64) for each in (array, repeated))
+        self.launch(_repeat_uncached, len(rows), source, rows, out)
+        return repeated
+
     def assign(self, array: Array, rows: Array | slice, values: NDArray[Any]) -> None:
         as_bytes(array)[rows] = as_bytes(values)
 
@@ -86,6 +99,15 @@ class Cpu(Device):
             and (array.shape, array.dtype) == (shape, dtype)
             and array.flags.carray
         )
+
+
+@unsigned_kernel
+def _repeat_uncached(first: int, stop: int, source: Ints, rows: Ints, out: Ints) -> None:
+    """A plain write first reads the memory that it replaces, which takes nearly as long again."""
+    for i in range(first, stop):
+        row, copy = source[rows[i]], out[i]
+        for place in range(len(row)):
+            _write_uncached(copy, place, row[place])
 
 
 @functools.cache

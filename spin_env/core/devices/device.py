@@ -50,6 +50,10 @@ class Device(ABC):
     def take(self, array: Array, rows: Array) -> Array:
         """A copy of some rows."""
 
+    def repeat(self, array: Array, rows: Array) -> Array:
+        """`take` for a few rows of numbers, each many times over. `rows` are not checked."""
+        return self.take(array, rows)
+
     @abstractmethod
     def assign(self, array: Array, rows: Array | slice, values: NDArray[Any]) -> None:
         """Overwrite some rows in place."""

@@ -174,3 +174,16 @@ def test_a_kernel_that_calls_itself_can_be_part_of_another():
         return 2 * _triangle(number)
 
     assert doubled(4) == 20
+
+
+def test_writing_past_the_caches_writes():
+    write = numba_internals.uncached_writer()
+
+    @kernel
+    def count(out):
+        for place in range(1, len(out)):
+            write(out, place, -place)
+
+    out = np.zeros(5, np.int64)
+    count(out)
+    assert out.tolist() == [0, -1, -2, -3, -4]

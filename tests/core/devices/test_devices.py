@@ -93,3 +93,11 @@ def test_the_cpu_writes_into_torchs_tensors():
     assert all(map(np.array_equal, batch.observe(out=out), batch.observe()))
     with pytest.raises(spin_env.SpinError, match=r"out\[0\] must be"):
         batch.observe(out=[out[0].bfloat16(), *out[1:]])
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("shape", [(3, 2), (3, 49, 130), (3, 1001)])
+def test_repeated_rows_are_those_that_numpy_takes(threads, shape):
+    rng = np.random.default_rng(0)
+    array, rows = rng.random(shape, np.float32), rng.integers(3, size=600)
+    assert np.array_equal(make_device("cpu", threads).repeat(array, rows), array[rows])

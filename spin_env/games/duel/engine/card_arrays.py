@@ -3,6 +3,7 @@
 import numpy as np
 
 from spin_env.core.card_reader import CardReader, Sizes
+from spin_env.core.kernel import fetch_ahead
 from spin_env.core.kernel import unsigned_kernel as kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 from spin_env.games.duel.cards.vocabulary import BANDS, TALLIES
@@ -142,6 +143,7 @@ def write_observed(
     """Every number of an observation goes to the table, or to the row of the card that it is about."""
     seen = work[first]
     for i in range(first, stop):
+        fetch_ahead(states, (i + 1) * states.itemsize, (i + 2) * states.itemsize)
         for place in range(len(seen)):
             seen[place] = 0
         observe(states[i], rules[variants[i]], seats[i], seen)
@@ -152,8 +154,10 @@ def write_observed(
 def _sort(seen: Floats, rules: Rules, table: Floats, zones: Floats) -> None:
     for place in range(len(table)):
         table[place] = seen[place]
+    ahead = len(zones) * zones.strides[0]  # to the next game's zones
     for number in range(rules.card_count):
         card, row = rules.cards[number], zones[number]
+        fetch_ahead(row, ahead, ahead + zones.strides[0])
         row[0] = seen[rules.crate_top + number]
         row[1] = seen[rules.swapping + card.song_rank] if card.is_song else _ZERO
         row[2] = seen[rules.planes[0].hand + number]

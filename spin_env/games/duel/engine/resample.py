@@ -18,7 +18,8 @@ from spin_env.games.duel.engine.state import (
     State,
 )
 
-_ROOM = MAX_CRATE + 1
+_USUAL_COPIES = 4
+_ROOM = MAX_CRATE + _USUAL_COPIES
 
 
 @kernel
@@ -74,8 +75,9 @@ def _reshuffle(stream: Stream, crate: Pile, count: int, rules: Rules) -> None:
         copies[crate.cards[place]] += 1
     place = 0
     for card in range(rules.card_count):
-        ordered[place] = card  # written even if it has no copy: a branch here would often mispredict
-        for extra in range(1, copies[card]):
+        for extra in range(_USUAL_COPIES):  # written even if it has fewer: a branch would often mispredict
+            ordered[place + extra] = card
+        for extra in range(_USUAL_COPIES, copies[card]):
             ordered[place + extra] = card
         place += copies[card]
     for place in range(count):
