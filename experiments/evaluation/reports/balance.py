@@ -137,7 +137,7 @@ def _players_table(findings: Findings) -> Table:
         scores = (f"{row['score']:.3f} ({span(row['score_ci'], '.2f')})" for row in (winner, second))
         rows.append([crate, winner["agent"], second["agent"], *scores, f"{winner['games']:,}"])
     return Table(
-        ["Crate", "Played by", "Next best", "Tryout score", "Of the next", "Games"], rows, text_columns=3
+        ["Crate", "Played by", "Next best", "Winner's score", "Next one's", "Games"], rows, text_columns=3
     )
 
 

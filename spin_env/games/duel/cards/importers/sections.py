@@ -1,7 +1,7 @@
 """The parts of a deck list, and which of them set cards aside from the crate."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from spin_env.games.duel.cards.headings import heads, is_group_heading
 from spin_env.games.duel.cards.vocabulary import card_id
@@ -26,7 +26,8 @@ _MARKED_ASIDE = re.compile(
 )
 
 
-class Listed(NamedTuple):
+@dataclass(frozen=True)
+class Listed:
     """One card of a list as it was written, and where."""
 
     place: str
