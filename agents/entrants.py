@@ -10,7 +10,7 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.loading import as_agent, load
 from spin_env.agents.users.forfeits import cause_of
 from spin_env.agents.users.isolated import IsolatedAgent
-from spin_env.agents.users.players import Batched, Factory
+from spin_env.agents.users.players import Batched, Factory, policy_of
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.agents.users.stopwatch import checked_seconds
 from spin_env.agents.users.user_agent import (
@@ -39,7 +39,7 @@ def enter(
             return IsolatedAgent(entrant, game, entrant, seconds)
         return _from_live(entrant, find_factory(entrant), game, seconds, copied)
     if not isinstance(entrant, Agent):
-        if callable(getattr(entrant, "act", entrant)):
+        if policy_of(entrant) is not None:
             return _from_live(name_of(entrant), as_factory(entrant), game, seconds, copied)
         return load(entrant, game)  # type: ignore[arg-type]
     agent = as_agent(entrant, game)

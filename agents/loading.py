@@ -11,6 +11,7 @@ from spin_env.agents.identity import Identity, Origin, fingerprint_of
 from spin_env.agents.opponents.tuning import SETTINGS, load_tuned
 from spin_env.agents.sb3_agent import load_sb3
 from spin_env.agents.specs import parse_spec
+from spin_env.agents.users.players import policy_of
 from spin_env.agents.users.user_agent import from_function, from_spec
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import Game
@@ -97,7 +98,7 @@ def as_agent(opponent: Any, game: Game) -> Agent:
         if opponent.game.id != game.id:
             raise SpinError(f"{opponent.name} was loaded for {opponent.game.id}, not {game.id}")
         return opponent
-    if callable(getattr(opponent, "act", opponent)):
+    if policy_of(opponent) is not None:
         return from_function(opponent, game)
     return load(opponent, game)
 

@@ -61,6 +61,12 @@ def batched(policy: Callable[[Views], Any]) -> Batched:
     return Batched(policy)
 
 
+def policy_of(player: Any) -> Any:
+    """A user's player is a function of a view, or has one as its `act`. None if it is neither."""
+    policy = getattr(player, "act", player)
+    return policy if callable(policy) else None
+
+
 def one_way(seed: int, purpose: bytes) -> int:
     """A seed that fits any library's generator, and from which `seed` cannot be worked out."""
     return int.from_bytes(hashlib.blake2b(b"%d" % seed, digest_size=4, person=purpose).digest())
@@ -83,7 +89,7 @@ class Players:
             raise
         except BaseException as error:
             raise SpinError(f"{self.name}: the factory raised {cause_of(error)}") from error
-        if not callable(getattr(made, "act", made)):
+        if policy_of(made) is None:
             raise SpinError(f"{self.name}: the factory must return an agent or a function, not {made!r:.60}")
         return made
 
@@ -129,5 +135,4 @@ class Players:
     def _ask(self, id_: int, seed: int, view: View) -> list[int]:
         if id_ not in self._seated:
             self._seated[id_] = self._make(one_way(seed, b"factory"))
-        player = self._seated[id_]
-        return [as_action(_unwrapped(getattr(player, "act", player)(view)))]
+        return [as_action(_unwrapped(policy_of(self._seated[id_])(view)))]

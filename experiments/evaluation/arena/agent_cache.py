@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from spin_env.agents import Agent
 
-MOST_AGENTS = 8
+MOST_AGENTS = 16
 MOST_PROCESSES = 4  # of users' agents
 
 

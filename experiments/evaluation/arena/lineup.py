@@ -26,7 +26,7 @@ from spin_env.core.version import VERSION
 from spin_env.core.view import Views
 from spin_env.experiments.evaluation.arena.agent_cache import AgentCache
 
-_PICKLES_IN_MEMORY = 2**24  # bytes; more go to a temporary file
+_PICKLES_IN_MEMORY = 2**22  # bytes; more go to a temporary file
 
 
 class Contestant(NamedTuple):

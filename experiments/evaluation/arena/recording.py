@@ -51,24 +51,24 @@ def save_replays(folder: Path, lineup: Lineup, seed: int, played: Played, full: 
 def _write(stem: str, content: bytes) -> None:
     """Replace no file: another game that had the same name, since agents can change unseen, stays."""
     for number in count(1):
-        path = Path(f"{stem}.json" if number == 1 else f"{stem}_{number}.json")
+        path = f"{stem}.json" if number == 1 else f"{stem}_{number}.json"  # a `Path` is slow to make
         try:
-            if _create(path, content) or path.read_bytes() == content:
+            if _create(path, content) or Path(path).read_bytes() == content:
                 return
         except OSError as error:
             raise SpinError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _create(path: Path, content: bytes) -> bool:
+def _create(path: str, content: bytes) -> bool:
     """Without waiting for the disk, which would take longer than the game. False if the file exists."""
     try:
-        file = path.open("xb")
+        file = open(path, "xb")  # noqa: PTH123, SIM115
     except FileExistsError:
         return False
     try:
         with file:
             file.write(content)
     except BaseException:
-        path.unlink()
+        Path(path).unlink()
         raise
     return True

@@ -100,11 +100,10 @@ class SideBySide:
             self._turns.append(np.stack([rows, actions, movers[rows]])[:, moved])
 
     def marks(self) -> list[Mark]:
-        seats, marks = self.game.seats, []
-        for deal, checksums in enumerate(self.checksums.astype("<i8").reshape(-1, seats)):
-            rows = range(deal * seats, (deal + 1) * seats)
-            faults = [self.forfeits[row].fault for row in rows if row in self.forfeits]
-            marks.append(Mark(f"{zlib.crc32(checksums.tobytes()):08x}", faults))
+        by_deal = self.checksums.astype("<i8").reshape(-1, self.game.seats)
+        marks = [Mark(f"{zlib.crc32(checksums.tobytes()):08x}", []) for checksums in by_deal]
+        for row in sorted(self.forfeits):
+            marks[row // self.game.seats].faults.append(self.forfeits[row].fault)
         return marks
 
     def transcripts(self) -> list[Transcript]:

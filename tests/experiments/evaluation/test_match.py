@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -62,16 +63,16 @@ def test_a_batched_policy_plays_as_it_does_row_by_row_in_far_fewer_calls():
 
 
 def test_a_closure_stays_in_this_process_however_long_the_match(monkeypatch):
-    monkeypatch.setattr(workers, "_WORTH_A_POOL", 0)
     monkeypatch.setattr(workers, "usable_cores", lambda: 2)
     seen, lock = [], threading.Lock()
 
     def policy(view):
         with lock:
+            time.sleep(0 if seen else 1)  # at which rate the whole match would repay a pool
             seen.append(view.seat)
         return view.action_mask.argmax()
 
-    assert match(policy, "random", 140, curfew=5).records["moves"][:, 0].sum() == len(seen)
+    assert match(policy, "random", 384, curfew=5).records["moves"][:, 0].sum() == len(seen)
     with pytest.raises(spin_env.SpinError, match=r"cannot be copied.*workers=1"):
         match(policy, "random", workers=2)
 
