@@ -11,7 +11,7 @@ from spin_env.experiments.arguments import (
     game_from,
     whole,
 )
-from spin_env.experiments.evaluation.arena.matches import MAX_GAMES
+from spin_env.experiments.evaluation.arena.deals import MAX_GAMES
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
 from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, Interrupted, match
 from spin_env.experiments.evaluation.reports.formatting import printable

@@ -7,7 +7,7 @@ from typing import Any
 from spin_env.agents import Agent, built_in_names, load
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.core.game import Game
-from spin_env.experiments.evaluation.arena.matches import deals_for
+from spin_env.experiments.evaluation.arena.deals import deals_for
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.tally import deal_points
 from spin_env.experiments.evaluation.match import match

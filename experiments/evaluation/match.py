@@ -8,7 +8,7 @@ from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
-from spin_env.experiments.evaluation.arena.matches import deals_for
+from spin_env.experiments.evaluation.arena.deals import deals_for
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.arena.sessions import plan_sessions

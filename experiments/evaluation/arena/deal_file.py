@@ -16,8 +16,8 @@ from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.aliases import ANOTHER_FOLDER, Aliases
 from spin_env.experiments.evaluation.arena.deal_lines import Deal, Header, Stored
+from spin_env.experiments.evaluation.arena.deals import provenance
 from spin_env.experiments.evaluation.arena.lineup import Contestant
-from spin_env.experiments.evaluation.arena.matches import provenance
 from spin_env.experiments.evaluation.arena.sessions import Played
 from spin_env.files.formats import check_format
 from spin_env.files.schema import parse

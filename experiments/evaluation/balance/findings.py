@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spin_env.experiments.evaluation.arena.matches import provenance
+from spin_env.experiments.evaluation.arena.deals import provenance
 from spin_env.experiments.evaluation.arena.records import DRAW, WIN
 from spin_env.experiments.evaluation.balance.contests import Contest, Files, deals_by_seating
 from spin_env.experiments.evaluation.balance.games_file import FORFEIT

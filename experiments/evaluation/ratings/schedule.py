@@ -9,9 +9,9 @@ from typing import NamedTuple
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.records import Records
+from spin_env.experiments.evaluation.arena.deals import deals_for
 from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.lineup import Contestant, Lineup
-from spin_env.experiments.evaluation.arena.matches import deals_for
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.results_file import ResultsFile
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from spin_env.core.game import Game
 from spin_env.core.records import Records
-from spin_env.experiments.evaluation.arena.matches import provenance
+from spin_env.experiments.evaluation.arena.deals import provenance
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.tally import Tally, counts_of, deal_points, finite_elo
 from spin_env.experiments.evaluation.ratings.schedule import Schedule

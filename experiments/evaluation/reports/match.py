@@ -7,7 +7,7 @@ import numpy as np
 
 from spin_env.core.errors import SpinError
 from spin_env.core.records import Records
-from spin_env.experiments.evaluation.arena.matches import provenance
+from spin_env.experiments.evaluation.arena.deals import provenance
 from spin_env.experiments.evaluation.arena.tally import Tally
 from spin_env.experiments.evaluation.reports.formatting import columns, forfeit_note, printable, span
 from spin_env.experiments.evaluation.statistics.sprt import SequentialTest

@@ -61,7 +61,10 @@ def screens(page, name):
         seen.append(page.evaluate(_PLAY_ON, [api(page), seen]))
         look(page, f"{name}-{len(seen):02}-{seen[-1]}")
         assert in_view(page, "#inspector h2, .status")
-        assert page.locator("#palace").bounding_box()["height"] >= page.locator(".total").bounding_box()["height"]
+        assert (
+            page.locator("#palace").bounding_box()["height"]
+            >= page.locator(".total").bounding_box()["height"]
+        )
         assert not re.search(r"\b(10|[2-9JQK])[shdc]\b", page.inner_text("#room"))
         yield seen[-1]
 
