@@ -1,7 +1,7 @@
 """Choosing each crate's player, since a crate that its player misplays looks weak."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +63,7 @@ def try_out(
     slow = [name for name in lineup.contestants if isinstance(lineup.agent(name), SearchingAgent)]
     tryouts = {}
     for crate, players in candidates.items():
-        rivals = [Side(rival, opponent) for rival in _rival_crates(crate, candidates, lineup)]
+        rivals = [Side(rival, opponent) for rival in _rival_crates(crate, list(candidates), lineup)]
         tryouts[crate] = CrateTryout(crate, rivals, players, slow, min(games, MOST_GAMES))
     with runner.progress_bar(0, label="Tryout") as bar:  # how many games it will take is not known
         while running := [tryout for tryout in tryouts.values() if tryout.next_deals]:
@@ -77,10 +77,11 @@ def try_out(
     return tryouts
 
 
-def _rival_crates(crate: Contents, crates: Iterable[Contents], lineup: Lineup) -> list[Contents]:
-    """`standard` and the study's other crates. A crate against itself favors other players than these do."""
+def _rival_crates(crate: Contents, crates: Sequence[Contents], lineup: Lineup) -> list[Contents]:
+    """`standard` and the study's next crate: one rival rewards a trick, and many make the batches small."""
     assert isinstance(lineup.game, Duel)
-    rivals = [other for other in crates if other != crate]
+    rivals, place = [], crates.index(crate)
     with contextlib.suppress(SpinError):  # a user's file may remove all of its cards
         rivals.append(tuple(load_crate("standard", lineup.game.cards).items()))
-    return list(dict.fromkeys(rivals)) or [crate]
+    others = [other for other in (*crates[place + 1 :], *crates[:place]) if other not in rivals]
+    return [*others[:1], *rivals] or [crate]

@@ -121,7 +121,7 @@ def _forfeit_notes(findings: Findings) -> list[str]:
 def _players(findings: Findings) -> Section:
     method = (
         "A crate that is misplayed looks weak, so the built-in agents tried out for each, on other deals. "
-        "They played it against the champion, which brought standard and each other crate in turn, and "
+        "They played it against the champion, which brought standard and the next crate in turn, and "
         "those that fell behind dropped out. An agent that searches has to win clearly. "
         "A winner was chosen for its score here, so that score flatters it."
     )
