@@ -58,13 +58,17 @@ def run(args: argparse.Namespace) -> None:
         shown = tuple(card for card in every_card if card.id in crate)
     else:
         shown = every_card if args.file is None and args.invent is None else own_cards(every_card)
+    copies = [card for card in shown for _ in range(crate[card.id] if crate else 1)]
     if args.sheet:
-        _write_sheet([card for card in shown for _ in range(crate[card.id] if crate else 1)], args.sheet)
+        from spin_env.games.duel.display.sheet import write_sheet  # which brings PIL
+
+        write_sheet(copies, args.sheet)
+        say(f"Wrote {counted(len(copies), 'card')} to {args.sheet}", prefix="")
     if args.json:
         print(json.dumps(_summary(shown, every_card, crate)))
     else:
         edits = "" if crate else _edits(every_card)
-        print(*filter(None, (_listing(shown, crate), _totals(shown, crate), edits)), sep="\n\n")
+        print(*filter(None, (_listing(shown, crate), _totals(copies, crate), edits)), sep="\n\n")
 
 
 def _read(args: argparse.Namespace) -> tuple[tuple[Card, ...], dict[str, int] | None]:
@@ -108,13 +112,6 @@ def _edits(cards: Sequence[Card]) -> str:
     )
 
 
-def _write_sheet(cards: Sequence[Card], path: Path) -> None:
-    from spin_env.games.duel.display.sheet import write_sheet  # which brings PIL
-
-    write_sheet(cards, path)
-    say(f"Wrote {counted(len(cards), 'card')} to {path}", prefix="")
-
-
 def _summary(
     shown: Sequence[Card], every_card: Sequence[Card], crate: Mapping[str, int] | None
 ) -> dict[str, Any]:
@@ -137,8 +134,7 @@ def _listing(cards: Sequence[Card], crate: Mapping[str, int] | None) -> str:
     return "\n".join(lines)
 
 
-def _totals(cards: Sequence[Card], crate: Mapping[str, int] | None) -> str:
-    copies = [card for card in cards for _ in range(crate[card.id] if crate else 1)]
+def _totals(copies: Sequence[Card], crate: Mapping[str, int] | None) -> str:
     kinds = [card.kind for card in copies]
     by_kind = ", ".join(counted(kinds.count(kind), kind) for kind in KINDS if kind in kinds)
     if crate is None:
