@@ -1,6 +1,8 @@
 """Where sessions are played: in this process, in a pool of processes, or on a Dask cluster."""
 
 import contextlib
+import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -20,7 +22,7 @@ import loky
 
 from spin_env.core.cores import MAX_WORKERS, usable_cores, usable_memory
 from spin_env.core.errors import SpinError, require, say, whole_number
-from spin_env.core.processes import WORKER_ENVIRONMENT, settle_in
+from spin_env.core.processes import WORKER_ENVIRONMENT
 from spin_env.experiments.evaluation.arena.sessions import Played, Session, play_session
 
 _AHEAD = 4  # sessions handed out for each worker: enough to keep it busy, few enough to keep memory flat
@@ -103,9 +105,7 @@ def _in_pool(sessions: Iterator[Session], workers: int) -> Iterator[Played]:
     deaths = 0
     while deaths < _POOL_ATTEMPTS:
         lifeline, held_end = multiprocessing.Pipe(duplex=False)
-        pool = loky.ProcessPoolExecutor(
-            workers, initializer=_join, initargs=(lifeline,), env=_POOL_ENVIRONMENT
-        )
+        pool = _new_pool(workers, lifeline)
         with lifeline, held_end, pool, contextlib.suppress(BrokenExecutor):
             try:
                 for played in _in_order(sessions, partial(_submit, pool), lambda: workers, owed):
@@ -133,10 +133,19 @@ def _submit(pool: Executor, session: Session) -> Future[Played]:
         return pool.submit(play_session, session)
 
 
-def _join(lifeline: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    settle_in(lifeline)
-    Finalize(None, os._exit, (0,), exitpriority=0)  # the run would wait for Python to unload Numba and torch
+def _new_pool(workers: int, lifeline: Connection) -> Executor:
+    def join() -> None:
+        """It is nested, so that loky sends its code, and it runs before any of ours is imported."""
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        gc.disable()  # imports make many objects and little garbage
+        from spin_env.core.processes import settle_in
+
+        importlib.import_module(__name__)
+        settle_in(lifeline)
+        Finalize(None, os._exit, (0,), exitpriority=0)  # or the run waits for Numba and torch to unload
+
+    pool: Executor = loky.ProcessPoolExecutor(workers, initializer=join, env=_POOL_ENVIRONMENT)
+    return pool
 
 
 def _on_cluster(sessions: Iterator[Session], address: str) -> Iterator[Played]:
