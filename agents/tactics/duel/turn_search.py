@@ -12,7 +12,7 @@ from spin_env.core.kernel import copy_state, kernel
 from spin_env.core.records import Int64, Ints, Masks, Moves, Record, Records, dtype_of
 from spin_env.core.stream import derive
 from spin_env.games.duel.engine import actions as verbs
-from spin_env.games.duel.engine.costs import cost, dice_total, low_total, parallel_for
+from spin_env.games.duel.engine.costs import HANDLING_COST, cost, dice_total, low_total, parallel_for
 from spin_env.games.duel.engine.legal import legal
 from spin_env.games.duel.engine.night import judge_turn, start_turn, verdict
 from spin_env.games.duel.engine.piles import insert_sorted, push, remove
@@ -76,8 +76,8 @@ def find_wins(
         _begin(work, states[row], tries, NONE)
         count = legal(work.line[0], rules, work.moves[0]) if _may_end_now(work.line[0], rules) else 0
         found = False
-        for length in _LENGTHS:
-            for index in range(0 if found else count):
+        for length in range(1, LONGEST_LINE + 1):
+            for index in range(count if not found and _is_worth_a_pass(work.line[0], length) else 0):
                 if _wins(work, rules, 0, _move(work, 0, index), length):
                     wins[row, work.moves[0, index]] = found = True
         left[row] = work.progress[0].tries_left
@@ -91,8 +91,9 @@ def try_for_wins(
     for row in range(len(states)):
         _begin(work, states[row], tries, actions[row])
         won = False
-        for length in _LENGTHS:
-            won = won or _wins(work, rulebook[0], 0, actions[row], length)
+        for length in range(1, LONGEST_LINE + 1):
+            if not won and _is_worth_a_pass(work.line[0], length):
+                won = _wins(work, rulebook[0], 0, actions[row], length)
         out[row] = YES if won else NO if work.progress[0].tries_left else UNSETTLED
 
 
@@ -111,6 +112,12 @@ def try_for_losses(
                 holds = _holds(work, rulebook[0], 0, actions[row], length)
                 if progress.tries_left and (holds or not progress.lines_cut):
                     out[row] = NO if holds else YES
+
+
+@kernel
+def _is_worth_a_pass(s: State, length: int) -> bool:
+    """Each length has a pass while the parallel seconds allow longer lines. The last pass has the rest."""
+    return length in _LENGTHS or HANDLING_COST * length < parallel_for(s.djs[s.to_move], _ALL_COLORS)
 
 
 @kernel

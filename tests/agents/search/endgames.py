@@ -11,6 +11,7 @@ from spin_env.games import make_game
 GAME = make_game("duel")
 _CASES = json.loads(Path(__file__).with_suffix(".json").read_text(encoding="utf-8"))
 SURE_WINS, ONLY_DEFENCE = _CASES["sure_wins"], _CASES["only_defence"]
+RICH_TURN = _CASES["rich_turn"]  # a win in four moves, with 15 parallel seconds
 
 
 def after(seed, names):

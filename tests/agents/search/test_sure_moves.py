@@ -18,7 +18,7 @@ from spin_env.core.errors import IllegalAction
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.games import make_game
-from tests.agents.search.endgames import GAME, ONLY_DEFENCE, SURE_WINS, after, only_defence
+from tests.agents.search.endgames import GAME, ONLY_DEFENCE, RICH_TURN, SURE_WINS, after, only_defence
 from tests.agents.search.slow_search import SlowSearch, check_hints, endgames
 
 SMALL_CRATE = dict.fromkeys(["trance-kick", "e-ride", "digitom", "808-cowbell", "focal-loop"], 2) | {
@@ -81,6 +81,11 @@ def test_a_win_that_needs_the_curfew_die_is_not_sure():
     for clock, expected in ((358, NO), (359, YES)):
         stack = only_defence(night_clock=clock, countdown=0, in_play=lead)
         assert answer(is_sure_win, stack, "tempo 1 6") == expected
+
+
+def test_longer_lines_do_not_hide_a_win_in_four_moves():
+    found = sure_wins(Views.of(Stack.resume(GAME, RICH_TURN)), tries=1_000_000)
+    assert found.first_moves[0, GAME.action_index("play rewind parallel")]
 
 
 def test_too_few_tries_prove_nothing():
