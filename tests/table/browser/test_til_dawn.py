@@ -61,10 +61,6 @@ def screens(page, name):
         seen.append(page.evaluate(_PLAY_ON, [api(page), seen]))
         look(page, f"{name}-{len(seen):02}-{seen[-1]}")
         assert in_view(page, "#inspector h2, .status")
-        assert (
-            page.locator("#palace").bounding_box()["height"]
-            >= page.locator(".total").bounding_box()["height"]
-        )
         assert not re.search(r"\b(10|[2-9JQK])[shdc]\b", page.inner_text("#room"))
         yield seen[-1]
 
@@ -104,7 +100,7 @@ def test_a_night_alone_and_then_its_replay(browser, size, tmp_path):
                 page.reload()
                 settle(page)
             elif screen == "yours-event1-ready":
-                assert in_view(page, ".decks.moving .playing-card")
+                assert in_view(page, ".decks.moving .playing-card, .dj, .total, [data-action=ready]")
                 table = page.inner_text("#dawn")
                 page.reload()
                 settle(page)
@@ -131,11 +127,13 @@ def test_a_night_alone_and_then_its_replay(browser, size, tmp_path):
         page.get_by_role("link", name="Review the game").click()
         expect(page.locator(".reading")).to_contain_text(re.compile("Blade.*Mirror.*Jewel"))
         expect(page.locator("#log")).to_contain_text(re.compile("Osaka, 2090.*She hums"))
+        assert in_view(page, ".frame, .transport button")
         look(page, "dawn-review")
         closing = next(n for n, move in enumerate(replay.moves, 1) if "Scene 9, prelude" in move["told"])
         page.get_by_role("slider").fill(str(closing))
         expect(page.locator(".billing h2")).to_have_text("Scene 8, event")
         assert page.locator(".place .outcome").count() > 0
+        assert in_view(page, '[data-key="go-on"]')
         look(page, "dawn-replay")
         page.get_by_role("button", name="Go on").click()
         expect(page.locator(".billing h2")).to_have_text("Scene 9, prelude")

@@ -50,6 +50,7 @@ export class DawnView {
     byId("dawn").style.setProperty("--hour", board.ending === "palace" ? 1.4 : board.scene / (about.scenes.length - 1));
     byId("stage").classList.toggle("settled", Boolean(earlier) && board.settled);
     // On a narrow screen, the cards that matter now are brought into view.
+    if (board.opening !== earlier?.opening) byId("dawn").scrollTop = 0;
     const lingering = board.resting || (board.settled && board.seat !== board.to_move);
     const watched = byId("stage").querySelector(lingering ? ".ledger, .faced, .part" : ".ledger, .moving, .part");
     watched?.scrollIntoView({ block: "nearest" });
