@@ -31,6 +31,11 @@ def test_environments():
     assert names["state"].returns() == [1, -1]
 
 
+def test_unseen_cards():
+    names = run_page("unseen.md")
+    assert names["cards"].rules.shape == (256, 48, 130) and names["observation"]["zones"].shape == (48, 21)
+
+
 def test_agents():
     names = run_page("agents.md")
     assert (names["trial"].last()[0]["observation"] == names["view"].observation).all()
