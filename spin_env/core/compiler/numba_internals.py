@@ -58,6 +58,8 @@ class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
     Numba would do both for each kernel, and again for each of its callers and for theirs.
     """
 
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
         self._finalize_dynamic_globals()
         self._shared_module = whole = self._final_module
