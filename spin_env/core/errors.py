@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import functools
 import importlib
 import logging
 import operator
@@ -47,6 +48,11 @@ _log.propagate = False  # or a program with its own logging would show each line
 def say(message: str, prefix: str = "spin-env: ") -> None:
     """Tell the user how the work goes: a line on standard error, through the logger `spin_env`."""
     _log.info("%s%s", prefix, message, stacklevel=2)
+
+
+@functools.cache
+def say_once(message: str) -> None:
+    say(message)
 
 
 def note(message: str) -> None:

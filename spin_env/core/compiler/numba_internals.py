@@ -29,7 +29,7 @@ from numba.extending import intrinsic
 
 from spin_env.core.compiler import cache
 from spin_env.core.compiler.fingerprint import fingerprint
-from spin_env.core.errors import say
+from spin_env.core.errors import say_once
 
 
 def compile_lazily(function: Callable[..., Any], unsigned: bool = False) -> Any:
@@ -282,12 +282,9 @@ def compiling_for_gpu(capability: tuple[int, int]) -> Iterator[None]:
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Says once why the first call is slow. It hears of other people's functions and classes too."""
 
-    said = False
-
     def on_start(self, started: Any) -> None:
-        if not self.said and isinstance(getattr(started.data["dispatcher"], "_cache", None), _DiskCache):
-            self.said = True
-            say("compiling, which takes up to a minute the first time")
+        if isinstance(getattr(started.data["dispatcher"], "_cache", None), _DiskCache):
+            say_once("compiling, which takes up to a minute the first time")
 
     def on_end(self, ended: Any) -> None:
         pass

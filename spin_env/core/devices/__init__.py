@@ -1,7 +1,6 @@
 """The devices that run kernels, by name. Nothing here imports torch or CUDA until a GPU is asked for."""
 
 import ctypes
-import functools
 import re
 import sys
 
@@ -10,7 +9,7 @@ import numba
 from spin_env.core.cores import MAX_WORKERS
 from spin_env.core.devices.cpu import CPU, Cpu
 from spin_env.core.devices.device import Device
-from spin_env.core.errors import SpinError, require, say, unknown, whole_number
+from spin_env.core.errors import SpinError, require, say_once, unknown, whole_number
 
 __all__ = ["AUTO_PICKS_GPU", "CPU", "Device", "make_device", "why_no_gpu"]
 
@@ -69,15 +68,10 @@ def _best_gpu() -> Device | None:
     if why_no_gpu():
         return None
     if not AUTO_PICKS_GPU:
-        _say_once("there is a GPU, but our GPU code is not fully tested; ask for 'cuda' to try it")
+        say_once("using the CPU: our GPU code is not fully tested; ask for 'cuda' to try it on your GPU")
         return None
     try:
         return _gpu(None)
     except SpinError as error:
-        _say_once(str(error))
+        say_once(f"using the CPU: {error}")
         return None
-
-
-@functools.cache
-def _say_once(reason: str) -> None:
-    say(f"using the CPU: {reason}")

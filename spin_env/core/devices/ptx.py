@@ -1,6 +1,5 @@
 """From a kernel to a GPU's machine code. None of this needs a GPU or its driver."""
 
-import functools
 import importlib.metadata
 import re
 import sys
@@ -17,7 +16,7 @@ from spin_env.core.compiler import cache
 from spin_env.core.compiler.fingerprint import fingerprint
 from spin_env.core.compiler.numba_internals import compiling_for_gpu
 from spin_env.core.devices import twins
-from spin_env.core.errors import say
+from spin_env.core.errors import say_once
 
 
 class Kind(NamedTuple):
@@ -35,7 +34,7 @@ def machine_code(
     key = repr((fingerprint(kernel), kinds, capability, importlib.metadata.version("numba-cuda"), recipe))
     stored = cache.load(key)
     if stored is None:
-        _announce()
+        say_once("compiling for the GPU, which takes a minute or two the first time")
         ptx = to_ptx(kernel, kinds, capability)
         stored = re.findall(r"\.entry\s+([\w$]+)", ptx)[0].encode() + b"\0" + assemble(ptx, capability)
         cache.store(key, stored)
@@ -68,8 +67,3 @@ def _link(code: ObjectCode, capability: tuple[int, int], target: str) -> bytes:
     if target == "ptx":
         options.link_time_optimization = options.ptx = True
     return bytes(Linker(code, options=options).link(target).code)
-
-
-@functools.cache
-def _announce() -> None:
-    say("compiling for the GPU, which takes a minute or two the first time")

@@ -10,6 +10,7 @@ import pytest
 from numba.experimental import jitclass
 
 from spin_env.core.compiler import numba_internals
+from spin_env.core.errors import say_once
 from spin_env.core.kernel import fetch_ahead, kernel, scratch, scratch_moves, unsigned_kernel
 
 ROOT = Path(__file__).parents[3]
@@ -143,13 +144,8 @@ def test_copying_by_words_copies_one_whole_record():
     assert words.tolist() == [0, 1, 2, 0, 1, 2, 6, 7, 8]
 
 
-def test_only_our_first_compile_is_announced_and_a_users_jitclass_works(monkeypatch, capsys):
-    (announcer,) = [
-        listener
-        for listener in numba.core.event._registered["numba:compile"]
-        if isinstance(listener, numba_internals._Announcer)
-    ]
-    monkeypatch.setattr(announcer, "said", False)
+def test_only_our_first_compile_is_announced_and_a_users_jitclass_works(capsys):
+    say_once.cache_clear()
 
     @jitclass([("count", numba.int64)])
     class Counter:

@@ -43,7 +43,9 @@ def test_a_launch_goes_to_torchs_current_stream_on_its_own_gpu(monkeypatch):
         cuda.core, "Device", lambda index: SimpleNamespace(set_current=lambda: calls.append(index))
     )
     monkeypatch.setattr(cuda.core, "launch", lambda *arguments: calls.append(arguments))
-    monkeypatch.setattr(cuda, "_load", lambda *key: key)
+    monkeypatch.setattr(cuda, "machine_code", lambda *key: (key, b""))
+    cubin = SimpleNamespace(get_kernel=lambda name: name)
+    monkeypatch.setattr(cuda.core, "ObjectCode", SimpleNamespace(from_cubin=lambda code: cubin))
     cuda.Cuda("cuda:3").launch(draw_rows, 65, 5, 0.5)
     index, (stream, config, (kernel, _, capability), *words) = calls
     assert (index, int(stream.handle), kernel, capability) == (3, 4099, draw_rows, (8, 3))

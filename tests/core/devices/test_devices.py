@@ -9,6 +9,7 @@ import pytest
 import spin_env
 from spin_env.core import devices
 from spin_env.core.devices import make_device
+from spin_env.core.errors import say_once
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def driver(monkeypatch):
 
         monkeypatch.setattr(devices, "ctypes", SimpleNamespace(CDLL=load))
 
-    devices._say_once.cache_clear()
+    say_once.cache_clear()
     return install
 
 
@@ -47,7 +48,8 @@ def test_a_missing_extra_is_named(driver, monkeypatch):
 
 def test_auto_picks_a_gpu_only_once_it_is_allowed_to(driver, monkeypatch, capsys):
     driver(0)
-    monkeypatch.setattr(devices, "_gpu", lambda index: "the GPU")
+    for module in ("torch", "numba_cuda", "spin_env.core.devices.cuda"):
+        monkeypatch.setitem(sys.modules, module, SimpleNamespace(open_gpu=lambda index: "the GPU"))
     monkeypatch.setattr(devices, "AUTO_PICKS_GPU", False)
     assert make_device("auto").name == make_device("auto").name == "cpu"
     assert capsys.readouterr().err.count("is not fully tested") == 1

@@ -11,6 +11,7 @@ import spin_env
 from spin_env.agents import scripted
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices.cpu import CPU, Cpu
+from spin_env.core.errors import say_once
 from spin_env.core.kernel import kernel
 from spin_env.core.stack import Stack
 from spin_env.games import GAME_IDS, make_game
@@ -108,9 +109,9 @@ def weigh(first, stop, values, weight):
 
 def test_machine_code_is_announced_made_once_and_remade_if_damaged(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SPIN_ENV_CACHE", str(tmp_path))
-    compiled, to_ptx = [], ptx._to_ptx
-    monkeypatch.setattr(ptx, "_to_ptx", lambda *what: compiled.append(what[2]) or to_ptx(*what))
-    ptx._announce.cache_clear()
+    compiled, to_ptx = [], ptx.to_ptx
+    monkeypatch.setattr(ptx, "to_ptx", lambda *what: compiled.append(what[2]) or to_ptx(*what))
+    say_once.cache_clear()
     wanted = kernel(weigh), (ptx.Kind(np.dtype(float), 1), ptx.Kind(np.dtype(float), 0))
     name, cubin = ptx.machine_code(*wanted, (9, 0))
     assert cubin.startswith(b"\x7fELF") and name.encode() + b"\0" in cubin
