@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Dict, Space
 
-from spin_env.core.cards import Cards
 from spin_env.core.errors import one_of
 from spin_env.core.game import Game
-from spin_env.core.records import Floats, Ints
-from spin_env.core.stack import Stack
+from spin_env.core.records import Floats
 
 Observed = Floats | dict[str, Any]
 
@@ -40,10 +38,6 @@ def observation_space(game: Game, as_cards: bool) -> Space[Any]:
         action_forms=Box(0, sizes.forms - 1, (actions,), np.int64),
         action_effects=floats("action_effects", actions, sizes.effects),
     )
-
-
-def observe(stack: Stack, seats: Ints, as_cards: bool) -> Observed:
-    return Cards(stack, seats).as_dict() if as_cards else stack.observe(seats)
 
 
 def one_game_of(observed: Observed, row: int) -> Observed:

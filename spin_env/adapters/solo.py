@@ -8,9 +8,10 @@ from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from spin_env.adapters.illegal import CURE, WarnsOfForfeits, forfeits
-from spin_env.adapters.inputs import Observed, observation_space, observe, reads_cards
+from spin_env.adapters.inputs import Observed, observation_space, reads_cards
 from spin_env.adapters.one_game import Dealt
 from spin_env.adapters.opponents import Opponents
+from spin_env.core.cards import Cards
 from spin_env.core.deals import Deals
 from spin_env.core.errors import IllegalAction, whole_number
 from spin_env.core.game import Game
@@ -130,7 +131,7 @@ class Solo(Dealt, WarnsOfForfeits):
         return rewards, done
 
     def observe(self) -> Observed:
-        return observe(self.stack, self.seats, self._as_cards)
+        return Cards(self.stack, self.seats).as_dict() if self._as_cards else self.stack.observe(self.seats)
 
     def game_at(self, row: int) -> Game:
         return self.game if self._stack is None else self._stack.game_at(row)

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from spin_env.core.card_reader import CardReader
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
 
@@ -30,7 +29,7 @@ class Cards:
 
     def __init__(self, stack: Stack, seats: Array, row: int | None = None) -> None:
         """Read what you need before `stack` moves on. With a `row`, the arrays are that game's alone."""
-        reader = stack.game.card_reader
+        self._reader = reader = stack.game.card_reader
         self._stack, self._seats, self._device = stack, seats, stack.device
         self._rows = slice(None) if row is None else row
         self.version, self.sizes, self.columns = reader.version, reader.sizes, reader.columns
@@ -97,10 +96,6 @@ class Cards:
         work = device.empty((len(stack), stack.game.observation_size), np.float32)
         device.launch(reader.write_observed, len(stack), *stack.tables, self._seats, work, table, zones)
         return table[self._rows], zones[self._rows]
-
-    @property
-    def _reader(self) -> CardReader:
-        return self._stack.game.card_reader
 
     def _for_each_game(self, for_each_set: Array) -> Array:
         return self._device.repeat(for_each_set, self._stack.variants)[self._rows]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from spin_env.core.errors import SpinError, need
 from spin_env.experiments.evaluation.balance.contests import Contents, Contest, Side
-from spin_env.games.duel.cards.card_names import CardNames
+from spin_env.games.duel.cards.card_names import MAX_CRATE, CardNames
 from spin_env.games.duel.cards.card_sets import own_cards
-from spin_env.games.duel.cards.crates import MAX_CRATE, RANDOM, is_crate_name, load_crate
+from spin_env.games.duel.cards.crates import RANDOM, is_crate_name, load_crate
 from spin_env.games.duel.cards.vocabulary import Card
 from spin_env.games.duel.game import Duel
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spin_env.core.errors import SpinError, note, one_of, whole_number
-from spin_env.games.duel.cards.card_names import MAX_CRATE as MAX_CRATE
-from spin_env.games.duel.cards.card_names import CardNames
+from spin_env.games.duel.cards.card_names import MAX_CRATE, CardNames
 from spin_env.games.duel.cards.deck_codes import code_complaint
 from spin_env.games.duel.cards.importers import read_crate
 from spin_env.games.duel.cards.saved_files import SavedFile, from_bytes, read_file

@@ -33,4 +33,3 @@ SAVE = _add("save")
 REDRAW = _add("redraw")
 
 ACTION_NAMES = tuple(_names)
-ACTION_COUNT = len(ACTION_NAMES)
