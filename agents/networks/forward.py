@@ -45,7 +45,7 @@ def _tiles(matrices: Floats) -> Floats:
     return tiles
 
 
-def activation_room(net: Folded) -> Floats:
+def empty_activations(net: Folded) -> Floats:
     """Scratch space for `forward`."""
     widest = max(len(net.first), len(net.second), len(net.heads)) * TILE
     return np.zeros((3, GROUP, widest), np.float32)
@@ -58,17 +58,17 @@ def forward(
     counts: Ints,
     actions: Moves,
     effects: Floats,
-    room: Floats,
+    activations: Floats,
     logits: Floats,
     values: Floats,
 ) -> None:
     """Each game's values, and the logits of its `counts` actions, which lie end to end."""
-    hidden, heads = room[0], room[1]
+    hidden, heads = activations[0], activations[1]
     gates, start = len(net.heads_bias) - values.shape[1], 0
     for game in range(len(counts)):
         place, stop = game % GROUP, start + counts[game]
         if place == 0:
-            _run_layers(net, seen[game : min(game + GROUP, len(counts))], room)
+            _run_layers(net, seen[game : min(game + GROUP, len(counts))], activations)
         _match_actions(net.actions, actions[start:stop], hidden[place], logits[start:stop])
         for index in range(start, stop):
             for gate in range(gates):
@@ -95,10 +95,10 @@ def _match_actions(rows: Floats, actions: Moves, hidden: Floats, logits: Floats)
 
 
 @kernel
-def _run_layers(net: Folded, seen: Floats, room: Floats) -> None:
-    """Leave a group's last hidden layer in `room[0]`, and its heads in `room[1]`."""
+def _run_layers(net: Folded, seen: Floats, activations: Floats) -> None:
+    """Leave a group's last hidden layer in `activations[0]`, and its heads in `activations[1]`."""
     games, units = len(seen), len(net.second_bias)
-    hidden, outer, inner = room[0, :games], room[1, :games], room[2, :games]
+    hidden, outer, inner = activations[0, :games], activations[1, :games], activations[2, :games]
     _layer(seen, net.first, net.first_bias, outer, True)
     _layer(outer, net.second, net.second_bias, hidden, True)
     _layer(hidden, net.residual, net.residual_bias, outer, True)

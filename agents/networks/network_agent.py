@@ -10,7 +10,7 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
 from spin_env.agents.networks.choices import Choices, list_choices
 from spin_env.agents.networks.encoding import ByCardSet, encoding_for
-from spin_env.agents.networks.forward import activation_room, forward, tiled
+from spin_env.agents.networks.forward import empty_activations, forward, tiled
 from spin_env.agents.networks.perceptron import Folded, fold
 from spin_env.agents.sampling import sample_all, softmax
 from spin_env.core.errors import SpinError, require
@@ -59,7 +59,7 @@ class NetworkAgent(Agent):
         net, choices = self.network_for(views.game), list_choices(views.stack, self.checkpoint.inputs)
         logits = np.empty(len(choices.actions), np.float32)
         values = np.empty((len(views), views.game.seats), np.float32)
-        forward(net, views.observations, *choices, activation_room(net), logits, values)
+        forward(net, views.observations, *choices, empty_activations(net), logits, values)
         return choices, logits, values
 
     @property

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.forward import activation_room, forward
+from spin_env.agents.networks.forward import empty_activations, forward
 from spin_env.agents.opponents.styles import Style, StyledAgent
 from spin_env.agents.sampling import sample_all
 from spin_env.agents.search.guided import guided_visits
@@ -29,7 +29,7 @@ class GuidedAgent(SearchingAgent, StyledAgent):
 
     def visits(self, views: Views, seeds: Ints) -> Floats:
         net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
-        model = make_model(net, activation_room(net), self.leanings_for(views.game), views.game)
+        model = make_model(net, empty_activations(net), self.leanings_for(views.game), views.game)
         return SEARCHES[self.checkpoint.search](forward, model, tactics, views, seeds, self.sims)
 
     def choose(self, views: Views, seeds: Ints) -> Ints:

@@ -13,7 +13,7 @@ from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Ints, Moves, Records
 
 LANES = 16  # frozen: the rollouts search drops moves after this many trials, so released agents play by it
-Forward = Callable[..., None]  # a kernel: (net, seen, counts, actions, effects, room, logits, values)
+Forward = Callable[..., None]  # a kernel: (net, seen, counts, actions, effects, activations, logits, values)
 
 
 class Leanings(NamedTuple):
@@ -28,7 +28,7 @@ class Model(NamedTuple):
 
     net: Any
     leanings: Leanings
-    room: Floats
+    activations: Floats
     seen: Floats  # these three have a row for each lane
     counts: Ints
     values: Floats  # the mover's first
@@ -37,13 +37,13 @@ class Model(NamedTuple):
     logits: Floats
 
 
-def make_model(net: Any, room: Floats, leanings: Leanings, game: Game) -> Model:
-    """`net` and `room` are whatever the network's `forward` takes."""
+def make_model(net: Any, activations: Floats, leanings: Leanings, game: Game) -> Model:
+    """`net` and `activations` are whatever the network's `forward` takes."""
     most = LANES * (game.action_count + 1)
     return Model(
         net,
         leanings,
-        room,
+        activations,
         seen=np.zeros((LANES, game.observation_size), np.float32),
         counts=np.zeros(LANES, np.int64),
         values=np.zeros((LANES, game.seats), np.float32),
@@ -77,7 +77,9 @@ def questions(game: ModuleType, tactics: Tactics, forward: Forward) -> Questions
     def answer(model: Model, lanes: int, actions: int) -> None:
         """Fill in the values and logits of the first lanes, which have that many actions in all."""
         logits, effects, counts = model.logits, model.effects, model.counts[:lanes]
-        forward(model.net, model.seen, counts, model.actions, effects, model.room, logits, model.values)
+        forward(
+            model.net, model.seen, counts, model.actions, effects, model.activations, logits, model.values
+        )
         for index in range(actions):
             logits[index] += model.leanings.actions[model.actions[index]]
             for feature in range(len(model.leanings.features)):

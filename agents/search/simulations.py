@@ -31,14 +31,14 @@ def search_visits(evaluator: Evaluator, model: Any, views: Views, seeds: Ints, s
     game = views.game
     search = _search_for(game.kernels, *evaluator)
     visits = np.zeros((len(views), game.action_count), np.float32)
-    room = (
+    workspace = (
         *mcts.empty_tree(sims, game.action_count),
         np.zeros(3, game.state_dtype),
         np.zeros(game.action_count + 1, np.int16),
         np.zeros(game.action_count, np.float32),
     )
     for row, seed in enumerate(np.broadcast_to(seeds, len(views))):
-        search(model, views.states[row : row + 1], game.rules, sims, int(seed), *room, visits[row])
+        search(model, views.states[row : row + 1], game.rules, sims, int(seed), *workspace, visits[row])
     return visits
 
 

@@ -11,7 +11,7 @@ from spin_env.core.records import Array, Ints
 UNSEEN = -1  # in place of an action that a seat could not see
 Entries = NDArray[np.int32]
 
-_FIRST_ROOM = 255
+_FIRST_WIDTH = 255
 # An entry is `action << _ACTION | seat << _SEAT | is_secret`.
 _SEAT, _ACTION = 1, 8
 
@@ -25,11 +25,11 @@ class History:
     def __init__(self, entries: Array, device: Device = CPU) -> None:
         self.entries = entries
         self.device = device
-        self._room = 0  # moves that surely fit in every row
+        self._spare_moves = 0  # that surely fit in every row
 
     @classmethod
     def empty(cls, games: int, kept: bool, device: Device = CPU) -> "History":
-        return cls(device.zeros((games, 1 + _FIRST_ROOM if kept else 0), np.int32), device)
+        return cls(device.zeros((games, 1 + _FIRST_WIDTH if kept else 0), np.int32), device)
 
     @property
     def kept(self) -> bool:
@@ -54,22 +54,22 @@ class History:
 
     def make_room(self) -> None:
         """Call this before each step. No game has a fixed longest length, so the rows grow as needed."""
-        if self._room and not self.device.is_gpu:
-            self._room -= 1
+        if self._spare_moves and not self.device.is_gpu:
+            self._spare_moves -= 1
             return
         if not self.kept:
             return
         if self.device.is_capturing():
             raise SpinError("a CUDA graph cannot keep histories, which grow; leave out history=True")
-        if not self._room:
+        if not self._spare_moves:
             games, width = self.entries.shape
             longest = int(self.entries[:, 0].max()) if games else 0
-            if width - 1 - longest < _FIRST_ROOM // 4:
-                wider = self.device.zeros((games, 2 * width + _FIRST_ROOM), np.int32)
+            if width - 1 - longest < _FIRST_WIDTH // 4:
+                wider = self.device.zeros((games, 2 * width + _FIRST_WIDTH), np.int32)
                 wider[:, :width] = self.entries
                 self.entries = wider
-            self._room = self.entries.shape[1] - 1 - longest
-        self._room -= 1
+            self._spare_moves = self.entries.shape[1] - 1 - longest
+        self._spare_moves -= 1
 
     def _moves(self, row: int, seat: int | None = None) -> list[int]:
         if not self.kept:

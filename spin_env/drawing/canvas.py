@@ -71,11 +71,11 @@ def fit(
     """Lines and the largest size at which `text` fits an area. At `smallest`, the rest is cut."""
     while True:
         lines = wrap(text, width, size, bold)
-        room = max(1, int(height / (size * LINE_HEIGHT)))
-        if len(lines) <= room:
+        most_lines = max(1, int(height / (size * LINE_HEIGHT)))
+        if len(lines) <= most_lines:
             return lines, size
         if size <= smallest:
-            return [*lines[: room - 1], shorten(lines[room - 1] + "…", width, size, bold)], size
+            return [*lines[: most_lines - 1], shorten(lines[most_lines - 1] + "…", width, size, bold)], size
         size = max(smallest, size - 0.5)
 
 

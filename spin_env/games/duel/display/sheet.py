@@ -77,13 +77,13 @@ def card_face(card: Card) -> Image.Image:
     text = _card_text(card)
     needed = len(wrap(text, _WIDTH, 12.5)) * 12.5 * LINE_HEIGHT + 2
     sound_height = 34 if card.bands or card.volume or card.is_song else 0
-    room = _TEXT_BOTTOM - _ART_TOP - sound_height - 8
-    art_height = int(min(max(room - needed, 44), 128))
+    free_height = _TEXT_BOTTOM - _ART_TOP - sound_height - 8
+    art_height = int(min(max(free_height - needed, 44), 128))
     art = card_art(card, _WIDTH, art_height, zoom=_ZOOM)
     canvas.paste(art, (_LEFT, _ART_TOP, _WIDTH, art_height))
     if sound_height:
         _sound(canvas, card, _ART_TOP + art_height + 6)
-    text_box = (_LEFT, _TEXT_BOTTOM - (room - art_height), _WIDTH, room - art_height)
+    text_box = (_LEFT, _TEXT_BOTTOM - (free_height - art_height), _WIDTH, free_height - art_height)
     canvas.paragraph(text_box, text, 12.5, _TEXT, smallest=4)
     _prices(canvas, card)
     return canvas.image()

@@ -40,10 +40,10 @@ class Tile:
 def draw_line(canvas: Canvas, box: Box, tiles: Sequence[Tile]) -> list[Box]:
     """Tiles in a row, and where each lies. A long row keeps both ends, and folds its middle into one tile."""
     left, top, width, _ = box
-    room = _room(width)
+    most = _most_tiles(width)
     shown, folded = list(tiles), range(0)
-    if len(tiles) > room:
-        folded = range(room // 2, len(tiles) - (room - room // 2 - 1))
+    if len(tiles) > most:
+        folded = range(most // 2, len(tiles) - (most - most // 2 - 1))
         shown[folded.start : folded.stop] = [Tile(None, count=len(folded), label="more")]
     pitch = min(_WIDEST + _GAP, int((width + _GAP) / max(len(shown), 1)))
     places: list[Box] = [(left + i * pitch, top, pitch - _GAP, TILE_HEIGHT) for i in range(len(shown))]
@@ -57,7 +57,7 @@ def draw_line(canvas: Canvas, box: Box, tiles: Sequence[Tile]) -> list[Box]:
 def draw_zone(canvas: Canvas, box: Box, tiles: Sequence[Tile]) -> None:
     """Cards in no particular order: a row of tiles if they fit, and otherwise columns of chips."""
     left, top, width, height = box
-    if len(tiles) <= _room(width):
+    if len(tiles) <= _most_tiles(width):
         draw_line(canvas, box, tiles)
         return
     rows = int(height // _CHIP_PITCH)
@@ -77,7 +77,7 @@ def draw_zone(canvas: Canvas, box: Box, tiles: Sequence[Tile]) -> None:
         _chip(canvas, place, tile)
 
 
-def _room(width: float) -> int:
+def _most_tiles(width: float) -> int:
     return int((width + _GAP) // (_NARROWEST + _GAP))
 
 
