@@ -10,11 +10,11 @@ from spin_env.agents.entrants import enter
 from spin_env.agents.specs import parse_spec
 from spin_env.core.errors import SpinError, whole_number
 from spin_env.core.game import Game
-from spin_env.core.stream import checked_seed
+from spin_env.core.stream import checked_seed, side_seed
 from spin_env.experiments.arguments import add_game_arguments, add_move_seconds_argument, game_from, whole
 from spin_env.games.duel.game import Duel
 from spin_env.table import terminal
-from spin_env.table.live_game import drawn_seat, side_seed
+from spin_env.table.live_game import drawn_seat
 from spin_env.table.recorder import Recorder
 from spin_env.table.serve import open_table
 from spin_env.table.server.lobby import Lobby

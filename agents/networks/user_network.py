@@ -15,7 +15,6 @@ from spin_env.agents.networks.checkpoint import NEEDS_ITS_CARDS, PLAIN_INPUTS, C
 from spin_env.agents.networks.choices import NO_ACTION
 from spin_env.agents.networks.torch_state import plain_torch
 from spin_env.agents.networks.user_module import Maker, check_gradients, check_storable, make_module
-from spin_env.agents.users.players import one_way
 from spin_env.agents.users.user_agent import find_factory
 from spin_env.core.devices import CPU
 from spin_env.core.errors import SpinError, need
@@ -23,6 +22,7 @@ from spin_env.core.game import Game
 from spin_env.core.global_state import global_generators_kept, seed_global_generators
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
+from spin_env.core.stream import side_seed
 from spin_env.core.view import View, Views
 
 NOT_FINITE = "the network returned NaN or infinity, where values and legal actions' logits must be finite"
@@ -171,5 +171,5 @@ class UserNetworkAgent(Agent):
         """The module may draw noise, even in `eval()`."""
         need(views.game.action_names == self.game.action_names, f"{self.name} {NEEDS_ITS_CARDS}")
         with global_generators_kept():
-            seed_global_generators(one_way(seed, b"generators"))
+            seed_global_generators(side_seed(seed, "generators"))
             yield

@@ -1,6 +1,5 @@
 """What a user's factory has made: one player for each game and seat, or one batched policy for all."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,6 +12,7 @@ from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.global_state import seed_global_generators
 from spin_env.core.records import Ints
 from spin_env.core.stack import as_action, as_actions
+from spin_env.core.stream import side_seed
 from spin_env.core.view import View, Views
 
 Factory = Callable[..., Any]
@@ -67,11 +67,6 @@ def policy_of(player: Any) -> Any:
     return policy if callable(policy) else None
 
 
-def one_way(seed: int, purpose: bytes) -> int:
-    """A seed that fits any library's generator, and from which `seed` cannot be worked out."""
-    return int.from_bytes(hashlib.blake2b(b"%d" % seed, digest_size=4, person=purpose).digest())
-
-
 class Players:
     """Calls the factory once at the start, which checks it, and then for each new one of `Views.ids`."""
 
@@ -110,7 +105,7 @@ class Players:
         self, views: Views, seeds: Ints, watch: Stopwatch, passing: tuple[type[BaseException], ...]
     ) -> Iterator[Sequence[Answer]]:
         """What came of each call, as it ends. Any error but those `passing` forfeits."""
-        seed_global_generators(one_way(int(seeds[0]), b"generators"))
+        seed_global_generators(side_seed(int(seeds[0]), "generators"))
         for count, call in self._calls(views, seeds):
             answers: Sequence[Answer]
             try:
@@ -134,5 +129,5 @@ class Players:
 
     def _ask(self, id_: int, seed: int, view: View) -> list[int]:
         if id_ not in self._seated:
-            self._seated[id_] = self._make(one_way(seed, b"factory"))
+            self._seated[id_] = self._make(side_seed(seed, "factory"))
         return [as_action(_unwrapped(policy_of(self._seated[id_])(view)))]

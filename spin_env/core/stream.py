@@ -1,5 +1,6 @@
 """Randomness for kernels: SplitMix64 (Steele, Lea and Flood, 2014), one 64-bit word of state."""
 
+import hashlib
 import secrets
 from typing import Any
 
@@ -58,6 +59,11 @@ def derive_many(seeds: Ints | int, labels: Ints | int) -> Ints:
     word = (word ^ (word >> np.uint64(30))) * _FIRST
     word = (word ^ (word >> np.uint64(27))) * _SECOND
     return ((word ^ (word >> np.uint64(31))) >> np.uint64(1)).astype(np.int64)
+
+
+def side_seed(seed: int, purpose: str) -> int:
+    """A seed that fits any library's generator. Unlike `derive`, this cannot be run backwards."""
+    return int.from_bytes(hashlib.blake2b(b"%d" % seed, digest_size=4, person=purpose.encode()).digest())
 
 
 def checked_seed(seed: object) -> int:

@@ -1,6 +1,5 @@
 """One game in progress between people and agents, whether a terminal or a browser shows it."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,16 +10,12 @@ from spin_env.agents.users.referee import ask
 from spin_env.core.errors import say
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stack import Stack, as_actions
+from spin_env.core.stream import side_seed
 from spin_env.core.view import View, Views
 from spin_env.files.plain_text import plain_line
 from spin_env.replays.replay import Replay
 
 Told = dict[int, str]  # one move in words, for each person's seat and for `ALL_SEATS`
-
-
-def side_seed(seed: int, purpose: str) -> int:
-    """A seed that does not give away `seed`. `derive` would: it can be run backwards."""
-    return int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:8]) >> 1
 
 
 def drawn_seat(seed: int, seats: int) -> int:

@@ -13,7 +13,8 @@ from spin_env.core.errors import SpinError, say, whole_number
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.records import Records
 from spin_env.core.stack import as_actions
-from spin_env.table.live_game import LiveGame, Told, side_seed
+from spin_env.core.stream import side_seed
+from spin_env.table.live_game import LiveGame, Told
 from spin_env.table.recorder import Recorder
 from spin_env.table.server.hints import hint
 from spin_env.table.server.pages import Json, Page

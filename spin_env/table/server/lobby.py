@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from spin_env.core.errors import one_of, whole_number
 from spin_env.core.game import Game
 from spin_env.core.stack import Stack, as_actions
-from spin_env.core.stream import checked_seed
+from spin_env.core.stream import checked_seed, side_seed
 from spin_env.games import GAME_IDS, make_game
 from spin_env.games.duel.game import Duel
 from spin_env.games.til_dawn.game import TilDawn
 from spin_env.replays.replay import Replay
-from spin_env.table.live_game import drawn_seat, side_seed
+from spin_env.table.live_game import drawn_seat
 from spin_env.table.recorder import Recorder
 from spin_env.table.server.browser_game import BrowserGame
 from spin_env.table.server.crate_shelf import CrateShelf
