@@ -6,7 +6,7 @@ from spin_env.files.phrases import counted
 from spin_env.games.til_dawn.display.text import SUIT_SIGNS, card_text, cards_text
 from spin_env.games.til_dawn.engine import actions as at
 from spin_env.games.til_dawn.engine import state as the
-from spin_env.games.til_dawn.engine.cards import NO_CARD, SUIT, VIRTUES
+from spin_env.games.til_dawn.engine.cards import NO_CARD, STRENGTH, SUIT, VIRTUES
 from spin_env.games.til_dawn.engine.event import CHIPS_PER_HOPE, beats, holds_suit, pending_lane
 from spin_env.games.til_dawn.engine.schedule import FLIPS, PAY, ROUNDS
 from spin_env.games.til_dawn.engine.state import State
@@ -94,8 +94,7 @@ def _arranging(s: State, action: int, after: State) -> Outlook:
     for slot in range(1, 4):
         was, now = old.slots[slot], new.slots[slot]
         if was != now:
-            before = "empty" if was == NO_CARD else _odds(s, was)
-            changes.append(f"{before} → {_odds(after, now)}")
+            changes.append(f"wins {_odds(s, was)} → {_odds(after, now)}")
             if SUIT[now] == dj and not holds_suit(old, dj):
                 changes.append("gains a trump")
     if holds_suit(old, dj) and not holds_suit(new, dj):
@@ -124,6 +123,8 @@ def _against_inertia(s: State, after: State) -> Outlook:
             changes.append(f"{own} becomes a record")
         elif lane == challenge.trump:
             changes.append(f"{own} trumps {inertia}")
+        elif STRENGTH[s.scene, card] == STRENGTH[s.scene, challenge.inertia[lane]]:
+            changes.append(f"{own} only ties {inertia}")
         else:
             changes.append(f"{own} {'beats' if beats(s, card, lane) else 'falls to'} {inertia}")
     if pending_lane(challenge) < 3:

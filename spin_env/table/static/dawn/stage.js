@@ -100,7 +100,7 @@ export function stage(about, board, table) {
       "div.billing",
       html("h2", board.title),
       html("p.stats", sentence(board.progress), lamps),
-      html("p.wild-rank", term("Wild", `Wild rank: ${about.scenes[board.scene].name}`)),
+      html("p.wild-rank", term("Wild", `Wild: ${about.scenes[board.scene].name}`)),
     ),
     html("p.story", setting && html("q", setting), table.words(board.opening)),
     { part, meeting, event }[kind](board.stage, table, board),

@@ -77,9 +77,14 @@ def test_a_cards_chance_is_how_often_it_beats_the_inertia():
 def test_preparing_shows_the_odds_the_trump_and_the_price_of_a_last_chip():
     moves = offered(Scene(solo(JEWEL, "Ah 2c - 6c 7c", "Ks", chips=2, rounds=3, phase="prepare")))
     assert next(iter(moves)) == "ready" and moves["ready"]["changes"][:2] == ["2♣ 0%", "slot 3 is empty"]
-    assert moves["move 1 3"]["changes"] == ["empty → 87%", "gains a trump", "new record K♠"]
+    assert moves["move 1 3"]["changes"] == ["wins 0% → 87%", "gains a trump", "new record K♠"]
     assert moves["move 1 3"]["subjects"] == ["prompt", "slot:2:1", "slot:2:3"]
     assert moves["buy 2"]["changes"] == ["drops 2♣", "chips 2 → 1", "1 hope less from chips"]
+
+
+def test_a_tie_with_the_inertia_is_foreseen_as_one():
+    position = solo(MIRROR, "2c Ac Kc 3c 5c", phase="answer", challenge={"inertia": ["As", "6s", "7s"]})
+    assert offered(Scene(position))["done"]["changes"] == ["A♣ only ties A♠", "K♣ beats 6♠", "3♣ falls to 7♠"]
 
 
 def test_the_world_is_told_when_the_act_has_met_its_theme():
