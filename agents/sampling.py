@@ -40,3 +40,16 @@ def sample_all(logits: Floats, counts: Ints, temperature: float, seeds: Ints, pi
         softmax(logits[start:stop], temperature)
         picks[game] = start + draw(logits[start:stop], derive(seeds[game], 0))
         start = stop
+
+
+def sample_rows(logits: Floats, temperature: float, seeds: Ints) -> Ints:
+    """A column of each row, drawn as by `sample_all`. One whose logit is -inf is never drawn."""
+    rows, columns = np.nonzero(logits > -np.inf)
+    picks = np.empty(len(logits), np.int64)
+    sample_all(logits[rows, columns], np.bincount(rows, minlength=len(logits)), temperature, seeds, picks)
+    return columns[picks].astype(np.int64)
+
+
+def logits_of(weights: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(weights, dtype=np.float32)

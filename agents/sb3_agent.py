@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spin_env.agents.agent import Agent
+from spin_env.agents.agent import Agent, Decision
 from spin_env.agents.identity import Identity, Origin, fingerprint_of
 from spin_env.core.cards import ARRAYS, Cards
 from spin_env.core.errors import SpinError, note, require
@@ -17,13 +17,16 @@ from spin_env.core.game import Game
 from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Floats, Ints
 from spin_env.core.stack import Stack
-from spin_env.core.view import View, Views
+from spin_env.core.view import Views
 
 _PLAIN = "observation"
 
 
 class Sb3Agent(Agent):
     """Plays the legal action that an actor-critic policy likes best."""
+
+    temperature = 0.0
+    value_unit: float | None = 1.0  # what a value of 1 is in the game's rewards, if that is known
 
     def __init__(self, name: str, game: Game, seed: int, policy: Any, normalizer: Any = None) -> None:
         """`normalizer` is the `VecNormalize` that the policy was trained under."""
@@ -61,17 +64,20 @@ class Sb3Agent(Agent):
     def choose(self, views: Views, seeds: Ints) -> Ints:
         return np.asarray(self._logits(views).argmax(axis=1), np.int64)
 
-    def preferences(self, view: View) -> Floats:
-        logits = self._logits(view.views)[0]
-        weights = np.exp(logits - logits.max())
-        return np.asarray(weights / weights.sum())
+    def decide(self, views: Views, seeds: Ints) -> Decision:
+        logits = self._logits(views)
+        return Decision(np.asarray(logits.argmax(axis=1), np.int64), logits, self._values(views))
 
-    def win_chance(self, view: View) -> float:
+    def _values(self, views: Views) -> Floats | None:
+        """The critic knows only its own seat. Between two, the other's value is the opposite."""
         import torch
 
+        if self.value_unit is None:
+            return None
         with torch.no_grad():
-            value = self.policy.predict_values(self._inputs(view.views)).item()
-        return float(np.clip((value + 1) / 2, 0, 1))
+            own = self.policy.predict_values(self._inputs(views)).float().cpu().numpy() * self.value_unit
+        is_own = np.arange(self.game.seats) == views.seats[:, None]
+        return np.where(is_own, own, -own if self.game.seats == 2 else np.nan).astype(np.float32)
 
 
 def _by_part(whole: Any) -> dict[str, Any]:
@@ -97,6 +103,10 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     model.policy.float().set_training_mode(False)  # whatever torch's default dtype is
     normalizer, fingerprint = _normalizer(model, path)
     agent = Sb3Agent(name, game, seed, model.policy, normalizer)
+    if normalizer is not None and normalizer.norm_reward:
+        agent.value_unit = float(np.sqrt(normalizer.ret_rms.var + normalizer.epsilon))
+    elif normalizer is None and model._last_original_obs is not None:
+        agent.value_unit = None  # its rewards were scaled, by statistics that were not saved
     agent.identity = Identity(Origin.USER_CODE, fingerprint)
     return agent
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from spin_env.agents.agent import Agent
+from spin_env.agents.agent import Agent, Decision
+from spin_env.agents.sampling import logits_of
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
@@ -14,7 +15,7 @@ from spin_env.core.kernel import kernel
 from spin_env.core.loops import draw_rows
 from spin_env.core.records import Array, Floats, Ints, Moves, Records
 from spin_env.core.stack import Stack
-from spin_env.core.view import View, Views
+from spin_env.core.view import Views
 
 
 class ScriptedAgent(Agent):
@@ -41,8 +42,8 @@ class RandomAgent(ScriptedAgent):
     def choose_in_place(self, stack: Stack, due: Array, seeds: Array, actions: Array) -> None:
         stack.device.launch(_draw_due, len(stack), stack.legal, due, stack.device.streams(seeds), actions)
 
-    def preferences(self, view: View) -> Floats:
-        return (view.action_mask / np.count_nonzero(view.action_mask)).astype(np.float32)
+    def decide(self, views: Views, seeds: Ints) -> Decision:
+        return Decision(self.choose(views, seeds), logits_of(views.masks.astype(np.float32)))
 
 
 class HeuristicAgent(ScriptedAgent):
@@ -61,6 +62,13 @@ class HeuristicAgent(ScriptedAgent):
         tables = views.states, views.rules, views.variants
         self._play(device, tables, ~device.zeros(count, np.bool_), seeds, actions)
         return actions
+
+    def decide(self, views: Views, seeds: Ints) -> Decision:
+        tactics, work = tactics_for(self.game, self.tactics), np.empty(2, self.game.state_dtype)
+        odds = np.zeros((len(views), views.game.action_count), np.float32)
+        loop = _odds_loop(tactics.greedy_odds if self.is_greedy else tactics.odds)
+        loop(views.states, views.rules, work, np.empty(odds.shape[1]), odds)
+        return Decision(self.choose(views, seeds), logits_of(odds))
 
     def _play(self, device: Device, tables: tuple[Array, ...], due: Array, seeds: Array, out: Array) -> None:
         work = device.empty((len(out), 2), self.game.state_dtype)
@@ -90,3 +98,13 @@ def script_loop(script: Callable[..., int]) -> Callable[..., None]:
                 out[i] = script(states[i], rules[variants[i]], work[first], streams[i])
 
     return play_script
+
+
+@functools.cache
+def _odds_loop(odds: Callable[..., None]) -> Callable[..., None]:
+    @kernel
+    def write_odds(states: Records, rules: Records, work: Records, spare: Floats, out: Floats) -> None:
+        for i in range(len(states)):
+            odds(states[i], rules[0], work, spare, out[i])
+
+    return write_odds

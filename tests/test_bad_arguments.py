@@ -44,6 +44,7 @@ CALLS = {
     "agents.batched": lambda made: {},
     "agent.act": lambda made: {"view": made.view},
     "agent.act_batch": lambda made: {"views": made.views},
+    "agent.predict": lambda made: {"views": made.views},
     "batch.reset": lambda made: {},
     "batch.observe": lambda made: {},
     "batch.views": lambda made: {},

@@ -41,6 +41,8 @@ def fill_choices(stack: Stack, inputs: str, actions: Array, effects: Array, widt
     game, device, games = stack.game, stack.device, len(stack)
     list_all, describe_choices = choice_loops(tactics_for(game, inputs))
     starts, counts = device.empty(games, np.int64), device.empty(games, np.int64)
+    if not games:
+        return counts  # type: ignore[no-any-return]
     lists = device.empty(stack.legal.shape, np.int16)
     launch = device.launch if width else lambda loop, count, *arguments: loop(0, count, *arguments)
     launch(list_all, games, *stack.tables, lists, width, starts, counts, actions)

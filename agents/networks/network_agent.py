@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spin_env.agents.agent import Agent
+from spin_env.agents.agent import Agent, Decision
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
 from spin_env.agents.networks.choices import Choices, list_choices
 from spin_env.agents.networks.encoding import ByCardSet, encoding_for
 from spin_env.agents.networks.forward import empty_activations, forward, tiled
 from spin_env.agents.networks.perceptron import Folded, fold
-from spin_env.agents.sampling import sample_all, softmax
+from spin_env.agents.sampling import sample_all
 from spin_env.core.errors import SpinError, require
 from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
-from spin_env.core.view import View, Views
+from spin_env.core.view import Views
 
 if TYPE_CHECKING:
     from spin_env.agents.networks.actor_critic import TorchPlayer
@@ -31,7 +31,7 @@ class NetworkAgent(Agent):
 
     def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint) -> None:
         super().__init__(name, game, seed)
-        self.checkpoint = checkpoint
+        self.checkpoint, self.temperature = checkpoint, checkpoint.temperature
         self._folded = ByCardSet[Folded]()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class NetworkAgent(Agent):
         from spin_env.agents.networks.actor_critic import TorchPlayer
         from spin_env.agents.networks.module import Network
 
-        return TorchPlayer(Network(self.checkpoint, self.game), self.checkpoint.temperature)
+        return TorchPlayer(Network(self.checkpoint, self.game), self.temperature)
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
@@ -70,24 +70,28 @@ class NetworkAgent(Agent):
         if views.device.is_gpu:
             return self._in_torch.choose(views, seeds)  # type: ignore[no-any-return]
         choices, logits, _ = self.evaluate(views)
-        picks = np.empty(len(views), np.int64)
-        sample_all(logits, choices.counts, self.checkpoint.temperature, seeds, picks)
+        return self._draw(choices, logits, seeds)
+
+    def _draw(self, choices: Choices, logits: Floats, seeds: Ints) -> Ints:
+        picks = np.empty(len(seeds), np.int64)
+        sample_all(logits, choices.counts, self.temperature, seeds, picks)
         return choices.actions[picks].astype(np.int64)
 
-    def preferences(self, view: View) -> Floats:
-        choices, logits, _ = self.evaluate(view.views)
-        softmax(logits, 1.0)
-        weights = np.zeros(view.views.game.action_count, np.float32)
-        weights[choices.actions] = logits
-        return weights
+    def decide(self, views: Views, seeds: Ints) -> Decision:
+        choices, logits, values = self.evaluate(views)
+        by_action = np.full((len(views), views.game.action_count), -np.inf, np.float32)
+        by_action[np.repeat(np.arange(len(views)), choices.counts), choices.actions] = logits
+        return Decision(self._draw(choices, logits, seeds), by_action, by_seat(views, values))
 
     def values(self, views: Views) -> Floats:
         """What it expects each seat to earn from here on, (games, seats)."""
-        from_mover = (np.arange(views.game.seats) - views.seats[:, None]) % views.game.seats
-        return np.take_along_axis(self.evaluate(views)[2], from_mover, axis=1) * views.game.reward_unit
+        return by_seat(views, self.evaluate(views)[2])
 
-    def win_chance(self, view: View) -> float:
-        return float(np.clip((self.evaluate(view.views)[2][0, 0] + 1) / 2, 0, 1))
+
+def by_seat(views: Views, values: Floats) -> Floats:
+    """A network's values, which have the mover's first, by seat and in the game's rewards."""
+    from_mover = (np.arange(views.game.seats) - views.seats[:, None]) % views.game.seats
+    return np.take_along_axis(values, from_mover, axis=1) * np.float32(views.game.reward_unit)
 
 
 def load_network(

@@ -9,12 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spin_env.agents.agent import Agent
+from spin_env.agents.agent import Agent, Decision
 from spin_env.agents.networks.actor_critic import NEVER, ActorCritic, Seen, TorchPlayer
 from spin_env.agents.networks.checkpoint import NEEDS_ITS_CARDS, PLAIN_INPUTS, Checkpoint
 from spin_env.agents.networks.choices import NO_ACTION
+from spin_env.agents.networks.network_agent import by_seat
 from spin_env.agents.networks.torch_state import plain_torch
 from spin_env.agents.networks.user_module import Maker, check_gradients, check_storable, make_module
+from spin_env.agents.sampling import sample_rows
 from spin_env.agents.users.user_agent import find_factory
 from spin_env.core.devices import CPU
 from spin_env.core.errors import SpinError, need
@@ -23,7 +25,7 @@ from spin_env.core.global_state import global_generators_kept, seed_global_gener
 from spin_env.core.records import Array, Floats, Ints
 from spin_env.core.stack import Stack
 from spin_env.core.stream import side_seed
-from spin_env.core.view import View, Views
+from spin_env.core.view import Views
 
 NOT_FINITE = "the network returned NaN or infinity, where values and legal actions' logits must be finite"
 _TRIAL_GAMES = 5  # no size of either game, so that a transposed output cannot pass
@@ -129,7 +131,7 @@ class UserNetworkAgent(Agent):
 
     def __init__(self, name: str, game: Game, seed: int, checkpoint: Checkpoint, make: Maker) -> None:
         super().__init__(name, game, seed)
-        self.checkpoint, self.make = checkpoint, make
+        self.checkpoint, self.make, self.temperature = checkpoint, make, checkpoint.temperature
         network = UserNetwork(make, game).load(checkpoint.weights, name)
         self._player = TorchPlayer(network, checkpoint.temperature)
 
@@ -158,13 +160,12 @@ class UserNetworkAgent(Agent):
             actions: Ints = self._player.choose(views, seeds)
         return actions
 
-    def preferences(self, view: View) -> Floats:
-        with self._asked(view.views, self.seed):
-            return self._player.evaluate(view.views)[1][0].softmax(0).numpy()
-
-    def win_chance(self, view: View) -> float:
-        with self._asked(view.views, self.seed):
-            return float(np.clip((self._player.evaluate(view.views)[2][0, 0].item() + 1) / 2, 0, 1))
+    def decide(self, views: Views, seeds: Ints) -> Decision:
+        with self._asked(views, int(seeds[:1].sum())):
+            _, given, values = self._player.evaluate(views)
+        logits = np.where(views.masks, given.numpy(), np.float32(-np.inf))
+        need(np.isfinite(logits.max(axis=1)).all(), NOT_FINITE)
+        return Decision(sample_rows(logits, self.temperature, seeds), logits, by_seat(views, values.numpy()))
 
     @contextlib.contextmanager
     def _asked(self, views: Views, seed: int) -> Iterator[None]:

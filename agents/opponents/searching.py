@@ -1,11 +1,9 @@
 """A network that searches."""
 
-import numpy as np
-
+from spin_env.agents.agent import Decision
 from spin_env.agents.networks.checkpoint import Checkpoint
 from spin_env.agents.networks.forward import empty_activations, forward
 from spin_env.agents.opponents.styles import Style, StyledAgent
-from spin_env.agents.sampling import sample_all
 from spin_env.agents.search.guided import guided_visits
 from spin_env.agents.search.model import make_model
 from spin_env.agents.search.rollouts import rollout_weights
@@ -25,19 +23,13 @@ class GuidedAgent(SearchingAgent, StyledAgent):
         self, name: str, game: Game, seed: int, checkpoint: Checkpoint, style: Style, sims: int, draws: bool
     ) -> None:
         super().__init__(name, game, seed, checkpoint, style)
-        self.sims, self.draws, self.counts_visits = sims, draws, checkpoint.search == "tree"
+        self.sims, self.counts_visits = sims, checkpoint.search == "tree"
+        self.temperature = checkpoint.temperature if draws else 0.0
 
     def visits(self, views: Views, seeds: Ints) -> Floats:
         net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
         model = make_model(net, empty_activations(net), self.leanings_for(views.game), views.game)
         return SEARCHES[self.checkpoint.search](forward, model, tactics, views, seeds, self.sims)
 
-    def choose(self, views: Views, seeds: Ints) -> Ints:
-        if not self.draws:
-            return super().choose(views, seeds)
-        visits, picks = self.visits(views, seeds), np.empty(len(views), np.int64)
-        rows, actions = np.nonzero(visits)
-        sample_all(
-            np.log(visits[rows, actions]), np.bincount(rows), self.checkpoint.temperature, seeds, picks
-        )
-        return actions[picks].astype(np.int64)
+    def decide(self, views: Views, seeds: Ints) -> Decision:
+        return super().decide(views, seeds)._replace(values=self.values(views))

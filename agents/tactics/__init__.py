@@ -19,7 +19,8 @@ NEWEST = "v0"  # what a new network reads
 
 @dataclass(eq=False, repr=False)
 class Tactics(ModuleType):
-    """It is a module, since kernels can close over those. `work` is two states of scratch space.
+    """It is a module, since kernels can close over those. `work` is two states of scratch space,
+    and `spare` a float for each action.
 
     All but `estimate` and `trial`, which are given resampled states, read only what the mover may know.
     """
@@ -29,7 +30,9 @@ class Tactics(ModuleType):
     candidates: Callable[..., int]  # (s, rules, out): lists and counts the legal actions worth searching
     describe: Callable[..., None]  # (s, rules, actions, work, out): each action's features, into a zeroed row
     ACTION_FEATURES: int
+    odds: Callable[..., None]  # (s, rules, work, spare, out): each action's chance in `choose`, into zeros
     greedy: Callable[..., int] | None = None  # as `choose`: the best move by the score alone
+    greedy_odds: Callable[..., None] | None = None
     estimate: Callable[..., None] | None = None  # (s, rules, out): the likely rewards, which end a playout
     PLAYOUT_MOVES: int = 0  # before `estimate` is asked
     trial: Callable[..., float] | None = None  # (s, rules, action, work): plays on, to judge it in training

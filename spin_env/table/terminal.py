@@ -9,7 +9,7 @@ from spin_env.agents.loading import load
 from spin_env.core.errors import SpinError
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stream import derive_many
-from spin_env.experiments.evaluation.review.advice import advise
+from spin_env.experiments.evaluation.review.advice import advise, likings
 from spin_env.files.plain_text import plain_line, plain_lines
 from spin_env.table.live_game import LiveGame, Told
 from spin_env.table.recorder import Recorder, endings_as_interrupts
@@ -118,7 +118,7 @@ class _TerminalGame(LiveGame):
 
     def _hint(self) -> None:
         view, adviser = self.view(), load("champion", self.game)
-        advice = advise(view, adviser.preferences(view))
+        advice = advise(view, likings(adviser, view))
         names = "; ".join(self.game.action_names[action] for action in advice.actions)
         _show_wrapped(f"{advice.heading or f'{adviser.name} would play'}, the best first: {names}.")
         _show_wrapped(f"Your chance to {advice.chance_of} is {advice.chance:.0%}. {advice.remark}")

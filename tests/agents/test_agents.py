@@ -81,10 +81,10 @@ def test_a_released_agent_names_the_version_of_its_tactics(name, spec, monkeypat
 
 
 @pytest.mark.parametrize(("name", "spec"), SPECS)
-def test_preferences_are_weights_on_legal_actions(name, spec):
+def test_predictions_are_weights_on_legal_actions(name, spec):
     game, states = some_states(name, 3)
     view, agent = Views(game, states)[2], agents.load(spec, game)
-    weights = agent.preferences(view)
+    weights = agent.predict(view.views).probabilities[0]
     assert (
         weights.sum() == pytest.approx(1) and weights.min() >= 0 and not weights[view.action_mask == 0].any()
     )

@@ -142,3 +142,15 @@ def test_a_model_that_reads_cards_plays_each_games_own(normalized, tmp_path):
     assert agents.load(tmp_path / "dj.zip").act_batch(views).tolist() == expected.tolist()
     with pytest.raises(spin_env.SpinError, match="fixed number of cards"):
         agents.load(tmp_path / "dj.zip", make_game(cards=spin_env.invent(0, in_place=False)))
+
+
+def test_it_predicts_its_one_move_and_its_own_seats_value_in_the_games_rewards(normalized, tmp_path):
+    path, venv, expected = normalized
+    shutil.copy(path, tmp_path / "dj.zip")
+    venv.save(tmp_path / "dj_vecnormalize.pkl")
+    probabilities, values = agents.load(tmp_path / "dj.zip", "til_dawn").predict(VIEWS)
+    rows, policy = np.arange(len(VIEWS)), MaskablePPO.load(path).policy
+    assert (probabilities[rows, expected] == 1).all() and (np.isnan(values).sum(axis=1) == 2).all()
+    scaled = policy.predict_values(policy.obs_to_tensor(venv.normalize_obs(VIEWS.observations))[0])
+    own = venv.unnormalize_reward(scaled.detach().numpy()[:, 0])
+    np.testing.assert_allclose(values[rows, VIEWS.seats], own, atol=1e-4)

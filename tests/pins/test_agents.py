@@ -18,6 +18,7 @@ from safetensors.numpy import load_file, save_file
 
 import spin_env
 from spin_env.agents import built_in_names, load
+from spin_env.agents.scripted import HeuristicAgent
 from spin_env.core.view import Views
 from tests.pins.stored import GAMES, Signature, expected, read
 from tests.pins.test_rules import CUSTOM, any_legal, luck
@@ -97,17 +98,28 @@ def positions(game):
     return [view for view in views if np.count_nonzero(view.action_mask) > 1]
 
 
+def opinion(agent, view):
+    """Its weights before any temperature, and its own value as a chance. A script's weight is on its move."""
+    if isinstance(agent, HeuristicAgent):
+        return np.arange(len(view.action_mask)) == agent.act(view), None
+    weights, values = agent.predict(view.views, agent.seed, temperature=1)
+    if values is None:
+        return weights[0], None
+    return weights[0], float(np.clip((values[0, view.seat] / view.views.game.reward_unit + 1) / 2, 0, 1))
+
+
 def answers(game, spec, stride):
     """An agent's move at every `stride`th position, and its weights and value at about 30 positions."""
     agent, views = load(spec, game, seed=SEED), positions(game)
     moves, few = [agent.act(view) for view in views[::stride]], views[1 :: len(views) // 30]
+    weights, chances = zip(*(opinion(agent, view) for view in few), strict=True)
     return {
         "moves": moves,
         "preferences": [
             {str(action): round(float(weight), 5) for action, weight in enumerate(row) if weight >= 1e-5}
-            for row in map(agent.preferences, few)
+            for row in weights
         ],
-        "win_chance": [None if value is None else round(value, 5) for value in map(agent.win_chance, few)],
+        "win_chance": [None if value is None else round(value, 5) for value in chances],
     }
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spin_env.agents.agent import Agent
 from spin_env.agents.search.sure_moves import Choice, sound_choices
 from spin_env.core.records import Floats
 from spin_env.core.view import View
@@ -30,6 +31,12 @@ class Advice:
     chance_of: str  # what it is the chance to do
     heading: str  # these two say what the search found, if anything
     remark: str
+
+
+def likings(adviser: Agent, view: View) -> Floats:
+    """An adviser's weights without its temperature, which would hide all but its favourite."""
+    weights: Floats = adviser.predict(view.views, adviser.seed, temperature=1).probabilities[0]
+    return weights
 
 
 def advise(view: View, weights: Floats) -> Advice:

@@ -8,7 +8,7 @@ from spin_env.agents.agent import Agent
 from spin_env.agents.users.referee import ask
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
-from spin_env.experiments.evaluation.review.advice import advise
+from spin_env.experiments.evaluation.review.advice import advise, likings
 from spin_env.table.live_game import report_failure
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
@@ -18,14 +18,14 @@ def hint(page: Page, adviser: Agent, stack: Stack, seed: int) -> Json:
     """The adviser's favourite sound moves in the one game of `stack`, and what their weights mean."""
     view = Views.of(stack)[0]
     with closing(adviser):
-        if adviser.needs_referee:
+        if not adviser.can_predict:
             actions, forfeits = ask(adviser, stack, stack.rows, np.array([seed]))
             if forfeits:
                 report_failure(adviser, forfeits[0].cause)
                 raise Refusal(502, f"{adviser.name} failed to give a hint; the server's terminal says why")
             weights = (np.arange(stack.game.action_count) == actions[0]).astype(np.float32)
         else:
-            weights = adviser.preferences(view) * view.action_mask
+            weights = likings(adviser, view)
     advice = advise(view, weights)
     if advice.weights is None or len(advice.actions) == 1:
         meaning = ""

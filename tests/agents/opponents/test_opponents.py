@@ -29,7 +29,7 @@ def moves(spec, views, seed=0):
 
 def test_a_warmer_network_strays_more_from_its_best_move(views):
     best = moves("champion:temperature=0", views)
-    liked = np.array([agents.load("champion").preferences(views[row]) for row in range(50)])
+    liked = agents.load("champion").predict(views).probabilities[:50]
     assert liked[np.arange(50), best[:50]] == pytest.approx(liked.max(axis=1), rel=1e-4)
     strays = [np.mean(moves(f"champion:temperature={t}", views) != best) for t in (0.3, 1.5, 20)]
     assert 0 < strays[0] < strays[1] - 0.1 < strays[2] - 0.2
@@ -74,7 +74,7 @@ def test_a_weaker_setting_makes_no_blunder_that_a_learner_would_not(views):
         agents.load(name) for name in agents.built_in_names() if name.startswith(("roo", "res", "cha"))
     ]
     rows = range(len(views))
-    kindest = np.max([[agent.preferences(views[row]) for row in rows] for agent in learners], axis=0)
+    kindest = np.max([agent.predict(views, temperature=1).probabilities for agent in learners], axis=0)
     absurd = {
         spec: np.mean(kindest[rows, moves(spec, views)] < 1e-3) for spec in ("champion:elo=650", "random")
     }

@@ -13,7 +13,7 @@ from spin_env.core.kernel import kernel
 from spin_env.core.records import as_bytes
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
-from spin_env.experiments.evaluation.review.advice import advised_moves
+from spin_env.experiments.evaluation.review.advice import advised_moves, likings
 from spin_env.experiments.evaluation.review.judge import Judge
 from spin_env.games import make_game
 from spin_env.games.duel.engine import actions as verbs
@@ -246,7 +246,7 @@ def check_hints(game, pairing, seeds, steps=200_000):
     slow, adviser, verdicts = SlowSearch(game, steps), agents.load("champion", game), Counter()
     judge = Judge(game)
     for view in endgames(game, pairing, seeds):
-        weights = adviser.preferences(view)
+        weights = likings(adviser, view)
         choice = advised_moves(judge, view, weights)
         verdicts[check_hint(slow, view, choice)] += 1
         verdicts["(the champion's own choice was a sure loss)"] += int(weights.argmax()) in choice.avoided

@@ -41,7 +41,7 @@ def test_any_budget_gives_a_winner_among_a_few_legal_moves(game, sims):
 
 def test_without_trials_it_plays_the_networks_favourite_and_with_them_it_may_differ(tmp_path):
     path, views = copy_that_searches_by("rollouts", tmp_path), some_views()
-    favourites = [agents.load("champion-v0").preferences(views[row]).argmax() for row in range(len(views))]
+    favourites = agents.load("champion-v0").predict(views).probabilities.argmax(axis=1).tolist()
     assert agents.load(f"{path}:sims=1").act_batch(views).tolist() == favourites
     assert 0.3 < np.mean(agents.load(f"{path}:sims=40").act_batch(views) == favourites) < 1
 

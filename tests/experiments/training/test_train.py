@@ -174,7 +174,7 @@ def test_the_stored_checkpoint_of_a_users_network_plays():
     agent = agents.load(SAMPLES / "user-network-v2.safetensors", "til_dawn", network=Tiny)
     view = spin_env.Batch("til_dawn", 1, seed=0).views()[0]
     assert (
-        agent.preferences(view)[view.action_mask == 1].sum() == pytest.approx(1)
+        agent.predict(view.views).probabilities[0, view.action_mask == 1].sum() == pytest.approx(1)
         and view.action_mask[agent.act(view)]
     )
 

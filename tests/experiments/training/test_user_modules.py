@@ -90,7 +90,7 @@ def run(folder, make, **keywords):
 
 def answers(agent):
     views = spin_env.Batch("til_dawn", 3, seed=0).views()
-    return np.array([[*agent.preferences(view), agent.win_chance(view)] for view in views])
+    return np.hstack(agent.predict(views, temperature=1))
 
 
 @pytest.fixture(scope="module")
@@ -300,7 +300,7 @@ def test_sb3_trains_resumes_and_plays_under_those_settings(tmp_path, name):
         spin_env.train(tmp_path, algo="sb3", steps=1, progress=False)
         agent = spin_env.train(tmp_path, resume=True, steps=9000, progress=False)
         view = spin_env.Batch(size=1, seed=0).views()[0]
-        assert view.action_mask[agent.act(view)] and 0 <= agent.win_chance(view) <= 1
+        assert view.action_mask[agent.act(view)] and np.isfinite(agent.predict(view.views).values).all()
 
 
 @pytest.mark.parametrize("kind", ["ours", "theirs", "exploit", pytest.param("sb3", marks=pytest.mark.slow)])

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from spin_env.agents.agent import Decision
 from spin_env.agents.scripted import RandomAgent
 from spin_env.games import make_game
 from spin_env.replays.replay import Replay
@@ -37,22 +38,27 @@ def test_every_legal_move_is_offered_and_does_what_was_foreseen():
 
 def test_a_hint_ranks_moves_and_gives_the_chance_of_winning():
     class Confident(RandomAgent):
-        def preferences(self, view):
-            weights = np.zeros(self.game.action_count, np.float32)
-            weights[[view.action_index("done"), view.action_index("pick clap")]] = 0.25, 0.75
-            return weights
+        def decide(self, views, seeds):
+            logits = np.full(views.masks.shape, -np.inf, np.float32)
+            logits[0, [views[0].action_index("done"), views[0].action_index("pick clap")]] = 0, np.log(3)
+            return Decision(logits.argmax(axis=1), logits)
+
+    class Certain(RandomAgent):
+        def decide(self, views, seeds):
+            best = views.masks.argmax(axis=1)
+            return Decision(best, np.where(np.arange(views.masks.shape[1]) == best[:, None], 0, -np.inf))
 
     game = make_game("duel")
-    with Visitor(game, [Confident("confident", game, 0)]) as visitor:
+    with Visitor(game, [Confident("confident", game, 0), Certain("certain", game, 0)]) as visitor:
         hint = visitor.open().post("hint", agent="confident").json()
         assert [(move["label"], move["weight"]) for move in hint["moves"]] == [
-            ("Queue Clap", 0.75),
-            ("Done", 0.25),
+            ("Queue Clap", pytest.approx(0.75)),
+            ("Done", pytest.approx(0.25)),
         ]
         assert 0.3 < hint["win_chance"] < 0.7
         assert "how strongly it favors that move" in hint["meaning"]
         assert "share of its search" in visitor.post("hint", agent="ismcts-v0").json()["meaning"]
-        single = visitor.post("hint", agent="heuristic-v0").json()
+        single = visitor.post("hint", agent="certain").json()
         assert (single["win_chance"], single["meaning"]) == (hint["win_chance"], "")
 
 

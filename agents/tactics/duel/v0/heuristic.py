@@ -33,6 +33,7 @@ KEPT = 0.15  # the share of a card's appeal that an estimate gives it in hand
 SURE_LEAD = 10.0
 
 _ROOM = MAX_ACTIONS + 1
+_NUDGE, _NUDGES = 1e-5, 100  # ties fall at random: each move gets up to so many nudges
 
 
 @kernel
@@ -40,24 +41,63 @@ def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
     """Spend parallel seconds while that improves the table, then end the turn in the best way."""
     options = scratch_moves(_ROOM)
     count = candidates(s, rules, options)
-    as_it_is = 0.0
-    if s.phase == the.MAIN:
-        work[0] = s
-        judge_turn(work[0], rules)
-        as_it_is = judge(work[0], rules, s.to_move)
+    as_it_is = _standing(s, rules, work)
     best, best_value = int(options[0]), -10 * WIN
     for index in range(count):
-        action = int(options[index])
-        move = rules.moves[action]
         if _is_passed_over(s, rules, options, count, index):
             continue
-        value = _value(s, rules, action, work)
-        if s.phase == the.MAIN and (move.parallel or move.verb == verbs.BORROW):
-            value = value + 2 * WIN if value > as_it_is + WORTH_A_MOVE else -5 * WIN
-        value += 1e-5 * below(stream, 100)  # ties fall at random
+        action = int(options[index])
+        value = _rank(s, rules, action, as_it_is, work) + _NUDGE * below(stream, _NUDGES)
         if value > best_value:
             best, best_value = action, value
     return best
+
+
+@kernel
+def odds(s: State, rules: Rules, work: Records, values: Floats, out: Floats) -> None:
+    options = scratch_moves(_ROOM)
+    count = candidates(s, rules, options)
+    as_it_is, top = _standing(s, rules, work), -10 * WIN
+    for index in range(count):
+        values[index] = -20 * WIN
+        if not _is_passed_over(s, rules, options, count, index):
+            values[index] = _rank(s, rules, int(options[index]), as_it_is, work)
+            top = max(top, values[index])
+    close = 0
+    for index in range(count):
+        if values[index] > top - _NUDGE * _NUDGES:
+            options[close], values[close] = options[index], values[index]
+            close += 1
+    if close <= 1:
+        out[options[0]] = 1
+        return
+    for index in range(close):
+        for nudge in range(_NUDGES):
+            chance = 1 / _NUDGES
+            for rival in range(close):
+                lead = (values[index] - values[rival]) / _NUDGE + nudge
+                beaten = math.ceil(lead) if rival < index else math.floor(lead) + 1  # the earlier wins a tie
+                chance *= 1 if rival == index else min(max(beaten, 0), _NUDGES) / _NUDGES
+            out[options[index]] += chance
+
+
+@kernel
+def _standing(s: State, rules: Rules, work: Records) -> float:
+    """What the table is worth if the turn ends now."""
+    if s.phase != the.MAIN:
+        return 0.0
+    work[0] = s
+    judge_turn(work[0], rules)
+    return judge(work[0], rules, s.to_move)
+
+
+@kernel
+def _rank(s: State, rules: Rules, action: int, as_it_is: float, work: Records) -> float:
+    """A move that costs no turn comes first if it improves the table, and last if not."""
+    move, value = rules.moves[action], _value(s, rules, action, work)
+    if s.phase == the.MAIN and (move.parallel or move.verb == verbs.BORROW):
+        return value + 2 * WIN if value > as_it_is + WORTH_A_MOVE else -5 * WIN
+    return value
 
 
 @kernel
@@ -133,11 +173,28 @@ def greedy(s: State, rules: Rules, work: Records, stream: Stream) -> int:
     options = scratch_moves(_ROOM)
     best, best_value = 0, -10 * WIN
     for index in range(legal(s, rules, options)):
-        preview(s, rules, options[index], work)
-        vp, coins = score(work[0], rules, s.to_move)
-        their_vp, their_coins = score(work[0], rules, 1 - s.to_move)
-        value = WIN * work[0].rewards[s.to_move] + vp + coins - their_vp - their_coins
-        value += below(stream, 1 << 20) / (1 << 21)
+        value = _lead_after(s, rules, options[index], work) + below(stream, 1 << 20) / (1 << 21)
         if value > best_value:
             best, best_value = int(options[index]), value
     return best
+
+
+@kernel
+def greedy_odds(s: State, rules: Rules, work: Records, leads: Floats, out: Floats) -> None:
+    options = scratch_moves(_ROOM)
+    count, top, tied = legal(s, rules, options), -10 * WIN, 0
+    for index in range(count):
+        leads[index] = _lead_after(s, rules, options[index], work)
+        if leads[index] > top:
+            top, tied = leads[index], 0
+        tied += leads[index] == top
+    for index in range(count):
+        out[options[index]] = (leads[index] == top) / tied
+
+
+@kernel
+def _lead_after(s: State, rules: Rules, action: int, work: Records) -> float:
+    preview(s, rules, action, work)
+    vp, coins = score(work[0], rules, s.to_move)
+    their_vp, their_coins = score(work[0], rules, 1 - s.to_move)
+    return float(WIN * work[0].rewards[s.to_move] + vp + coins - their_vp - their_coins)

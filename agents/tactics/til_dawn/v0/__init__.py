@@ -4,7 +4,7 @@ from spin_env.agents.tactics import Tactics
 from spin_env.agents.tactics.til_dawn.v0 import action_features as features
 from spin_env.agents.tactics.til_dawn.v0.action_features import ACTION_FEATURES, CHOSEN, outcome
 from spin_env.agents.tactics.til_dawn.v0.events import best_trump, mixer_worth, play_event
-from spin_env.agents.tactics.til_dawn.v0.preludes import bluff, play_prelude
+from spin_env.agents.tactics.til_dawn.v0.preludes import bluff, bluff_odds, play_prelude
 from spin_env.agents.tactics.til_dawn.v0.trials import trial
 from spin_env.core.kernel import kernel
 from spin_env.core.records import Floats, Moves, Records
@@ -23,6 +23,15 @@ _MIDDLING = 7  # the mean strength of a bought card
 def choose(s: State, rules: Rules, work: Records, stream: Stream) -> int:
     action = play_event(s, work) if s.phase >= SPINNING else play_prelude(s, rules)
     return action if action >= 0 else bluff(s, stream)
+
+
+@kernel
+def odds(s: State, rules: Rules, work: Records, spare: Floats, out: Floats) -> None:
+    action = play_event(s, work) if s.phase >= SPINNING else play_prelude(s, rules)
+    if action >= 0:
+        out[action] = 1
+    else:
+        bluff_odds(s, out)
 
 
 @kernel
@@ -79,5 +88,5 @@ def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats)
 
 # Luck swamps most choices here, so a new network starts near the heuristic, and learns where to differ.
 TACTICS = Tactics(
-    __name__, choose, candidates, describe, ACTION_FEATURES, trial=trial, FIRST_LEANINGS={CHOSEN: 3.0}
+    __name__, choose, candidates, describe, ACTION_FEATURES, odds, trial=trial, FIRST_LEANINGS={CHOSEN: 3.0}
 )

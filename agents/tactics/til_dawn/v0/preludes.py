@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from spin_env.core.kernel import kernel
+from spin_env.core.records import Floats
 from spin_env.core.stream import Stream, below
 from spin_env.games.til_dawn.engine import actions as verbs
 from spin_env.games.til_dawn.engine.cards import WEAKER, size_of
@@ -124,3 +125,13 @@ def bluff(s: State, stream: Stream) -> int:
     if s.phase == THEMING:
         return verbs.THEME + (dj + (below(stream, 7) + 2) // 3) % 3
     return verbs.ACT + below(stream, 3)
+
+
+@kernel
+def bluff_odds(s: State, out: Floats) -> None:
+    dj = int(s.order[s.turn])
+    for virtue in range(3):
+        if s.phase == THEMING:
+            out[verbs.THEME + virtue] = (1 if virtue == dj else 3) / 7
+        else:
+            out[verbs.ACT + virtue] = 1 / 3

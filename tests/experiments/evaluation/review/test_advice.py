@@ -6,7 +6,7 @@ import pytest
 from spin_env import agents
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
-from spin_env.experiments.evaluation.review.advice import advise
+from spin_env.experiments.evaluation.review.advice import advise, likings
 from spin_env.experiments.evaluation.review.judge import chances_of
 from tests.agents.search.endgames import GAME, SURE_WINS, after, only_defence
 
@@ -15,7 +15,7 @@ ADVISERS = ["champion", "heuristic", "random"]
 
 def hint(stack, adviser):
     view = Views.of(stack)[0]
-    return advise(view, agents.load(adviser).preferences(view))
+    return advise(view, likings(agents.load(adviser), view))
 
 
 @pytest.mark.parametrize("adviser", ADVISERS)

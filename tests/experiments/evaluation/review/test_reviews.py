@@ -76,7 +76,7 @@ def test_the_champions_own_favourites_are_mistakes_only_by_proof():
     game = make_game("duel", curfew=30)
     champion, stack, actions = agents.load("champion", game), Stack.deal(game, [1]), []
     while stack.running[0]:
-        actions.append(int(champion.preferences(Views.of(stack)[0]).argmax()))
+        actions.append(int(champion.predict(Views.of(stack)).probabilities.argmax()))
         stack.step(np.array(actions[-1:]))
     rows = review(Replay.record(game, 1, actions, ["a", "b"])).rows
     assert not [row for row in rows if row["cost"] and not (row["missed_sure_win"] or row["chose_sure_loss"])]
