@@ -191,7 +191,9 @@ def _mirror_sections(findings: Findings) -> list[Section]:
         "Games drawn (%), 95% interval",
         reference=0,
     )
-    mirror = "Both DJs bring the same crate, here and in the next three sections. Even seats score 0.5."
+    mirror = (
+        "Both DJs bring the same crate, here and in the next three sections. With no edge, each scores 0.5."
+    )
     lengths = "Moves by both DJs. The box holds the middle half of the games, and the whiskers 90%."
     endings = plots.endings(names, list(rows[0]["endings"]), [[*row["endings"].values()] for row in rows])
     boxes = plots.lengths(names, [[*row["moves_percentiles"].values()] for row in rows])

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 from typing import Any
 
@@ -24,6 +25,7 @@ from spin_env.experiments.evaluation.reports.page import (
     RULE,
     SKY,
     Plot,
+    ink_on,
     score_colors,
 )
 
@@ -115,20 +117,20 @@ def endings(labels: Sequence[str], names: Sequence[str], counts: ArrayLike) -> P
     shares = 100 * np.array(counts) / np.sum(counts, axis=1, keepdims=True)
     starts = shares.cumsum(axis=1) - shares
     colors = [*islice(cycle((BLUE, ORANGE, GREEN, PINK, SKY)), len(names) - 1), RED]  # forfeits come last
+    names = [name.replace("_", " ") for name in names]
 
     def draw(axes: Any) -> None:
         least, columns = (5, 6) if _is_wide(axes) else (14, 3)
         for name, color, share, start in zip(names, colors, shares.T, starts.T, strict=True):
             if share.any():
-                bars = axes.barh(
-                    range(len(share)), share, 0.7, start, color=color, label=name.replace("_", " ")
-                )
+                bars = axes.barh(range(len(share)), share, 0.7, start, color=color, label=name)
                 text = [f"{part:.0f}%" if part >= least else "" for part in share]
-                axes.bar_label(bars, text, label_type="center", color="white" if color == BLUE else INK)
+                axes.bar_label(bars, text, label_type="center", color=ink_on(color))
         axes.set_xlim(0, 100)
         axes.figure.legend(loc="outside upper center", ncols=columns, borderpad=0, handlelength=1)
 
-    return _row_plot(draw, labels, "Share of games (%)", row_height=0.4)
+    seen = [name for name, share in zip(names, shares.T, strict=True) if share.any()]
+    return replace(_row_plot(draw, labels, "Share of games (%)", row_height=0.4), terms=seen)
 
 
 def lengths(labels: Sequence[str], percentiles: ArrayLike) -> Plot:

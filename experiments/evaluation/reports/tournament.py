@@ -24,6 +24,7 @@ from spin_env.experiments.evaluation.reports.page import (
     settings_table,
 )
 from spin_env.experiments.evaluation.statistics.intervals import BOX_PERCENTILES
+from spin_env.games.til_dawn.engine.state import DJ_NAMES
 
 _COUNTS = ("games", "wins", "draws", "losses")
 _ELO = "z.0f"
@@ -186,13 +187,15 @@ def _ratings(standings: Standings) -> Section:
         colors=[MUTED if row["pinned"] else BLUE for row in rows],
     )
     scale = (
-        "The rungs' ratings are pinned, so every gauntlet on this ladder shares one scale. "
-        "A rung's counts are from its games against the entrant."
+        "A ladder is a fixed set of agents, its rungs. Their ratings are pinned, so every gauntlet on "
+        "this ladder shares one scale. A rung's counts are from its games against the entrant."
         if standings.ladder
-        else f"Every interval includes the doubt about the distance to {ANCHOR}, "
+        else f"{ANCHOR} is pinned at 0. Every interval includes the doubt about the distance to it, "
         "so compare neighbours by the lead and its own interval."
     )
     method = "Bradley-Terry ratings, with a draw as half a win and intervals from resampling deals."
+    if standings.game.seats > 2:
+        method += " An agent wins a game if it earns the most hope, and loses if it earns the least."
     table, notes = _ratings_table(standings), [f"{method} {scale}"]
     if len(table.rows) > _MOST_SHOWN:
         notes.append(
@@ -255,7 +258,9 @@ def _by_seat(standings: Standings) -> Section:
             score = (wins + draws / 2) / (wins + draws + losses)
             rows[-1].append(Cell.of_score(score, f"{wins:,} / {draws:,} / {losses:,}"))
     key = "Each agent's score in each seat, with its wins / draws / losses"
-    key += "." if seats == 2 else ", in the games where it sat alone."
-    return Section(
-        "Results by seat", [key, Table(["", *(f"Seat {seat}" for seat in range(seats))], rows, grid=True)]
-    )
+    if seats == 2:
+        key, roles = f"{key}.", ["moves first", "moves second"]
+    else:
+        key, roles = f"{key}, in the games where it sat alone.", [f"plays {dj}" for dj in DJ_NAMES]
+    header = ["", *(f"Seat {seat} {role}" for seat, role in enumerate(roles))]
+    return Section("Results by seat", [key, Table(header, rows, grid=True)])
