@@ -86,7 +86,7 @@ def test_a_card_is_never_named_before_it_has_been_face_up(watching):
             assert str(SEED) not in text
             deeds = " ".join(entry["told"] for entry in told["log"])
     assert len(held) >= 3
-    assert "player_1 puts back a card" in deeds
+    assert "player_1 chooses to draw a card" in deeds and "player_1 puts a card next" in deeds
     assert "player_1 digs out a song" in deeds
 
 

@@ -15,13 +15,13 @@ from spin_env.games.duel.engine.costs import cost
 from spin_env.games.duel.engine.mixer import grant_of, song_colors
 from spin_env.games.duel.engine.preview import preview
 from spin_env.games.duel.engine.rulebook import Rules, names_in, pile_cards
-from spin_env.games.duel.engine.state import NONE, Pile, State
+from spin_env.games.duel.engine.state import NONE, SORT_DEPTH, Pile, State
 from spin_env.games.duel.position import seconds_by_color
 
 PROMPTS = {
     "setup": "pick up to three samples for the queue",
     "main": "take an action",
-    "sort": "pick the next card to put back, from the top down",
+    "sort": "pick the card to draw, and then the others from the top down",
     "dig": "pick a song from the crate",
     "swap-out": "pick the queued song to swap out",
     "swap-in": "pick the song in hand to swap in",
@@ -104,6 +104,11 @@ class Board:
     @property
     def faults(self) -> list[str]:
         return ["distorted"] * self.distorted + ["imbalanced"] * self.imbalanced
+
+    @property
+    def picks_to_draw(self) -> bool:
+        """A sort's first pick goes on top, and so is the card drawn."""
+        return self.phase == "sort" and self.unsorted == min(self.djs[self.to_move].crate_size, SORT_DEPTH)
 
 
 @dataclass(frozen=True)

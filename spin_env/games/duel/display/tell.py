@@ -90,9 +90,11 @@ def _flown_card_stayed(before: Board, after: Board) -> bool:
 
 def _pick(before: Board, title: str) -> str:
     sees = before.seat == before.to_move
+    if before.picks_to_draw:
+        return f"chooses to draw {title if sees else 'a card'}"
     return {
         "setup": f"queues {title}",
-        "sort": f"puts back {title if sees else 'a card'}",
+        "sort": f"puts {title if sees else 'a card'} next in the crate",
         "dig": f"digs out {title if sees else 'a song'}",
         "swap-out": f"takes {title} out of the queue",
         "swap-in": f"queues {title} in its place",

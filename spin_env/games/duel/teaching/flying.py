@@ -21,11 +21,12 @@ def fly_outlook(game: Duel, state: Records, index: int) -> str:
         return f"{game.cards[crate[-1]].title} is on top, and {fate}"
     paid, staying, spoiling = _paid(game, state, index), 0, 0
     for card, copies in Counter(crate).items():
-        if (after := _flown(game, paid, index, card)) is not None:
-            staying += copies
-            spoiling += copies * bool(after.mix.imbalanced or after.mix.distorted)
-    odds = f"The top card is unknown: {staying} of the {len(crate)} in your crate would enter play"
-    return f"{odds}, and {spoiling} of those would leave the mix spoiled." if spoiling else f"{odds}."
+        after = _flown(game, paid, index, card)
+        staying += copies * (after is not None)
+        mix = (paid[0] if after is None else after).mix  # a card that is binned mends nothing
+        spoiling += copies * bool(mix.imbalanced or mix.distorted)
+    odds = f"The top card is unknown: {staying} of the {len(crate)} in your crate would enter play."
+    return f"{odds} With {spoiling} of the {len(crate)}, the mix would be spoiled." if spoiling else odds
 
 
 def why_binned(game: Duel, state: Records, index: int) -> str:

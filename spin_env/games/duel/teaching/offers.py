@@ -13,6 +13,7 @@ from spin_env.games.duel.engine.actions import Action
 from spin_env.games.duel.game import Duel
 from spin_env.games.duel.teaching.move_text import in_play, label, purpose
 from spin_env.games.duel.teaching.outlook import outlook
+from spin_env.games.duel.teaching.peril import warning
 
 Offer = dict[str, Any]
 
@@ -44,6 +45,7 @@ def describe(game: Duel, state: Records, now: Board, index: int, legal: bool = T
         "seconds": price(game, state, index),
         "parallel": action.parallel,
         "why": None if legal else game.why_illegal(state, index),
+        "warning": warning(game, state, index) if legal else "",
         **(dataclasses.asdict(outlook(game, state, now, index)) if legal else {}),
     }
 

@@ -117,7 +117,61 @@ def test_an_unknown_card_is_flown_at_odds_that_its_place_does_not_change():
     held = in_play("trance-kick", "digitom", "808-cowbell", "e-ride")
     for order in crate, crate[::-1], crate[1:] + crate[:1]:
         [odds] = offers_in({"djs": [{"crate": order}, {}], "in_play": held})["fly tail"]["alerts"]
-        assert re.findall(r"\d", odds) == ["2", "4", "1"]
+        assert re.findall(r"\d", odds) == ["2", "4", "1", "4"]
+
+
+def too_loud(spoiled, crate, **more):
+    """The mover is the culprit. Of the cards used here, only Drive the Crowd mends the mix."""
+    held = in_play("trance-kick", "digitom", "808-cowbell", "e-ride", "supportive-loop")
+    own = {"crate": crate, "dice": [6, 6], "parallel": {"any": 6}}
+    return {
+        "spoiled": spoiled,
+        "djs": [own, {}],
+        "in_play": [*held, {"card": "focal-loop", "owner": 0}],
+        **more,
+    }
+
+
+def test_a_blind_fly_on_the_last_turn_of_patience_warns_of_as_many_losses_as_the_rules_give():
+    crate = ["drive-the-crowd", "featured-alpha", "featured-alpha", "poppy-snare"]
+    offered = offers_in(too_loud(4, crate))
+    ends = [after(too_loud(4, crate[top:] + crate[:top]), "fly tail").states[0] for top in range(4)]
+    assert sum(end["rewards"][0] < 0 for end in ends) == 3
+    assert offered["fly tail"]["warning"] == "May lose the game: with 3 of the 4 cards, at once."
+    assert "With 3 of the 4, the mix would be spoiled" in offered["fly tail"]["alerts"][0]
+    assert offered["fly tail parallel"]["warning"] == ""
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "clock", "warning"),
+    [
+        (4, 0, "Loses the game at once."),
+        (3, 0, "Loses the game unless the opponent mends the mix."),
+        (1, 180, "Loses the game if the curfew die shows 1."),
+        (1, 0, ""),
+    ],
+)
+def test_ending_a_turn_as_the_culprit_warns_of_what_can_follow(spoiled, clock, warning):
+    assert offers_in(too_loud(spoiled, [], night_clock=clock))["tempo 1 6"]["warning"] == warning
+
+
+def test_closing_the_night_warns_only_the_dj_who_is_behind():
+    held = in_play("trance-kick", "digitom", "808-cowbell", "e-ride", "supportive-loop")
+    for leader, warning in (0, ""), (1, "Loses the game at once."):
+        position = {"countdown": 2, "in_play": [*held, {"card": "formant-filter", "owner": leader}]}
+        assert offers_in(position)["tempo 1 6"]["warning"] == warning
+
+
+def test_the_log_of_a_sort_agrees_with_its_buttons():
+    position, moves = {"djs": [{"crate": ["clap", "808-cowbell", "e-ride"], "dice": [6, 6]}, {}]}, ["sort"]
+    for pick, button, told in (
+        ("pick 808-cowbell", "Draw 808 Cowbell", "player_0 chooses to draw 808 Cowbell."),
+        ("pick clap", "Put Clap next", "player_0 puts Clap next in the crate. Drawn: 808 Cowbell."),
+    ):
+        assert offers_in(position, *moves)[pick]["label"] == button
+        before, then = after(position, *moves).state(0), after(position, *moves, pick).state(0)
+        assert GAME.tell(before, GAME.action_index(pick), then, 0) == told
+        moves.append(pick)
 
 
 def test_a_swap_does_not_ask_again_for_the_song_that_was_clicked():
