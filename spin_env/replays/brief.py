@@ -12,7 +12,7 @@ from spin_env.core.game import Game
 from spin_env.core.stack import Stack
 
 FORMAT = "spin-env replay"
-FULL, BRIEF = 1, 2  # the versions of the format
+FULL, BRIEF, PLAYED_ON = 1, 2, 3  # the versions of the format: the last is the full one with earlier players
 FORFEIT = "forfeit"  # stands in the last move for an action
 FORFEITS = -1  # the same, as a number
 

@@ -10,7 +10,7 @@ from spin_env.core.errors import SpinError
 from spin_env.core.stream import MAX_SEED
 from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
-from spin_env.replays.brief import BRIEF, FORMAT
+from spin_env.replays.brief import BRIEF, FORMAT, FULL, PLAYED_ON
 
 _MOVES = re.compile(r'"moves"\s*:\s*\[\s*')
 _COMMA = re.compile(r"\s*,?\s*")
@@ -40,6 +40,11 @@ class Notes(Schema):
     narration: dict[MoveNumber, str] = Field(default_factory=dict)
 
 
+class Stint(Schema):
+    until: Annotated[int, Field(ge=1)]
+    players: list[str]
+
+
 class Recording(Schema):
     format: str
     version: int
@@ -61,17 +66,26 @@ class BriefRecording(Recording):
     digest: str
 
 
+class PlayedOnRecording(FullRecording):
+    earlier_players: list[Stint]
+
+
+_FORMS = {FULL: FullRecording, BRIEF: BriefRecording, PLAYED_ON: PlayedOnRecording}
+
+
 def read_recording(text: str | bytes) -> dict[str, Any]:
     """The fields of a replay, with their types checked."""
     data: dict[str, Any] = _parse_json(text)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise SpinError(f'not a replay: it lacks "format": "{FORMAT}"')
-    is_brief = check_format(data, "the replay", BRIEF, FORMAT) == BRIEF
-    recording: Recording = parse(BriefRecording if is_brief else FullRecording, data, "damaged")
+    version = check_format(data, "the replay", max(_FORMS), FORMAT)
+    recording: Recording = parse(_FORMS[version], data, "damaged")
     seats = len(recording.players)
     for number, move in enumerate(recording.moves, 1):
-        if parse(BriefMove if is_brief else Move, move, f"fails at move {number}").seat >= seats:
+        if parse(BriefMove if version == BRIEF else Move, move, f"fails at move {number}").seat >= seats:
             raise SpinError(f"fails at move {number}: it names seat {move['seat']} of {seats} players")
+    if any(len(stint["players"]) != seats for stint in data.get("earlier_players", [])):
+        raise SpinError(f"damaged: earlier_players needs a name for each of {seats} players")
     result = recording.result
     if result and not len(result.scores) == len(result.rewards) == seats:
         raise SpinError(f"damaged: the result needs a score and a reward for each of {seats} players")

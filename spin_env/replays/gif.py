@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from spin_env.drawing.canvas import Canvas
 from spin_env.drawing.palette import EDGE, GOLD, MUTED, PANEL, SEAT_COLORS
+from spin_env.replays.players import short_name
 from spin_env.replays.replay import Frame, Replay
 
 Pixels = NDArray[np.uint8]
@@ -42,7 +43,8 @@ def _picture(replay: Replay, frame: Frame, seat: int) -> Pixels:
         words, color = frame.told, SEAT_COLORS[frame.seat % len(SEAT_COLORS)]
         canvas.rectangle((0, 0, width * frame.number / len(replay.moves), 3), GOLD)
         canvas.text((16, 30), f"Move {frame.number} of {len(replay.moves)}", 14, MUTED)
-        canvas.text((16, 54), replay.players[frame.seat], 17, color, bold=True, max_width=150)
+        player = short_name(replay.players_at(frame.number)[frame.seat])
+        canvas.text((16, 54), player, 17, color, bold=True, max_width=150)
     if frame.narration:
         words += f" “{frame.narration}”"
     canvas.paragraph((180, 8, width - 196, CAPTION_HEIGHT - 12), words, 17, anchor="lm", smallest=10)

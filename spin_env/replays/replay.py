@@ -20,9 +20,20 @@ from spin_env.core.stream import checked_seed
 from spin_env.files.plain_text import plain_line
 from spin_env.files.writing import write_atomically
 from spin_env.games import make_game
-from spin_env.replays.brief import FORFEIT, FULL, compact, digests, field_lines, file_text, header, result_of
+from spin_env.replays.brief import (
+    FORFEIT,
+    FULL,
+    PLAYED_ON,
+    compact,
+    digests,
+    field_lines,
+    file_text,
+    header,
+    result_of,
+)
 from spin_env.replays.changes import Json, apply_change, change_between
 from spin_env.replays.format import read_recording
+from spin_env.replays.players import Stint, players_at
 
 MAX_BYTES = 16 * 2**20
 
@@ -61,6 +72,7 @@ class Replay:
         self.game = game
         self.seed: int = data["seed"]
         self.players: list[str] = data["players"]
+        self.earlier_players: list[Stint] = data.get("earlier_players", [])  # if the game was played on
         self.result: Json | None = data["result"]  # ending, scores and rewards; None if left unfinished
         self.notes: Json = data.get("notes", {})
         self.moves: list[Json] = data["moves"]  # each has seat, action, told and change
@@ -75,11 +87,13 @@ class Replay:
         players: Sequence[str],
         forfeit: bool = False,
         notes: Mapping[str, Any] | None = None,
+        earlier_players: Sequence[Stint] = (),
     ) -> Self:
         """The game that `actions` play from the deal of `seed`, finished or not.
 
         With `forfeit`, the seat to move after the last action forfeited. `notes` may hold a `setting`,
         `djs` (a text for each seat) and `narration` (move number to text; 0 is before the first move).
+        Each of `earlier_players` has the `players` who held the seats `until` a move, before these did.
         """
         if len(players) != game.seats:
             raise SpinError(f"{game.name} needs {game.seats} players' names, not {len(players)}")
@@ -91,9 +105,10 @@ class Replay:
             returns += stack.states["rewards"][0]
         kept = {key: value for key, value in (notes or {}).items() if value}
         data = {
-            **header(game, FULL),
+            **header(game, PLAYED_ON if earlier_players else FULL),
             "seed": seed,
             "players": list(players),
+            **({"earlier_players": list(earlier_players)} if earlier_players else {}),
             "result": _result(stack, returns),
             **({"notes": kept} if kept else {}),
             "start": start,
@@ -142,8 +157,13 @@ class Replay:
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self.to_json())
 
+    def players_at(self, number: int) -> list[str]:
+        """Who held the seats when move `number` was made, counting from 1."""
+        return players_at(number, self.earlier_players, self.players)
+
     def seat_label(self, seat: int) -> str:
-        return f"player_{seat} ({self.players[seat]})"
+        earlier = [f"{stint['players'][seat]} to move {stint['until']}" for stint in self.earlier_players]
+        return f"player_{seat} ({', then '.join([*earlier, self.players[seat]])})"
 
     def check(self) -> None:
         """Play the game again from its seed, and raise `ReplayMismatch` at the first move that differs."""

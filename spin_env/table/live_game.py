@@ -13,6 +13,7 @@ from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import side_seed
 from spin_env.core.view import View, Views
 from spin_env.files.plain_text import plain_line
+from spin_env.replays.players import PERSON, Stint
 from spin_env.replays.replay import Replay
 
 Told = dict[int, str]  # one move in words, for each person's seat and for `ALL_SEATS`
@@ -32,7 +33,8 @@ class LiveGame:
 
     def __init__(self, game: Game, agents: Sequence[Agent | None], seed: int) -> None:
         self.game, self.agents, self.seed = game, agents, seed
-        self.players = ["person" if agent is None else agent.name for agent in agents]
+        self.players = [PERSON if agent is None else agent.name for agent in agents]
+        self.earlier_players: list[Stint] = []
         self.people = [seat for seat, agent in enumerate(agents) if agent is None]
         self.stack = Stack.deal(game, [seed], history=True)
         self.actions: list[int] = []
@@ -84,7 +86,9 @@ class LiveGame:
 
     def replay(self) -> Replay:
         forfeit = len(self.log) > len(self.actions)
-        return Replay.record(self.game, self.seed, self.actions, self.players, forfeit, self.notes)
+        return Replay.record(
+            self.game, self.seed, self.actions, self.players, forfeit, self.notes, self.earlier_players
+        )
 
     def close(self) -> None:
         """End the processes of users' agents."""

@@ -11,6 +11,7 @@ from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.stream import derive_many
 from spin_env.experiments.evaluation.review.advice import advise, likings
 from spin_env.files.plain_text import plain_line, plain_lines
+from spin_env.replays.players import short_name
 from spin_env.table.live_game import LiveGame, Told
 from spin_env.table.recorder import Recorder, endings_as_interrupts
 
@@ -41,6 +42,7 @@ def play(game: Game, players: list[Agent | None], seed: int, recorder: Recorder 
 class _TerminalGame(LiveGame):
     def __init__(self, game: Game, players: list[Agent | None], seed: int) -> None:
         super().__init__(game, players, seed)
+        self.names = [plain_line(short_name(player)) for player in self.players]
         self.briefed: set[int] = set()  # who has been told what they can type
         # Whose secrets the screen may hold.
         self.holder = self.people[0] if len(self.people) == 1 else ALL_SEATS
@@ -48,7 +50,7 @@ class _TerminalGame(LiveGame):
         self.unread: dict[int, list[tuple[str, str]]] = {seat: [] for seat in self.people}
 
     def run(self) -> None:
-        _show(", ".join(f"player_{seat}: {plain_line(name)}" for seat, name in enumerate(self.players)))
+        _show(", ".join(f"player_{seat}: {name}" for seat, name in enumerate(self.names)))
         if self.people and self.game.has_story:
             self._describe()
         while self.running:
@@ -157,7 +159,7 @@ class _TerminalGame(LiveGame):
         state = self.stack.state(0)
         _show(f"\n{self.game.text(state, self.holder)}\n")
         for seat, (score, reward) in enumerate(zip(self.game.scores(state)[0], self.returns, strict=True)):
-            _show(f"player_{seat} ({plain_line(self.players[seat])}): score {score}, reward {reward:.3g}")
+            _show(f"player_{seat} ({self.names[seat]}): score {score}, reward {reward:.3g}")
         if self.people and self.game.has_story:
             try:
                 self._narrate(_read("Any last words for the story? "))

@@ -161,7 +161,7 @@ def test_moves_that_are_missing_added_or_out_of_turn_are_noticed():
         ({"result": {"ending": "closed", "scores": [90, 0], "rewards": [1, -1]}}, "but the file has"),
         ({"result": {"ending": "closed", "scores": [90], "rewards": [1, -1]}}, "for each of 2"),
         ({"card_hash": "0"}, "other cards"),
-        ({"version": 3, "novelty": 1}, "version 3 needs a newer spin-env"),
+        ({"version": 4, "novelty": 1}, "version 4 needs a newer spin-env"),
         ({"game": "spin/duel-v9"}, "unknown game"),
         ({"options": {"curfew": "soon"}}, "curfew"),
         ({"options": {"game": "duel"}}, "not an option"),
@@ -221,6 +221,16 @@ def test_a_position_from_before_a_key_was_added_still_checks():
     fields = duel_fields()
     del fields["start"]["version"]
     assert Replay.from_json(json.dumps(fields)).checked
+
+
+def test_the_version_3_sample_keeps_who_played_before_it_was_played_on():
+    text = (SAMPLES / "replay-duel-v3.json").read_text(encoding="utf-8")
+    replay = Replay.from_json(text)
+    assert replay.players_at(3) == ["heuristic-v0", "greedy-v0"]
+    assert replay.players_at(4) == replay.players == ["random-v0", "person"]
+    assert replay.to_json() == text
+    with pytest.raises(SpinError, match="earlier_players needs a name for each"):
+        Replay.from_json(text.replace('"heuristic-v0",', ""))
 
 
 @pytest.mark.parametrize("name", GAME_IDS)

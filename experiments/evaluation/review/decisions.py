@@ -112,7 +112,7 @@ def judge_game(replay: Replay, name: str) -> JudgedGame:
             game=name,
             move=row + 1,
             seat=seat,
-            player=replay.players[seat],
+            player=replay.players_at(row + 1)[seat],
             stage=stage_of(game, states[row]),
             kind=kind_of(game, action),
             played=game.action_names[action],

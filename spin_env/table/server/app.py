@@ -26,6 +26,7 @@ from spin_env.table.server.guard import UPLOAD_LIMIT, UPLOAD_PATH, Guard, refuse
 from spin_env.table.server.lobby import Lobby
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
+from spin_env.table.server.tabs import Tabs
 
 _STATIC = Path(__file__).parents[1] / "static"
 _ART_SIZE = (144, 76)  # drawn at twice this, for sharp screens
@@ -82,20 +83,21 @@ class Narration(AtStep):
 
 def table_app(lobby: Lobby, host: str) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
+    launch = secrets.token_hex(8)  # by which a page tells its own server from a later one on the same port
+    app.add_middleware(Tabs, launch=launch)
     app.add_middleware(Guard, host=host)
     for kind in (SpinError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, lambda request, error: refuse(_as_refusal(request, error)))
     app.mount("/static", StaticFiles(directory=_STATIC))
-    _add_lobby(app, lobby)
+    _add_lobby(app, lobby, launch)
     _add_play(app, lobby)
     _add_replays(app, lobby)
     return app
 
 
-def _add_lobby(app: FastAPI, lobby: Lobby) -> None:
-    # By `launch` the page tells a reload from another server on the same port.
+def _add_lobby(app: FastAPI, lobby: Lobby, launch: str) -> None:
     limits = {"upload_limit": UPLOAD_LIMIT, "most_words": _MOST_WORDS}
-    about = lobby.describe() | limits | {"launch": secrets.token_hex(8)}
+    about = lobby.describe() | limits | {"launch": launch}
 
     @app.get("/")
     def page() -> Response:

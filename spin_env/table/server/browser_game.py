@@ -16,6 +16,7 @@ from spin_env.core.stack import as_actions
 from spin_env.core.stream import side_seed
 from spin_env.table.live_game import LiveGame, Told
 from spin_env.table.recorder import Recorder
+from spin_env.table.server.casts import casts
 from spin_env.table.server.hints import hint
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
@@ -48,6 +49,7 @@ class BrowserGame(LiveGame):
     ) -> None:
         super().__init__(game, agents, seed)
         self.page = page
+        self.from_file = 0  # how many of its first moves were played on from a file
         self.last_used = time.monotonic()
         self._recorder = recorder
         self._recorded_at: Path | None = None
@@ -88,6 +90,7 @@ class BrowserGame(LiveGame):
             "step": len(self.log),
             "turn": turn,
             "players": self.players,
+            "casts": casts(self.earlier_players, self.players, self.from_file),
             "people": self.people,
             "secret": self._secret,
             "board": self.page.scene(self.stack.state(0), self.seat, self._states[:-1]),
@@ -172,8 +175,22 @@ class BrowserGame(LiveGame):
         with self._lock:
             if self.running:
                 raise Refusal(409, "a replay shows hidden cards, so it comes when the game has ended")
-            self._steps = self._steps or ReplaySteps(self.replay(), self.page)
+            self._steps = self._steps or ReplaySteps(self.replay(), self.page, self.from_file)
             return self._steps
+
+    def take_over(self, steps: ReplaySteps, number: int) -> None:
+        """Start with the first `number` moves of a replay, which keep their players and their story."""
+        replay = steps.replay
+        self.from_file = number if steps.from_file is None else min(number, steps.from_file)
+        self.earlier_players = [stint for stint in replay.earlier_players if stint["until"] < number]
+        if number:
+            self.earlier_players.append({"until": number, "players": replay.players_at(number)})
+        self.notes |= {"setting": replay.notes.get("setting", ""), "djs": replay.notes.get("djs", [])}
+        for after, words in replay.notes.get("narration", {}).items():
+            if int(after) <= number:
+                self.narrate(words, int(after))
+        for action in steps.opening(number):
+            self.take(action)
 
     def take(self, action: int) -> Told:
         before = self.stack.state(0)

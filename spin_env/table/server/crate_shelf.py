@@ -48,7 +48,7 @@ class CrateShelf:
     def choose(self, name: str, cards: dict[str, int] | None) -> Json:
         if cards is not None:
             return self._crate(name, load_crate(cards, self._game.cards))
-        by_name = {crate["name"]: crate for crate in self.crates}
+        by_name = {crate["name"]: crate for crate in self.crates[::-1]}  # no file hides a built-in crate
         return by_name[one_of("crate", name, by_name)]
 
     def game_with(self, crates: Sequence[Json]) -> Duel:

@@ -9,6 +9,7 @@ from spin_env.agents.users.referee import ask
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.evaluation.review.advice import advise, likings
+from spin_env.replays.players import short_name
 from spin_env.table.live_game import report_failure
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
@@ -35,7 +36,7 @@ def hint(page: Page, adviser: Agent, stack: Stack, seed: int) -> Json:
         meaning = "Each percentage is how strongly it favors that move over the others, not a chance to win."
     return {
         "agent": adviser.name,
-        "heading": advice.heading or f"{adviser.name} would play",
+        "heading": advice.heading or f"{short_name(adviser.name)} would play",
         "moves": [
             page.describe(view, action) | {"weight": weight}
             for action, weight in zip(

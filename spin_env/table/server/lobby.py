@@ -118,14 +118,7 @@ class Lobby:
             stack.step(as_actions([action]))
         names = [None if seat == stack.to_move[0] else agent for seat in range(replay.game.seats)]
         live = self._seat(replay.game, steps.page, names, replay.seed)
-        origin = f"Played on after move {number} of {' against '.join(replay.players)}."
-        live.notes["setting"] = f"{replay.notes.get('setting', '')} {origin}".strip()
-        live.notes["djs"] = replay.notes.get("djs", [])
-        for after, words in replay.notes.get("narration", {}).items():
-            if int(after) <= number:
-                live.narrate(words, int(after))
-        for action in opening:
-            live.take(action)
+        live.take_over(steps, number)
         return self._admit(live, None)
 
     def find(self, key: str) -> BrowserGame:
@@ -163,8 +156,9 @@ class Lobby:
         return BrowserGame(game, page, agents, seed, self._recorder)
 
     def _admit(self, live: BrowserGame, replaces: str | None) -> str:
+        """A game that has ended is not replaced: its review stays for as long as there is room."""
         with self._lock:
-            if replaces in self._open:
+            if replaces in self._open and self._open[replaces].running:
                 self._open.pop(replaces).close()
             elif len(self._open) >= MAX_OPEN:
                 self._make_room()

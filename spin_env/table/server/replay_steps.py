@@ -9,13 +9,15 @@ from spin_env.core.view import Views
 from spin_env.experiments.evaluation.review.decisions import Decision, actions_in
 from spin_env.experiments.evaluation.review.reviews import review
 from spin_env.replays.replay import Replay
+from spin_env.table.server.casts import casts
 from spin_env.table.server.pages import Json, Page
 from spin_env.table.server.refusal import Refusal
 
 
 class ReplaySteps:
-    def __init__(self, replay: Replay, page: Page) -> None:
-        self.replay, self.page = replay, page
+    def __init__(self, replay: Replay, page: Page, from_file: int | None = None) -> None:
+        """For a game of this table, `from_file` counts the moves that were not made here."""
+        self.replay, self.page, self.from_file = replay, page, from_file
         self._frames = list(replay.frames())
         self._logs: dict[int, list[Json]] = {}
         self._review: Json | None = None
@@ -31,6 +33,7 @@ class ReplaySteps:
             ]
         return {
             "players": replay.players,
+            "casts": casts(replay.earlier_players, replay.players, self.from_file),
             "checked": replay.checked,
             "setting": replay.notes.get("setting", ""),
             "djs": replay.notes.get("djs", []),

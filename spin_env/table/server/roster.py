@@ -10,6 +10,7 @@ from spin_env.agents.loading import find_built_in, load
 from spin_env.core.errors import unknown
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.ratings.catalogue import Entry, catalogue
+from spin_env.replays.players import short_name
 from spin_env.table.server.pages import Json
 from spin_env.table.server.refusal import Refusal
 
@@ -30,12 +31,12 @@ class Roster:
         low, high = listed.elo_range
         self._styles = listed.styles
         self._levels = [
-            Entry(f"{elo} Elo", f"{self._champion}:elo={elo}", "The champion, turned down.", elo)
+            Entry(short_name(spec := f"{self._champion}:elo={elo}"), spec, "The champion, turned down.", elo)
             for elo in range(low + -low % _ELO_STEP, high + 1, _ELO_STEP)
         ]
         built_in = {entry.spec for entry in (*listed.agents, *self._styles, *self._levels)}
         own = [
-            Entry(name, name, "Given on the command line.", None)
+            Entry(short_name(name), name, "Given on the command line.", None)
             for name in self._given
             if name not in built_in
         ]
@@ -47,6 +48,7 @@ class Roster:
         return {
             **{name: [dataclasses.asdict(entry) for entry in entries] for name, entries in groups.items()},
             "agents": self.names,
+            "names": {name: short_name(name) for name in self.names},
             "advisers": [entry.spec for entry in (*self._opponents, *self._styles)],
             "adviser": self._champion,
             "usual": find_built_in(DEFAULT_AGENT, self.game).name,

@@ -45,6 +45,3 @@ export function refill(parent, ...parts) {
 export const percent = (part) => (part > 0 && part < 0.005 ? "<1%" : `${Math.round(100 * part)}%`);
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-// A click's handler that ignores the second of a double click, which would land on whatever comes next.
-export const onePress = (handle) => (event) => event.detail < 2 && handle();

@@ -75,7 +75,7 @@ export class DuelChoices {
         keep("lobby", this.choices);
       };
       about.textContent = all.find(({ spec }) => spec === this.choices.watched[place]).description;
-      return [chooser(label, all.map(({ spec }) => [spec]), this.choices.watched[place], choose), about];
+      return [chooser(label, all.map(({ spec, name }) => [spec, name]), this.choices.watched[place], choose), about];
     };
     refill(byId("watched"), ["First DJ", "Second DJ"].map(seat));
   }
@@ -96,9 +96,9 @@ export class DuelChoices {
     keep("lobby", this.choices);
   }
 
-  wish() {
+  async wish() {
+    const crates = await Promise.all(this.crates.map((crate) => crate.wish()));
     const { mode, seat, opponent, watched } = this.choices;
-    const crates = this.choices.crates.map(({ name, cards, built_in }) => ({ name, cards: built_in ? null : cards }));
     return mode === "watch" ? { agents: watched, crates } : { agents: [opponent], seat: seat ? Number(seat) : null, crates };
   }
 }

@@ -1,11 +1,10 @@
 // A game in progress: sends people's moves, and asks for the agents' one at a time.
 
-import { ask, complain } from "./api.js";
+import { ask, complain, RETRY_MS } from "./api.js";
 import { advice } from "./board/moves.js";
-import { byId, byKey, html, onePress, refill } from "./dom.js";
+import { byId, byKey, html, refill } from "./dom.js";
 import { chooser, isNewcomer, keep, kept, keptAmong, keptChooser, notePlayed, paceChooser, pause } from "./settings.js";
 
-const RETRY_MS = 5000;
 const THINKING_MS = 500; // between looks at an agent that another request has set thinking
 const READING = 6; // pauses, for a new word of the guide or the end of a scene
 
@@ -13,7 +12,6 @@ export class Live {
   #game = null;
   #busy = false;
   #left = false;
-  #failed = false;
   #timer = 0;
   #rested = -1; // the step whose interlude has been passed
   #skipped = null; // the scene from which agents' moves are being skipped
@@ -29,17 +27,17 @@ export class Live {
     const { table } = this;
     const playing = game.people.length > 0;
     this.roster = this.setup.games[about.game];
-    table.seat(about, this.path, game, game.people.length === 1 ? game.people[0] : -1);
+    table.seat(about, this.path, game);
     table.play = (offer) => this.#send("move", { action: offer.action, picks: offer.picks });
     table.invite(about.has_story && playing && { narrate: (words) => this.#narrate(words), typing: () => this.#schedule(), limit: this.setup.most_words });
-    const button = (key, text, turn, onclick) => html("button", { "data-key": key, "data-when": turn, onclick }, text);
+    const button = (key, text, turn, onclick) => html("button", { "data-key": key, "data-when": turn, "data-repeats": key === "step", onclick }, text);
     const skip = table.view.hasLongWaits && button("skip", "Skip", "theirs", () => this.#skip());
     const own = [button("hint", "Hint", "yours", () => this.#hint()), button("concede", "Concede", "yours", () => this.#concede())];
     const watching = [button("pause", "", "theirs", () => this.#setPaused(!this.#paused)), button("step", "Step", "theirs", () => this.#step())];
     this.status = html("p.status");
     this.buttons = game.lesson ? [] : [skip, ...(playing ? own : watching)].filter(Boolean);
     refill(byId("controls"), html("div.row", this.status, this.buttons));
-    const hints = playing && !game.lesson && keptChooser("Hints by", "adviser", this.roster.advisers, this.#adviser);
+    const hints = playing && !game.lesson && keptChooser("Hints by", "adviser", this.roster.advisers, this.#adviser, this.roster.names);
     const guide = "guide" in game.board && chooser("Guide", [["on"], ["off"]], this.#guided ? "on" : "off", (state) => this.#setGuide(state));
     refill(byId("settings"), hints, guide, paceChooser());
     this.#show(game);
@@ -120,7 +118,7 @@ export class Live {
     const content = [
       html("h2.prompt", "Pass the screen to ", owner()),
       html("p", owner(), `'s ${game.secret} is secret. The others look away first.`),
-      html("button.primary", { "data-key": "reveal", onclick: onePress(() => this.#send("secret", { shown: true })) }, "They are looking away: show me"),
+      html("button.primary", { "data-key": "reveal", onclick: () => this.#send("secret", { shown: true }) }, "They are looking away: show me"),
     ];
     return { name: "Pass", content };
   }
@@ -152,31 +150,39 @@ export class Live {
     if (this.#busy) return;
     this.#busy = true;
     this.#read.add(this.#game.board.guide?.text);
-    const [game, fault] = await this.#request(verb, fields);
+    const game = await this.#request(verb, fields).catch((fault) => this.#complain(fault, verb));
     this.#busy = false;
-    if (this.#left) return;
-    const byPerson = verb !== "advance";
-    if (!game) {
-      complain(fault.message);
-      // With no answer at all, the server may only be out of reach for a while.
-      if (!byPerson && !fault.status) this.#timer = setTimeout(() => this.#send(verb), RETRY_MS);
-    } else if (!byPerson && game.step === this.#game.step) {
-      this.#schedule(THINKING_MS);
-    } else {
-      if (byPerson || this.#failed) complain(byPerson && fault ? "the game had moved on, so that move was not made." : "");
-      if (byPerson) this.table.select(null);
-      this.#show(game);
-    }
-    this.#failed = !game;
+    if (game) this.#follow(game, verb);
   }
 
-  // A conflict means that another tab has moved, so the answer is then the game as it now stands.
+  // The answer, unless the page has left. If another tab has moved, there is none, and the page catches up.
   async #request(verb, fields) {
+    const { step, turn } = this.#game;
     try {
-      return [await ask(`${this.path}/${verb}`, { step: this.#game.step, ...fields }), null];
+      const answer = await ask(`${this.path}/${verb}`, { step, ...fields });
+      return this.#left ? null : answer;
     } catch (fault) {
-      return [fault.status === 409 ? await ask(this.path).catch(() => null) : null, fault];
+      const game = fault.status === 409 && (await ask(this.path));
+      if (!game || (game.step === step && game.turn === turn)) throw fault;
+      if (this.#left) return null;
+      if (verb !== "advance") complain(`the game had moved on${verb === "move" ? ", so that move was not made" : ""}. This is how it stands now.`);
+      this.#follow(game, verb);
+      return null;
     }
+  }
+
+  // What a person is reading stays open while the agents move.
+  #follow(game, verb) {
+    if (verb !== "advance") this.table.select(null);
+    this.#show(game);
+  }
+
+  #complain(fault, verb) {
+    if (this.#left) return;
+    if (verb === "advance" && fault.status === 409) return this.#schedule(THINKING_MS);
+    complain(fault.message);
+    // With no answer at all, the server may only be out of reach for a while.
+    if (verb === "advance" && !fault.status) this.#schedule(RETRY_MS);
   }
 
   // Not through `#send`, since people may speak while an agent thinks.
@@ -190,13 +196,9 @@ export class Live {
     if (!this.#yourMove || !button || button.ariaBusy) return;
     const { step } = this.#game;
     button.ariaBusy = "true";
-    try {
-      const hint = await ask(`${this.path}/hint`, { step, agent: this.#adviser });
-      if (!this.#left && step === this.#game.step && this.#yourMove) this.table.showHint(advice(hint, this.table));
-    } catch (error) {
-      complain(error.message);
-    }
+    const hint = await this.#request("hint", { agent: this.#adviser }).catch((fault) => this.#complain(fault, "hint"));
     button.ariaBusy = null;
+    if (hint && step === this.#game.step && this.#yourMove) this.table.showHint(advice(hint, this.table));
   }
 
   #concede() {

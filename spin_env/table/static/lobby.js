@@ -20,9 +20,10 @@ export class Lobby {
     byId("games").addEventListener("input", () => this.#showGame());
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.#start(byId("start"), "games", { game: this.#game, ...this.choices[this.#game].wish() });
+      this.#start(byId("start"), "games", async () => ({ game: this.#game, ...(await this.choices[this.#game].wish()) }));
     });
-    byId("start-lesson").addEventListener("click", () => this.#start(byId("start-lesson"), "lessons", {}));
+    byId("start-lesson").addEventListener("click", () => this.#start(byId("start-lesson"), "lessons", () => ({})));
+    this.form.addEventListener("input", () => this.#note());
   }
 
   // `current` is the game or replay that was on the table, which a new game replaces.
@@ -31,7 +32,8 @@ export class Lobby {
     const learning = isNewcomer("duel");
     byId("lobby-back").hidden = !current;
     byId("lobby-back").href = current?.address ?? "";
-    byId("lobby-note").textContent = sentence(note || (current?.running ? "This ends the game in progress." : ""));
+    this.#note(note);
+    byId("start").ariaBusy = byId("start-lesson").ariaBusy = null;
     byId("start-lesson").classList.toggle("primary", learning);
     this.form.hidden = false;
     this.#showGame();
@@ -52,15 +54,20 @@ export class Lobby {
     this.choices[this.#game].show();
   }
 
+  #note(text) {
+    byId("lobby-note").textContent = sentence(text || (this.#current?.running ? "This ends the game in progress." : ""));
+  }
+
+  // The button stays busy until the lobby is next shown.
   async #start(button, path, wish) {
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
-    byId("lobby-note").textContent = "Dealing…";
+    this.#note("Dealing…");
     try {
-      location.hash = (await ask(path, { ...wish, replaces: this.#current?.id ?? null })).id;
+      location.hash = (await ask(path, { ...(await wish()), replaces: this.#current?.id ?? null })).id;
     } catch (error) {
-      byId("lobby-note").textContent = sentence(error.message);
+      this.#note(error.message);
+      button.ariaBusy = null;
     }
-    button.ariaBusy = null;
   }
 }

@@ -1,6 +1,6 @@
 // The page. Its address says what is shown: #new for the lobby, #ID for a game, #ID/replay for its review.
 
-import { ask, complain } from "./api.js";
+import { complain, connect } from "./api.js";
 import { COLORS, mark } from "./board/cards.js";
 import { Table } from "./board/table.js";
 import { byId, html, refill } from "./dom.js";
@@ -11,7 +11,7 @@ import { Replay } from "./replay.js";
 import { keep, kept } from "./settings.js";
 import { Speaker } from "./sound.js";
 
-const setup = await ask("table").catch((error) => {
+const setup = await connect().catch((error) => {
   complain(error.message);
   throw error;
 });
@@ -47,9 +47,8 @@ async function follow() {
     if (current !== entering) return;
     current = null;
     if (error.status === 409) location.replace(`#${id}`);
-    else if (error.status !== 404) complain(error.message);
-    else if (setup.replay) home();
-    else showLobby(`${error.message}.`);
+    else if (error.status === 404 && setup.replay) home();
+    else showLobby(error.message);
   }
 }
 
@@ -67,9 +66,19 @@ function press(event) {
   event.preventDefault();
 }
 
+// The second click of a double click would act twice, or on whatever has taken the first one's place.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button:not([data-repeats], .piece), a")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 refill(byId("color-key"), COLORS.map((color) => html("span", mark(color), color)));
 byId("sound").addEventListener("click", toggleSound);
 byId("show-help").addEventListener("click", () => showHelp());
+addEventListener("click", ignoreSecondClick, true);
+// An error is about what was last tried, so it goes when anything else is.
+for (const deed of ["click", "keydown"]) addEventListener(deed, () => complain(), true);
 addEventListener("keydown", press);
 addEventListener("hashchange", follow);
 if (kept("sound")) toggleSound();

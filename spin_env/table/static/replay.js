@@ -1,6 +1,6 @@
 // Stepping through a recorded game, as any seat or the crowd saw it, with its review.
 
-import { ask, complain } from "./api.js";
+import { ask, complain, RETRY_MS } from "./api.js";
 import { byId, html, refill } from "./dom.js";
 import { Review } from "./review.js";
 import { chooser, keptAmong, keptChooser, paceChooser, pause } from "./settings.js";
@@ -28,8 +28,7 @@ export class Replay {
     this.#number = this.place?.number ?? 0;
     this.last = log.length - 1;
     this.roster = this.setup.games[about.game];
-    const alone = this.id !== this.setup.replay && players.indexOf("person") === players.lastIndexOf("person");
-    this.table.seat(about, this.path, { ...outline, prologue: log[0].narration }, alone ? players.indexOf("person") : -1);
+    this.table.seat(about, this.path, { ...outline, prologue: log[0].narration });
     this.#buildControls();
     this.review = new Review(this.table, this.last, (number) => this.#jump(number), (mistake) => this.#showMistake(mistake));
     byId("room").dataset.turn = "replay";
@@ -57,10 +56,10 @@ export class Replay {
 
   #buildControls() {
     const { players, checked } = this.outline;
-    const button = (label, text, onclick) => html("button", { "aria-label": label, title: label, onclick }, text);
+    const button = (label, text, onclick) => html("button", { "aria-label": label, title: label, "data-repeats": true, onclick }, text);
     this.status = html("p.status", "Replay");
     this.toggle = html("button", { onclick: () => this.#setPlaying(!this.#playing) }, "Play");
-    this.playOn = html("button.primary", { hidden: !checked, onclick: () => this.#playOn() }, "Play on from here");
+    this.playOn = html("button.primary.play-on", { hidden: !checked, disabled: true, onclick: () => this.#playOn() }, "Play on");
     refill(
       byId("controls"),
       html("div.row", this.status, this.playOn),
@@ -73,7 +72,7 @@ export class Replay {
         button("Last move", "»", () => this.#jump(this.last)),
       ),
     );
-    const seats = [...players.map((_, seat) => [String(seat), this.table.who(seat).textContent]), ["-1", "the crowd"]];
+    const seats = [...players.map((_, seat) => [String(seat)]), ["-1", "the crowd"]];
     const seenBy = chooser("Seen by", seats, String(this.#seat), (seat) => this.#watchAs(Number(seat)).catch(this.#fail));
     this.seenBy = seenBy.querySelector("select");
     const rival = players.find((name) => this.roster.agents.includes(name)) ?? this.roster.adviser;
@@ -82,7 +81,7 @@ export class Replay {
       byId("settings"),
       seenBy,
       paceChooser(),
-      checked && keptChooser("Play on against", "rival", this.roster.agents, this.rival()),
+      checked && keptChooser("Play on against", "rival", this.roster.agents, this.rival(), this.roster.names),
       html("a", { href: `/api/${this.path}/download`, download: true }, "Download"),
     );
   }
@@ -95,7 +94,9 @@ export class Replay {
       if (!this.place && this.#number === 0) this.table.openDrawer(true);
       if (!this.#playing) await this.#go(this.#number);
     } catch (error) {
-      if (!this.#left) this.review.fail(`There is no review: ${error.message}.`);
+      if (this.#left) return;
+      this.review.fail(error.status ? `There is no review: ${error.message}.` : error.message);
+      if (!error.status) setTimeout(() => this.#fetchReview(), RETRY_MS);
     }
   }
 
@@ -108,13 +109,19 @@ export class Replay {
     this.table.unfold(true);
   }
 
+  // From the move on the table, whose player the button names, even if another has been asked for.
   async #playOn() {
+    if (this.playOn.ariaBusy) return;
+    this.playOn.ariaBusy = "true";
     this.#setPlaying(false);
+    this.#asked++;
+    this.#number = this.table.moment - 1;
     this.#notePlace();
     try {
       location.hash = (await ask(`${this.path}/play-on`, { step: this.#number, agent: this.rival() })).id;
     } catch (error) {
       complain(error.message);
+      this.playOn.ariaBusy = null;
     }
   }
 
@@ -148,17 +155,18 @@ export class Replay {
     const { board } = await ask(`${this.path}/replay/${number}?seat=${this.#seat}`);
     if (this.#left || asked !== this.#asked) return;
     const { log } = this.outline;
+    table.moment = number + 1;
     const standing = board.ending ? { name: "Result", content: table.view.ending(board, log[number].told) } : this.review.verdict(number);
     const show = () => table.show(board, [], standing, false);
     if (board.interlude && !standing) table.showInterlude(board, show);
     else show();
     table.tell(log.slice(1, number + 1), number ? [log[number]] : [], "The deal.");
     this.review.point(number, this.#seat);
-    complain();
     byId("room").dataset.step = number;
     this.status.textContent = `Move ${number} of ${this.last}`;
     this.playOn.disabled = Boolean(board.ending);
-    this.playOn.title = `Take over as ${table.who(board.to_move).textContent}`;
+    this.playOn.textContent = this.playOn.title = board.ending ? "Play on" : `Play on as ${table.shortName(board.to_move).textContent}`;
+    for (const seat of table.players.keys()) this.seenBy.options[seat].text = table.who(seat).textContent;
     if (number === this.last) this.#setPlaying(false);
     // Noting the place is put off, because browsers limit how often a page may do it.
     const next = this.#playing ? () => this.#go(number + 1).catch(this.#fail) : () => this.#notePlace();

@@ -1,6 +1,6 @@
 // The review of a replay: the graph, which is also the slider, and the costliest moves.
 
-import { effects } from "./board/moves.js";
+import { cardNamed, effects } from "./board/moves.js";
 import { byId, html, percent, refill, sentence, svg } from "./dom.js";
 
 // The server gives expected rewards, from -1 to 1. `gap` is the difference of two.
@@ -33,7 +33,7 @@ export class Review {
           `button.mistake.seat-${mistake.seat}`,
           { "data-number": mistake.number, title: `Move ${mistake.number}: ${mistake.played.label}`, onclick: () => this.showMistake(mistake) },
           html(`b.cost-of.${mistake.grade}`, `−${this.scale.gap(mistake.best.standing - mistake.played.standing)}`),
-          html("span", `${mistake.number}. `, this.table.shortName(mistake.seat), ": ", mistake.played.label),
+          html("span", `${mistake.number}. `, this.table.asOf(mistake.number, () => this.table.shortName(mistake.seat)), ": ", mistake.played.label),
         ),
       );
     const none = html("p.note", `No move cost much, as ${judged.judge} sees it.`);
@@ -64,7 +64,7 @@ export class Review {
     if (!mistake) return null;
     const { seat, grade, fault, played, best } = mistake;
     const option = (kind, title, move) =>
-      html(`div.option.${kind}`, html("h3", title, html("b", this.scale.show(move.standing))), effects(move, this.table));
+      html(`div.option.${kind}`, html("h3", title, html("b", this.scale.show(move.standing))), effects(move, this.table), (move === played || move.card !== played.card) && cardNamed(move));
     const content = html(
       "div.verdict",
       html("h2", `Move ${mistake.number}: `, html(`span.grade.${grade}`, grade), " by ", this.table.shortName(seat)),

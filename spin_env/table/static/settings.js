@@ -35,7 +35,8 @@ export function chooser(label, options, chosen, choose) {
   return html("label", html("span", label), select);
 }
 
-export const keptChooser = (label, name, offered, chosen) => chooser(label, offered.map((one) => [one]), chosen, (one) => keep(name, one));
+// `shown` has the text of each value that is not its own.
+export const keptChooser = (label, name, offered, chosen, shown = {}) => chooser(label, offered.map((one) => [one, shown[one]]), chosen, (one) => keep(name, one));
 
 const pace = () => keptAmong("pace", Object.keys(PAUSES), "normal");
 export const pause = () => PAUSES[pace()];

@@ -52,7 +52,9 @@ def visit(browser, address, size=DESKTOP):
         yield page
     finally:
         # To take a picture in Firefox, Playwright adds a style that the page forbids.
-        harmless = "status of 40[049]" + "|blocked an inline style" * bool(os.environ.get("SPIN_ENV_SCREENS"))
+        harmless = "status of (40[049]|410)|ERR_FAILED" + "|blocked an inline style" * bool(
+            os.environ.get("SPIN_ENV_SCREENS")
+        )
         faults = [fault for fault in faults if not re.search(harmless, str(fault))]
         page.close()
         assert not faults, faults

@@ -264,7 +264,7 @@ def test_a_crowded_table_stays_in_view_and_all_its_terms_are_in_the_help(chromiu
     with visit(chromium, address, size) as page:
         page.get_by_role("button", name="Last move").click()
         expect(page.locator(".status")).to_have_text(f"Move {last} of {last}")
-        page.get_by_role("button", name="Play on from here").click()
+        page.get_by_role("button", name="Play on as person").click()
         settle(page)
         look(page, "crowded")
         assert page.locator("#playlists .strip").count() == 9
@@ -292,6 +292,42 @@ def test_a_crowded_table_stays_in_view_and_all_its_terms_are_in_the_help(chromiu
         assert {term for _, term in terms} == {term for tag, term in terms if tag == "DT"}
 
 
+# What no scrolling brings into view, and each label of an end that is not beside that end's song.
+UNREACHABLE = """() => {
+  const table = document.querySelector("#table"), hand = table.querySelector("#near .hand .items");
+  const unseen = new Set(table.querySelectorAll(".booth .piece, .lanes .piece"));
+  const middle = (one) => {
+    const box = one.getBoundingClientRect();
+    return [box.x + box.width / 2, box.y + box.height / 2];
+  };
+  for (let top = 0; top <= table.scrollHeight; top += 10) {
+    for (let row = 0; row <= hand.scrollHeight; row += 30) {
+      [table.scrollTop, hand.scrollTop] = [top, row];
+      for (const one of unseen) one.contains(document.elementFromPoint(...middle(one))) && unseen.delete(one);
+    }
+  }
+  for (const line of table.querySelectorAll(".line:has(.piece)")) {
+    for (const end of [0, -1]) {
+      const [label, song] = [".end", ".piece"].map((kind) => [...line.querySelectorAll(kind)].at(end));
+      if (Math.abs(middle(label)[1] - middle(song)[1]) > 5) unseen.add(label);
+    }
+  }
+  return [...unseen].map((one) => one.ariaLabel ?? one.textContent);
+}"""
+
+
+@slow
+def test_on_a_short_phone_scrolling_reaches_every_card_and_each_end_is_beside_its_song(chromium, crowded):
+    with visit(chromium, crowded[0], (390, 664)) as page:
+        page.get_by_role("button", name="Last move").click()
+        page.wait_for_selector(f'#room[data-step="{crowded[1]}"]')
+        for height in 664, 560, 500:
+            page.set_viewport_size({"width": 390, "height": height})
+            page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+            assert page.evaluate(UNREACHABLE) == []
+            look(page, f"short-{height}")
+
+
 @slow
 def test_a_card_stays_open_while_the_game_moves_on(chromium, crowded):
     with visit(chromium, crowded[0]) as page:
@@ -305,7 +341,7 @@ def test_a_card_stays_open_while_the_game_moves_on(chromium, crowded):
 
 
 @slow
-def test_another_replay_on_the_same_port_starts_from_its_beginning(chromium, tmp_path):
+def test_another_replay_on_the_port_of_an_open_tab_starts_from_its_beginning(chromium, tmp_path):
     record(make_game("til_dawn")).save(tmp_path / "dawn.json")
     record(make_game("duel")).save(tmp_path / "duel.json")
     with contextlib.ExitStack() as servers:
@@ -320,6 +356,7 @@ def test_another_replay_on_the_same_port_starts_from_its_beginning(chromium, tmp
             servers.close()
             port = address.strip("/").rpartition(":")[2]
             servers.enter_context(serve("replay", tmp_path / "duel.json", "--browser", "--port", port))
-            page.reload()
+            page.get_by_role("button", name="Next move").click()
             expect(page.locator(".status")).to_contain_text("Move 0 of")
+            assert page.locator(".plate h2").all_inner_texts() == ["dj-1", "dj-0"]
             expect(page.get_by_label("Seen by")).to_have_value("0")

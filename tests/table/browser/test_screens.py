@@ -148,7 +148,7 @@ def test_the_review(browser, blundered, size):
         look(page, "review-blunder")
 
         mix, best = meters(page), page.request.get(api(page, "/review")).json()["mistakes"][0]["best"]
-        page.get_by_role("button", name="Play on from here").click()
+        page.get_by_role("button", name=f"Play on as {replay.players[seat]}").click()
         game = settle(page)
         assert (meters(page), game["step"], game["board"]["seat"]) == (mix, number - 1, seat)
         page.get_by_role("button", name="Hint").click()
@@ -169,5 +169,5 @@ def test_the_review(browser, blundered, size):
         expect(page.locator(".status")).to_have_text(f"Move {last - 1} of {last}")
         expect(page.get_by_label("Pace")).to_have_value("instant")
         page.get_by_role("button", name="Last move").click()
-        expect(page.get_by_role("button", name="Play on from here")).to_be_disabled()
+        expect(page.get_by_role("button", name="Play on")).to_be_disabled()
         look(page, "review-end")

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from spin_env import review
 from spin_env.agents.agent import Decision
 from spin_env.agents.scripted import RandomAgent
 from spin_env.games import make_game
@@ -132,11 +133,60 @@ def test_playing_on_takes_over_the_movers_seat_with_the_cards_as_they_lay(name):
         visitor.finish()
         again = Replay.from_json(json.dumps(visitor.replay()))
         assert again.moves[:number] == replay.moves[:number]
-        assert f"after move {number} of dj-0 against dj-1" in again.notes["setting"]
+        assert again.players_at(number) == replay.players != again.players_at(number + 1) == game["players"]
         ended = visitor.client.post(
             "/api/games/file/play-on", json={"step": number + 1, "agent": "random-v0"}
         )
         assert "the game is over by then" in ended.json()["error"]
+
+
+def test_each_move_keeps_its_player_however_often_a_game_is_played_on():
+    def play_on(number, agent):
+        visitor.enter(f"{visitor.path}/play-on", step=number, agent=agent)
+        return [(cast["until"], cast["names"], cast["you"]) for cast in visitor.game["casts"]]
+
+    game = make_game("duel", curfew=8)
+    moves = ["done", "done", "tempo 1 6", "tempo 1 6", "tempo 2 6"]
+    replay = Replay.record(game, 0, [*map(game.action_index, moves)], ["person", "champion-v1:elo=650"])
+    with Visitor(game, replay=replay) as visitor:
+        visitor.path = "/api/games/file"
+        from_file = (3, ["person", "650 Elo"], -1)  # whose person may be anyone
+        assert play_on(3, "random-v0") == [from_file, (None, ["random-v0", "person"], 1)]
+        visitor.finish()
+        assert play_on(4, "champion-v1:style=saboteur") == [
+            from_file,
+            (4, ["random-v0", "person"], 1),
+            (None, ["person", "saboteur"], 0),
+        ]
+        visitor.finish()
+        assert visitor.client.get(f"{visitor.path}/replay").json()["casts"] == visitor.game["casts"]
+        saved = Replay.from_json(json.dumps(visitor.replay()))
+        assert play_on(2, "random-v0") == [(2, *from_file[1:]), (None, ["person", "random-v0"], 0)]
+    assert saved.seat_label(0) == "player_0 (person to move 3, then random-v0 to move 4, then person)"
+    players = [row["player"] for row in review(saved).rows[:5]]
+    assert players == ["person", "champion-v1:elo=650", "person", "person", "person"]
+
+
+def test_a_new_game_leaves_the_review_that_it_was_started_from():
+    with Visitor() as visitor:
+        visitor.open().do("concede")
+        ended, outline = visitor.id, f"{visitor.path}/replay"
+        visitor.open(replaces=ended)
+        visitor.enter("/api/lessons", replaces=ended)
+        assert visitor.client.get(outline).is_success
+
+
+def test_a_deed_that_is_repeated_for_want_of_an_answer_is_done_once():
+    def twice(route, **asked):
+        first, again = (visitor.client.post(route, json=asked, headers={"Spin-Ticket": route}) for _ in "12")
+        assert first.is_success and again.json() == first.json()
+
+    with Visitor() as visitor:
+        twice("/api/games", agents=["random-v0"])
+        twice(f"{visitor.open().path}/move", step=0, action="done")
+        assert visitor.look()["step"] == 1
+        twice(f"{visitor.seat(None, None, None).path}/narrate", step=0, words="Rain.")
+        assert visitor.look()["prologue"] == "Rain."
 
 
 def test_a_swap_is_made_with_its_picks_or_not_at_all():

@@ -9,11 +9,22 @@ import { moveList, prompt } from "./moves.js";
 import { playedPiece, Playlists } from "./playlists.js";
 import { ending } from "./score.js";
 
+const LEAST_WINDOW = 110; // pixels: room for both playlists
+
+// On a narrow screen the mixer and the near booth stay put, but only while the rest can be scrolled between them.
+function pinWhatFits() {
+  const belowMixer = byId("table").clientHeight - byId("mixer").offsetHeight;
+  byId("table").classList.toggle("pins-mixer", belowMixer >= 2 * LEAST_WINDOW);
+  byId("table").classList.toggle("pins-near", belowMixer - byId("near").offsetHeight >= LEAST_WINDOW);
+}
+
 export class DuelView {
   hasLongWaits = false;
 
   constructor(table, speaker) {
     Object.assign(this, { table, speaker });
+    const resized = new ResizeObserver(pinWhatFits);
+    for (const id of ["table", "mixer", "near"]) resized.observe(byId(id));
   }
 
   seat(about, path) {

@@ -14,13 +14,13 @@ export class Log {
   }
 
   // Only what has changed is redrawn, so that the reader keeps their place.
-  show(entries, words, opening) {
+  show(entries, words, opening, noteAfter) {
     const list = byId("log");
     const differs = this.#told.findIndex((told, i) => told !== whole(entries[i]));
     const kept = differs < 0 ? this.#told.length : differs;
     while (list.children.length > kept + 1) list.firstChild.remove();
-    const fresh = entries.slice(kept).map(({ seat, told, remark, narration }) =>
-      html(`li.told.seat-${seat}`, words(told), remark && ` ${remark}`, narration && html("q", narration)),
+    const fresh = entries.slice(kept).map((entry, i) =>
+      html(`li.told.seat-${entry.seat}`, noteAfter(kept + i + 1), words(entry), entry.remark && ` ${entry.remark}`, entry.narration && html("q", entry.narration)),
     );
     list.prepend(...fresh.toReversed());
     refill(this.#opening, opening);

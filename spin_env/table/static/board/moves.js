@@ -1,6 +1,6 @@
 // Moves as buttons: those of a clicked piece, a follow-up choice, or a hint. The server writes their words.
 
-import { html, onePress, percent, sentence } from "../dom.js";
+import { html, percent, sentence } from "../dom.js";
 import { cardOf, cost, entry, mark } from "./cards.js";
 
 // A move's name, cost and consequences.
@@ -11,10 +11,14 @@ export function effects(offer, table, heading = html("b", html("span", table.wor
   const changes = [...offer.changes, turn].filter(Boolean);
   return [
     deed,
+    offer.warning && html("b.alerts.spoils", offer.warning),
     changes.length > 0 && html("span.changes", changes.map((change) => html("span", table.words(change)))),
     offer.alerts.length > 0 && html("span.alerts", { is: { spoils: offer.spoils } }, table.words(offer.alerts.join(" "))),
   ];
 }
+
+// The card that a move names, with all that it does, since it may be nowhere on the table.
+export const cardNamed = (offer) => offer.card && entry(cardOf(offer.card));
 
 export function moveButton(offer, table, heading, ...more) {
   const preview = (foreseen) => () => table.view.foresee(foreseen);
@@ -28,7 +32,7 @@ export function moveButton(offer, table, heading, ...more) {
       "data-key": `move:${name}`,
       "aria-disabled": !allowed && "true",
       is: { wanted },
-      onclick: onePress(() => allowed && table.play(offer)),
+      onclick: () => allowed && table.play(offer),
       onpointerenter: preview(offer),
       onfocus: preview(offer),
       onpointerleave: preview(null),
@@ -64,7 +68,7 @@ export function shortcuts(kinds, groups) {
 
 export function prompt(board, offers, table) {
   const choice = (offer) => {
-    if (offer.card) return moveButton(offer, table, entry(cardOf(offer.card)), html("span.unseen", offer.label));
+    if (offer.card) return moveButton(offer, table, cardNamed(offer), html("span.unseen", offer.label));
     return moveButton(offer, table, html("b", offer.color && mark(offer.color), offer.label));
   };
   const { question, note } = board.prompt;
@@ -76,11 +80,12 @@ export function advice({ heading, moves, meaning, remark, win_chance: chance, ch
   const move = (offer, i) => {
     const weight = meaning && html("span.weight", { "--part": offer.weight }, percent(offer.weight));
     const explained = moves.findIndex(({ purpose }) => purpose === offer.purpose) < i;
-    return moveButton(offer, table, [weight, html("b", html("span", table.words(offer.label)))], offer.purpose && !explained && html("span.purpose", offer.purpose));
+    const about = offer.purpose ? !explained && html("span.purpose", offer.purpose) : cardNamed(offer);
+    return moveButton(offer, table, [weight, html("b", html("span", table.words(offer.label)))], about);
   };
   return [
-    html("h2.prompt", heading),
-    html("p.chance", `Your chance to ${goal} is `, html("b", percent(chance)), chance % 1 ? `, with equal play${goal === "win" ? " and a draw as half" : ""}.` : "."),
+    html("h2.prompt", { is: { lost: chance === 0 } }, heading),
+    html("p.chance", { is: { lost: chance === 0 } }, `Your chance to ${goal} is `, html("b", percent(chance)), chance % 1 ? `, with equal play${goal === "win" ? " and a draw as half" : ""}.` : "."),
     (meaning || remark) && html("p.note.meaning", meaning || remark),
     html("div.moves", moves.map(move)),
   ];

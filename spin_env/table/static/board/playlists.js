@@ -34,16 +34,11 @@ export class Playlists {
   show(board, djs, who, piece) {
     this.djs = djs;
     this.lanes.classList.toggle("crowded", djs.some((dj) => dj.playlist.length > ROOMY));
-    const songs = (dj) => dj.playlist.map((song) => playedPiece(song, board, piece));
     const end = (name) => html("span.end", term("Head and tail", name));
-    const line = (dj) =>
-      html(
-        `div.line.seat-${dj.seat}`,
-        html("span.owner", who(dj.seat)),
-        end("head"),
-        html("div.songs", dj.playlist.length ? songs(dj) : html("span.silence", "no songs yet")),
-        end("tail"),
-      );
+    // Each end's label goes with its song, wherever a line wraps.
+    const labelled = (song, i, all) => html("span.song", i === 0 && end("head"), song, i === all.length - 1 && end("tail"));
+    const songs = (dj) => (dj.playlist.length ? dj.playlist.map((song) => playedPiece(song, board, piece)) : [html("span.silence", "no songs yet")]);
+    const line = (dj) => html(`div.line.seat-${dj.seat}`, html("span.owner", who(dj.seat)), html("div.songs", songs(dj).map(labelled)));
     refill(this.lanes, this.links, djs.map(line));
     this.#drawLinks();
   }

@@ -2,7 +2,7 @@
 // All that differs between the games is in its `view`.
 
 import { DawnView } from "../dawn/view.js";
-import { byId, byKey, html, onePress, refill } from "../dom.js";
+import { byId, byKey, html, refill } from "../dom.js";
 import { learnTerms } from "../help.js";
 import { DuelView } from "./duel.js";
 import { Log } from "./log.js";
@@ -12,6 +12,8 @@ export class Table {
   play = () => {};
   wanted = null; // in the guided game, the one action that may be taken
   story = null; // people's own words: {setting, djs, prologue}
+  moment = Infinity; // the number of the move that is next on the table
+  #casts = []; // who held the seats, as {names, you, until}: several, if a replay was played on
   #log = new Log();
   #narration = new Narration();
   #board = null;
@@ -27,9 +29,10 @@ export class Table {
     byId("show-drawer").addEventListener("click", () => this.openDrawer(!this.#drawerOpen));
   }
 
-  // `about` and `path` are the game's. `you` is the seat of the one person at this page, or -1.
-  seat(about, path, { players, ...story }, you) {
-    Object.assign(this, { view: this.views[about.game], players, story, you, crates: about.crates, wanted: null });
+  // `about` and `path` are the game's.
+  seat(about, path, { casts, ...story }) {
+    Object.assign(this, { view: this.views[about.game], story, crates: about.crates, wanted: null, moment: Infinity });
+    this.#casts = casts;
     this.#selected = this.#hint = this.#board = null;
     this.speaker.set([], 0);
     learnTerms(about);
@@ -41,6 +44,24 @@ export class Table {
     this.openDrawer(false);
     [byId("room").hidden, byId("lobby").hidden] = [false, true];
     scrollTo(0, 0);
+  }
+
+  get players() {
+    return this.#cast.names;
+  }
+
+  // The seat of the one person at this page, or -1.
+  get you() {
+    return this.#cast.you;
+  }
+
+  // What `make` gives with the seats held as they were for move `number`.
+  asOf(number, make) {
+    const now = this.moment;
+    this.moment = number;
+    const made = make();
+    this.moment = now;
+    return made;
   }
 
   playerName = (seat) => (Number(seat) === this.you ? "you" : this.players[seat]);
@@ -64,6 +85,7 @@ export class Table {
     [this.#board, this.#offers, this.#hint] = [board, offers, null];
     this.#standing = this.#asking ? { name: "Choose", content: [this.view.prompt(board, offers), footer || null] } : standing;
     byId("side").classList.toggle("folded", !unfolded);
+    byId("side").classList.toggle("defeated", Boolean(board.ending) && (board.rewards[this.you] ?? Math.max(...board.rewards)) < 0);
     this.view.show(board, earlier);
     this.#selected &&= this.view.follow(this.#selected, board);
     this.#showPanel();
@@ -71,14 +93,15 @@ export class Table {
 
   // The table as a move left it, where the rules have already cleared it for the next scene.
   showInterlude(board, goOn) {
-    const onward = html("button.primary", { "data-key": "go-on", onclick: onePress(goOn) }, "Go on");
+    const onward = html("button.primary", { "data-key": "go-on", onclick: goOn }, "Go on");
     this.show({ ...board, ...board.interlude, resting: true }, [], { name: "Go on", content: this.view.interlude(board.interlude, onward) });
   }
 
   // `latest` is the part of the log that a narrow screen keeps in view. `untold` stands in where there is no setting.
   tell(entries, latest, untold = "") {
-    this.#log.show(entries, this.words, this.#opening(untold));
-    const told = latest.map(({ told, remark, narration }) => [this.words(told), " ", remark, " ", narration && html("q", narration)]);
+    const words = (entry) => this.asOf(entries.indexOf(entry) + 1, () => this.words(entry.told));
+    this.#log.show(entries, words, this.#opening(untold), (number) => this.#handover(number));
+    const told = latest.map((entry) => [words(entry), " ", entry.remark, " ", entry.narration && html("q", entry.narration)]);
     refill(byId("latest"), told.length ? told : this.#opening(untold || "No move has been made yet."));
     byId("latest").scrollTop = latest.length > 1 ? byId("latest").scrollHeight : 0;
   }
@@ -124,6 +147,16 @@ export class Table {
     const onclick = () => (key === this.#selected?.key ? this.back() : this.select(key));
     return html(`button.piece.${classes}`, { "data-key": key, "aria-label": label + (ready || wanted ? ", ready" : ""), is: { ready, wanted }, onclick }, inside);
   };
+
+  get #cast() {
+    return this.#casts.find(({ until }) => until === null || this.moment <= until);
+  }
+
+  #handover(number) {
+    if (!this.#casts.some(({ until }) => until === number)) return null;
+    const cast = (moment) => this.asOf(moment, () => this.players.map((_, seat) => this.view.name(seat)).join(", "));
+    return html("p.note", `Played on from here. The seats passed from ${cast(number)} to ${cast(number + 1)}.`);
+  }
 
   get #drawerOpen() {
     return byId("side").classList.contains("drawn");
