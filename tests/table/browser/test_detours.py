@@ -55,7 +55,9 @@ def test_playing_on_in_the_other_seat_and_coming_back(chromium, table):
         assert settle(page)["people"] == [1] and len(opened) == 1
         assert page.locator(".plate h2").all_inner_texts() == ["saboteur", "DJ You"]
         assert page.locator("#log .who").all_inner_texts() == ["300 Elo", "DJ You"]
-        expect(page.locator("#log .note")).to_contain_text("from DJ You, 300 Elo to saboteur, DJ You")
+        expect(page.locator("#log .note")).to_contain_text(
+            "by saboteur and DJ You, in place of DJ You and 300 Elo"
+        )
         look(page, "played-on")
 
         page.go_back()
@@ -130,7 +132,7 @@ def test_on_a_short_laptop_a_costly_pick_shows_both_cards_and_a_losing_move_is_r
     replay.save(tmp_path / "night.json")
 
     def with_a_costly_pick(route):
-        """No deal makes an opening pick surely costly, so the verdict is put on the page's own offers."""
+        """A full list of verdicts, made from the table's own offers, whatever the judge thinks of them."""
         judged = route.fetch().json()
         played, best = (offers[f"pick {card}"] | {"standing": 0} for card in ("clap", "trance-kick"))
         mistake = {"number": 1, "seat": 0, "grade": "mistake", "fault": "", "played": played, "best": best}

@@ -85,7 +85,7 @@ export function advice({ heading, moves, meaning, remark, win_chance: chance, ch
   };
   return [
     html("h2.prompt", { is: { lost: chance === 0 } }, heading),
-    html("p.chance", { is: { lost: chance === 0 } }, `Your chance to ${goal} is `, html("b", percent(chance)), chance % 1 ? `, with equal play${goal === "win" ? " and a draw as half" : ""}.` : "."),
+    html("p.chance", `Your chance to ${goal} is `, html("b", percent(chance)), chance % 1 ? `, with equal play${goal === "win" ? " and a draw as half" : ""}.` : "."),
     (meaning || remark) && html("p.note.meaning", meaning || remark),
     html("div.moves", moves.map(move)),
   ];

@@ -128,7 +128,9 @@ export class Table {
 
   unfold(unfolded) {
     byId("side").classList.toggle("folded", !unfolded);
-    if (unfolded) this.openDrawer(false);
+    if (!unfolded) return;
+    this.openDrawer(false);
+    byId("side").scrollTop = 0;
   }
 
   openDrawer(open) {
@@ -154,8 +156,8 @@ export class Table {
 
   #handover(number) {
     if (!this.#casts.some(({ until }) => until === number)) return null;
-    const cast = (moment) => this.asOf(moment, () => this.players.map((_, seat) => this.view.name(seat)).join(", "));
-    return html("p.note", `Played on from here. The seats passed from ${cast(number)} to ${cast(number + 1)}.`);
+    const cast = (moment) => this.asOf(moment, () => new Intl.ListFormat("en").format(this.players.map((_, seat) => this.view.name(seat))));
+    return html("p.note", `Played on by ${cast(number + 1)}, in place of ${cast(number)}.`);
   }
 
   get #drawerOpen() {
@@ -179,7 +181,7 @@ export class Table {
   #turnPanel() {
     this.openDrawer(false);
     this.#showPanel();
-    byId("inspector").scrollTop = 0;
+    byId("side").scrollTop = byId("inspector").scrollTop = 0;
     this.focusPanel();
   }
 
