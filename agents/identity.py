@@ -17,10 +17,11 @@ class Identity:
     origin: Origin
     fingerprint: str = ""  # of its own file: a checkpoint, or the module of a `py:` spec
     dependencies: str = ""  # a fingerprint of those other modules and data of a `py:` spec that we can see
+    spec: str = ""  # that of a loaded agent, whose `name` its owner may change
 
     @property
     def fixes_moves(self) -> bool:
-        """Whether an agent with the same name and identity is sure to play the same games."""
+        """Whether an agent with the same identity is sure to play the same games."""
         return self.origin in (Origin.BUILT_IN, Origin.CHECKPOINT)
 
 

@@ -51,7 +51,7 @@ def load(
         row = find_built_in(parsed.base, made)
         _check_settings(row.name, settings, row.settings)
         agent = row.maker(made)(parsed.named(row.name), made, seed, **settings)
-        agent.identity = Identity(Origin.BUILT_IN)
+        agent.identity = Identity(Origin.BUILT_IN, spec=agent.name)
         return agent
     path = parsed.file()
     if path.suffix.lower() == ".zip":
@@ -74,7 +74,8 @@ def read_unchanged(path: Path, origin: Origin, read: Callable[[], Agent]) -> Age
                 raise
             continue
         if _fingerprint(path) == before:
-            agent.identity = Identity(origin, before + agent.identity.fingerprint)  # that of any second file
+            fingerprint = before + agent.identity.fingerprint  # that of any second file
+            agent.identity = Identity(origin, fingerprint, spec=agent.name)
             return agent
     raise SpinError(f"{path} keeps changing while it is read; copy it, and name the copy")
 

@@ -51,9 +51,8 @@ class Lineup:
         self._pickles = tempfile.SpooledTemporaryFile(_PICKLES_IN_MEMORY)  # noqa: SIM115
         self._places: dict[str, tuple[int, int]] = {}  # where each agent's pickle starts, and its size
         self._live: dict[str, Agent] = {}  # those that have none
-        self._run = (
-            uuid.uuid4().hex
-        )  # a cluster's workers outlive a run, and must not serve the next its agents
+        # A cluster's workers outlive a run, and must not serve the next its agents.
+        self._run = uuid.uuid4().hex
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +72,8 @@ class Lineup:
         key = (entrant if isinstance(entrant, str | os.PathLike) else id(entrant), name)
         if key not in self._entered:
             agent = enter(entrant, self.game, self._move_seconds, self._copied)
-            contestant = Contestant(agent.name, agent.identity, agent.deals_at_once, agent.is_batched)
+            spec = agent.identity.spec or agent.name
+            contestant = Contestant(spec, agent.identity, agent.deals_at_once, agent.is_batched)
             name = self._name_for(contestant, name or agent.name)
             if name not in self.contestants:
                 self._rehearse(agent)

@@ -220,3 +220,13 @@ def test_one_checkpoint_in_two_networks_is_two_agents():
     assert resumed([one]) == before
     with pytest.warns(SpinWarning, match=NOT_REPEATED):
         assert cup([other]) == cup([other], out=None) != before
+
+
+def test_a_loaded_agent_that_was_renamed_is_still_known_by_its_spec():
+    weak, strong = spin_env.agents.load("random"), spin_env.agents.load("heuristic")
+    weak.name = strong.name = "mine"
+    expected = spin_env.match("heuristic", "random", 8, curfew=15)
+    assert spin_env.match(strong, weak, 8, curfew=15).mean_moves == expected.mean_moves
+    cup([weak])
+    with pytest.raises(spin_env.SpinError, match="mine has changed"):
+        cup([strong])
