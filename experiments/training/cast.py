@@ -32,9 +32,8 @@ def load_opponents(asked: Request, game: Game, stored: RunConfig | None) -> list
     given = asked.opponents if asked.target is None else [asked.target]
     if stored:
         loaded = [_as_before(each, game, asked, stored) for each in given or stored.opponents]
-        if (names := [agent.name for agent in loaded]) != stored.opponents and {*names} == {
-            *stored.opponents
-        }:
+        names = [agent.name for agent in loaded]
+        if names != stored.opponents and set(names) == set(stored.opponents):
             loaded.sort(key=lambda agent: stored.opponents.index(agent.name))
     else:
         loaded = [_enter(each, game, asked) for each in given]
@@ -80,8 +79,12 @@ def _as_before(entrant: Entrant, game: Game, asked: Request, stored: RunConfig) 
         agent = _enter(entrant, game, asked)
     except SpinError as error:
         raise SpinError(f"the opponent {name} must be given again, or be where it was: {error}") from error
+    identity = agent.identity
+    is_a_namesake = identity.origin is Origin.BUILT_IN and agent.name != name  # as of a function `greedy`
+    need(not is_a_namesake, f"the opponent {name} must be given again: it was not {agent.name}")
     need(
-        fingerprint in (None, agent.identity.fingerprint),
+        fingerprint in (None, identity.fingerprint)
+        and stored.dependencies.get(name) in (None, identity.dependencies),
         f"{name} has changed since this run began; put it back, or start a new run from this one",
     )
     agent.name = name

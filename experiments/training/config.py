@@ -15,7 +15,7 @@ from spin_env.files.formats import check_format
 from spin_env.files.schema import Schema, parse
 
 FORMAT = "spin-env run"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _IN_VERSION_1 = {"optimizer": "adam", "weight_decay": 0.0, "blocks": 0, "action_features": True}
 
 
@@ -39,6 +39,7 @@ class RunConfig(Schema):
     opponents: Annotated[list[str], Fixed("the opponents")] = []  # those that the user added to the league
     commands: list[str]
     fingerprints: dict[str, str] = {}  # of each opponent's file, by its name
+    dependencies: dict[str, str] = {}  # of each `py:` opponent's other files; version 2 had none
     network: Annotated[str | None, Fixed("the network")] = None  # a user's function; never imported from here
     chosen: list[str] = []  # the settings that the user gave
     on_gpu: bool = False

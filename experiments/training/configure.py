@@ -69,7 +69,7 @@ def configure(
         usual = defaults(asked, game, None, on_gpu).settings
         settings |= usual.model_dump(include={*FOLLOW_THE_DEVICE} - {*base.chosen})
     given = (read_settings(asked.config) if asked.config else {}) | dict(asked.settings)
-    names = [agent.name for agent in cast]
+    names, identities = [agent.name for agent in cast], {agent.name: agent.identity for agent in cast}
     fields = base.model_dump() | {
         "algo": asked.algo or base.algo,
         "game": game.id,
@@ -81,7 +81,8 @@ def configure(
         "target": None if asked.target is None else names[0],
         "opponents": names if asked.target is None else [],
         "commands": [*base.commands, asked.command],
-        "fingerprints": {each.name: each.identity.fingerprint for each in cast if each.identity.fingerprint},
+        "fingerprints": {name: each.fingerprint for name, each in identities.items() if each.fingerprint},
+        "dependencies": {name: each.dependencies for name, each in identities.items() if each.dependencies},
         "network": base.network or (spec_of(asked.network) if asked.network else None),
         "chosen": sorted({*base.chosen, *given}),
         "on_gpu": on_gpu,

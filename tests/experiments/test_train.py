@@ -154,7 +154,7 @@ def test_a_stored_run_resumes_but_not_as_another_run(tmp_path, capsys, sample, o
     assert after.totals.curve[:-1] == before.totals.curve
     assert after.moments["step"]["first"] == before.moments["step"]["first"] + 2
     plan = json.loads((run / "run.json").read_text())
-    assert (plan["version"], plan["settings"]["optimizer"]) == (2, optimizer)
+    assert (plan["version"], plan["settings"]["optimizer"]) == (3, optimizer)
 
 
 @pytest.mark.slow
