@@ -13,6 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from spin_env.agents.identity import fingerprint_of
+from spin_env.core.compiler import cache
 from spin_env.core.errors import say
 
 Stamps = dict[str, tuple[int, int]]  # each file's size and time
@@ -83,7 +84,10 @@ class FileWatch:
 
 
 def _is_data(path: str) -> bool:
-    return not (path.endswith(_CODE) or path.startswith(("/proc/", "/sys/")) or _is_library(path))
+    """No cache is, since the start that fills it reads less than the next."""
+    folders = ("/proc", "/sys", "~/.cache", cache.folder())
+    others = tuple(os.path.abspath(os.path.expanduser(folder)) + os.sep for folder in folders)  # noqa: PTH100, PTH111
+    return not (path.endswith(_CODE) or path.startswith(others) or _is_library(path))
 
 
 def _is_library(path: str) -> bool:

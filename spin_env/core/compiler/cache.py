@@ -31,8 +31,11 @@ def store(key: str, code: bytes) -> None:
         write_atomically(_path(key), hashlib.sha256(code).digest() + code)
 
 
+def folder() -> str:
+    return os.environ.get("SPIN_ENV_CACHE") or platformdirs.user_cache_dir("spin-env", appauthor=False)
+
+
 def _path(key: str) -> Path:
-    root = os.environ.get("SPIN_ENV_CACHE") or platformdirs.user_cache_dir("spin-env", appauthor=False)
     tools = (sys.version, numba.__version__, np.__version__, numba.config.OPT, bool(numba.config.BOUNDSCHECK))
     name = hashlib.sha256(repr((key, tools)).encode()).hexdigest()[:32]
-    return Path(root, name).expanduser()  # which raises if there is no home
+    return Path(folder(), name).expanduser()  # which raises if there is no home

@@ -230,3 +230,14 @@ def test_a_loaded_agent_that_was_renamed_is_still_known_by_its_spec():
     cup([weak])
     with pytest.raises(spin_env.SpinError, match="mine has changed"):
         cup([strong])
+
+
+@pytest.mark.parametrize("folder", ["home/.cache/library", "kernels"])
+def test_a_cache_that_the_first_run_filled_is_no_change(folder, tmp_path, monkeypatch):
+    Path(folder).mkdir(parents=True)
+    # The agent sets these in its own process, so that this one keeps its compiled kernels.
+    places = {"HOME": str(tmp_path / "home"), "SPIN_ENV_CACHE": str(tmp_path / "kernels")}
+    write_agent(f"CHOICE = 0; os.environ.update({places}); [open(f.path) for f in os.scandir({folder!r})]")
+    before = cup()
+    Path(folder, "entry").touch()
+    assert resumed() == before
