@@ -88,3 +88,19 @@ def test_nonsense_in_any_argument_gets_our_own_error(name, made):
                 strays.append(f"{keyword}={value!r} raises {error!r:.100}")
     assert not strays, "\n".join(strays)
     assert refused
+
+
+EXPERIMENTS = {
+    "match": {"a": "random", "b": "random", "games": 2, "sprt": True},
+    "tournament": {"agents": ["heuristic"], "games": 2},
+    "balance": {"crates": "printed", "games": 2, "agent": "random", "worth_games": 0},
+}
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_an_experiment_refuses_a_value_of_the_wrong_kind(name):
+    call = getattr(spin_env, name)
+    switches = {"sprt", "record_full", "keep_records", "progress", "options"}
+    for keyword in inspect.signature(call).parameters.keys() - switches:
+        with pytest.raises(spin_env.SpinError):
+            call(**EXPERIMENTS[name] | {keyword: object()})

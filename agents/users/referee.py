@@ -9,9 +9,7 @@ import numpy as np
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.forfeits import Fault, Forfeit
 from spin_env.agents.users.players import Batched
-from spin_env.agents.users.user_agent import (
-    UserAgent,
-)
+from spin_env.agents.users.user_agent import UserAgent
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack, as_actions
 from spin_env.core.view import Views

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -65,28 +64,22 @@ def balance(
         raise SpinError(f"balance compares crates, and {duel.name} has none; a match compares its seats")
     if not isinstance(only, str | list | tuple):
         raise SpinError(f"only must be a list of cards, not {only!r:.60}")
-    if not isinstance(out, str | os.PathLike | bool | None):
-        raise SpinError(f"out must be the path of a folder, not {out!r:.60}")
     games, only = whole_number("games", games, 1, MAX_GAMES), [only] if isinstance(only, str) else only
     worth_games = games if worth_games is None else whole_number("worth_games", worth_games, 0, MAX_GAMES)
     study = plan_study(duel, crates, games, worth_games, only, checked_seed(seed))
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
     with runner.lineup(duel) as lineup:
         player = None if agent is None else lineup.enter(agent)
-        if not out:
-            with tempfile.TemporaryDirectory(prefix="spin-env-") as scratch:
-                return BalanceResult(_play(study, player, lineup, Path(scratch), runner))
-        require_drawing()
         name = short_hash(duel.options, player or lineup.enter(OPPONENT), study.seed, study.crates)
-        folder = Path("runs", f"balance-{name}") if out is True else Path(out).expanduser()
-        try:
+        with runner.folder(out, Path("runs", f"balance-{name}")) as folder:
+            if out:
+                require_drawing()
             findings = _play(study, player, lineup, folder, runner)
-        except KeyboardInterrupt:
-            runner.say(f"the same command resumes from {folder}")
-            raise
-    result, text = BalanceResult(findings), json.dumps(findings, indent=1, allow_nan=False) + "\n"
-    result.files["findings"] = write_own(folder, "balance", "balance.json", text)
-    result.files["report"] = write_own(folder, "balance", "report.html", result.to_html())
+    result = BalanceResult(findings)
+    if out:
+        text = json.dumps(findings, indent=1, allow_nan=False) + "\n"
+        result.files["findings"] = write_own(folder, "balance", "balance.json", text)
+        result.files["report"] = write_own(folder, "balance", "report.html", result.to_html())
     return result
 
 

@@ -1,7 +1,6 @@
 """`spin_env.tournament`, and what `spin_env.rate` shares with it."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
@@ -70,16 +69,11 @@ def play_and_report(
     schedule: Schedule, out: Folder | bool | None, runner: Runner
 ) -> tuple[Standings, dict[str, Path]]:
     """The standings, and the files that were written."""
-    if not out:
-        with tempfile.TemporaryDirectory(prefix="spin-env-") as scratch:
-            return Standings(schedule, schedule.play(Path(scratch), runner), runner.progress), {}
-    folder = _default_folder(schedule) if out is True else Path(out).expanduser()
-    can_draw = _can_draw(folder, runner)
-    try:
+    with runner.folder(out, _default_folder(schedule)) as folder:
+        can_draw = bool(out) and _can_draw(folder, runner)
         standings = Standings(schedule, schedule.play(folder, runner), runner.progress)
-    except KeyboardInterrupt:
-        runner.say(f"the same command resumes from {folder}")
-        raise
+    if not out:
+        return standings, {}
     page = write_own(folder, "tournament", "report.html", report.to_html(standings)) if can_draw else None
     table = write_own(folder, "tournament", CSV_FILE, report.to_csv(standings))  # last: it marks the end
     return standings, {"results": folder / RESULTS_FILE, "csv": table, **({"report": page} if page else {})}

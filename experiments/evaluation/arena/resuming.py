@@ -1,8 +1,9 @@
 """Playing a run's sessions, or only those that a folder still lacks."""
 
 import os
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack, closing
+import tempfile
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import tee
 from pathlib import Path
@@ -34,7 +35,25 @@ class Runner(NamedTuple):
     progress: bool = False
 
     def lineup(self, game: Game) -> Lineup:
+        if not isinstance(self.record, str | os.PathLike | None):
+            raise SpinError(f"record must be the path of a folder, not {self.record!r:.60}")
         return Lineup(game, self.move_seconds, copied=leaves_process(self.workers, self.scheduler))
+
+    @contextmanager
+    def folder(self, out: object, default: Path) -> Iterator[Path]:
+        """Where games are kept: in `out`, in `default` if that is True, or else only for the moment."""
+        if not isinstance(out, str | os.PathLike | bool | None):
+            raise SpinError(f"out must be the path of a folder, not {out!r:.60}")
+        if not out:
+            with tempfile.TemporaryDirectory(prefix="spin-env-") as scratch:
+                yield Path(scratch)
+            return
+        folder = default if out is True else Path(out).expanduser()
+        try:
+            yield folder
+        except KeyboardInterrupt:
+            self.say(f"the same command resumes from {folder}")
+            raise
 
     def complete(self, jobs: Iterable[Job], folder: Path) -> None:
         """Play what the jobs' files lack, and keep other runs out of their folder meanwhile."""

@@ -151,7 +151,7 @@ def _new_pool(workers: int, lifeline: Connection) -> Executor:
 def _on_cluster(sessions: Iterator[Session], address: str) -> Iterator[Played]:
     """The scheduler hands a dead worker's sessions to another, and each is still yielded once."""
     distributed = require("distributed", "dask")
-    if not address.strip():  # Dask would start a cluster of its own
+    if not isinstance(address, str) or not address.strip():  # Dask would start a cluster of its own
         raise SpinError("scheduler takes an address, such as tcp://127.0.0.1:8786")
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

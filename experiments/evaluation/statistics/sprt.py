@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, need
 from spin_env.core.records import Ints
 from spin_env.experiments.evaluation.statistics.intervals import Numbers, score_of
 
@@ -24,6 +25,8 @@ class Hypotheses:
     beta: float = 0.05  # and the reverse
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            need(isinstance(value, Real), f"{name} must be a number, not {value!r:.60}")
         if not -_MAX_ELO <= self.elo0 < self.elo1 <= _MAX_ELO:
             raise SpinError(
                 f"elo0 must be below elo1, and both within {_MAX_ELO} of 0, "
