@@ -114,9 +114,9 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(tmp_path, mo
     assert not strays.exists(), strays.read_text()
 
 
+@pytest.mark.slow
 def test_an_absent_scheduler_is_named(tmp_path, monkeypatch, capsys):
     loopback.confine(monkeypatch.setattr, tmp_path / "strays")
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as unheard:
         unheard.bind((loopback.HOST, 0))
         address = f"tcp://{loopback.HOST}:{unheard.getsockname()[1]}"
