@@ -11,7 +11,6 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from torch.distributions import Distribution
 
-from spin_env import agents
 from spin_env.agents import Agent
 from spin_env.agents.networks.torch_state import seeded_torch
 from spin_env.agents.sb3_agent import Sb3Agent, load_sb3
@@ -24,7 +23,6 @@ from spin_env.files.writing import keep_current, newest, write_atomically
 from spin_env.sb3 import vec_env
 
 ENVS, ROLLOUT = 256, 32
-SCRIPTED = ("random-v0", "heuristic-v0", "random-v0", "heuristic-v0")  # a share of the games each
 SNAPSHOTS_KEPT, SNAPSHOT_EVERY = 2, 20
 LEARNING_RATE = 1.5e-3
 # Few epochs on large minibatches: the network, not the game, is what costs time.
@@ -44,8 +42,7 @@ class Sb3Trainer:
 
     def __init__(self, run: Run, device: Device) -> None:
         self._run, self._device, self.totals = run, device, Totals()
-        self._venv = vec_env(run.game, ENVS, SCRIPTED[0])
-        self._scripted = [agents.load(spec, run.game) for spec in SCRIPTED]
+        self._venv = vec_env(run.game, ENVS, run.opponents[0])
         self._snapshots = collections.deque[Agent](maxlen=SNAPSHOTS_KEPT)
         with seeded_torch(run.config.seed, device):
             self._model = model = self._load_or_begin()
@@ -69,7 +66,7 @@ class Sb3Trainer:
 
     def _seat_opponents(self) -> None:
         """Each slot of the vector environment keeps to one of them."""
-        opponents = [*self._scripted, *self._snapshots]
+        opponents = [*self._run.opponents * 2, *self._snapshots]  # each fixed one has two shares
         for place, opponent in enumerate(opponents):
             self._venv.set_attr("opponent", opponent, indices=range(place, ENVS, len(opponents)))
 
