@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from spin_env.core.errors import SpinError, need, one_of, whole_number
 from spin_env.core.game import RUNNING, Game
 from spin_env.core.loops import draw_rows, find_illegal
 from spin_env.core.records import Array, Floats, Ints, Masks, as_bytes
+from spin_env.core.rows import Rows, checked_rows
 from spin_env.core.stack import Stack, as_actions, check_count
 from spin_env.core.stream import checked_seed, derive_many
 from spin_env.core.view import Views
@@ -99,6 +100,8 @@ class Batch:
             (each, np.int8),
         ]
         self._result = Result(*(self.device.empty(*form) for form in self._result_forms))
+        self._ids_shown: Array | None = None
+        self._ended_ids: Ints = np.zeros(0, np.int64)
         self.reset(seed)
 
     def __len__(self) -> int:
@@ -157,20 +160,25 @@ class Batch:
         )
         return observations, masks, seats
 
-    def views(self, rows: Ints | slice | None = None) -> Views:
-        """What the seat to move knows in each game, or in those of `rows`, for `agent.act_batch`."""
-        if isinstance(rows, slice):
-            if rows.step == 0 or not all(
-                isinstance(end, Integral | None) for end in (rows.start, rows.stop, rows.step)
-            ):
-                raise SpinError(f"rows must be a slice of whole numbers, not {rows!r:.80}")
-        elif rows is not None:
-            given, rows = rows, self.device.integers(rows)
-            if rows is None or rows.ndim != 1 or ((rows < 0) | (rows >= self.size)).any():
-                raise SpinError(
-                    f"rows must be a slice, or numbers from 0 to {self.size - 1}, not {given!r:.80}"
-                )
-        return Views.of(self.stack, rows)
+    def views(self, rows: Rows | None = None) -> Views:
+        """What the seat to move knows in each game, for `agent.act_batch`.
+
+        `rows` picks some games: a slice, their numbers, or a bool for each.
+        """
+        views = Views.of(self.stack, checked_rows(rows, self.size, self.device))
+        views.ended_ids = self._note_ended_ids()
+        return views
+
+    def _note_ended_ids(self) -> Ints:
+        """They stand until more games end, so that several policies can each ask for views after a step."""
+        ids = self.stack.device_ids
+        if self._ids_shown is not None:
+            ended = self._ids_shown[self._ids_shown != ids]
+            if not len(ended):
+                return self._ended_ids
+            self._ended_ids = self.device.get(ended)
+        self._ids_shown = ids + 0
+        return self._ended_ids
 
     def step(self, actions: Any) -> Result:
         """Take one action in each game. One illegal action raises, and changes no game."""
@@ -242,6 +250,16 @@ class Batch:
         actions: Ints = self.device.empty(self.size, np.int64)
         self.device.launch(draw_rows, self.size, self.stack.legal, self._streams, actions)
         return actions
+
+    def scores(self) -> Ints:
+        """Each seat's score so far, (n, seats): VP in the duel, and hope in Spin til Dawn.
+
+        A game that has just ended has started afresh, so its last scores are in the step's `result.scores`.
+        Those add the coins if the night closed.
+        """
+        scores: Ints = self.device.empty((self.size, self.game.seats), np.int64)
+        self.device.launch(self.stack.loops.score, self.size, *self.stack.tables, scores)
+        return scores
 
     def spectrum(self) -> Ints:
         """The duel's bass, tenor, alto, soprano and volume, (n, 5)."""

@@ -180,6 +180,44 @@ def test_each_game_and_seat_has_an_id_of_its_own(name):
 
 
 @pytest.mark.parametrize("name", GAME_IDS)
+def test_ended_ids_free_a_memory_as_each_game_ends(name):
+    batch, memories, ended = Batch(name, size=4, seed=0), (set(), set()), 0
+    for step in range(700):
+        for memory, rows in zip(memories, (slice(0, 2), slice(2, 4)), strict=True):
+            views = batch.views(rows)
+            assert not set(views.ended_ids) & set(views.live_ids.flat)
+            memory.difference_update(views.select([0]).ended_ids)
+            memory.update(views.ids)
+            assert memory <= set(views.live_ids.flat)
+        ended += batch.step(batch.random_actions()).done.sum()
+        if step == 5:
+            batch.reset()
+    assert ended > 4
+
+
+@pytest.mark.parametrize(("name", "options"), [("duel", {"invented": 3}), ("til_dawn", {})])
+def test_scores_are_those_so_far(name, options):
+    batch = Batch(name, size=6, seed=0, **options)
+    seen = []
+    for _ in range(40):
+        run(batch, 5)
+        seen.append(batch.scores())
+        for row, scores in enumerate(seen[-1]):
+            assert scores.tolist() == batch.stack.game_at(row).scores(batch.stack.state(row))[0].tolist()
+    assert np.any(seen)
+
+
+def test_rows_are_numbers_a_slice_or_bools():
+    views = Batch(size=4, seed=0).views()
+    for rows in ([1, 3], (1, 3), slice(1, None, 2), np.arange(4) % 2 == 1, [False, True, False, True]):
+        assert views.select(rows).ids.tolist() == views.ids[[1, 3]].tolist()
+    assert len(views.select([])) == 0 and len(views.select([2] * 9)) == 9
+    for rows in ([4], [-1], 2, [True], [0.5], [[1], [1, 2]], "1", slice(0, 1.5), slice(0, 2, 0), {1}):
+        with pytest.raises(spin_env.SpinError, match="rows must be a slice, numbers from 0 to 3, or 4 bools"):
+            views.select(rows)
+
+
+@pytest.mark.parametrize("name", GAME_IDS)
 def test_games_go_on_from_their_positions(name):
     first, second = Batch(name, size=3, seed=1), Batch(name, size=3, seed=2, history=True)
     run(first, 30), run(second, 3)

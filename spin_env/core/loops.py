@@ -27,7 +27,9 @@ class Loops(NamedTuple):
     deal: Callable[..., None]
     list_legal: Callable[..., None]
     step: Callable[[Records, Records, Ints, Moves, Entries, Ints, Ints], int]
+    step_forks: Callable[..., None]
     advance: Callable[..., None]
+    score: Callable[..., None]
     observe: Callable[..., None]
     look: Callable[..., None]
     redraw: Callable[..., None]
@@ -97,6 +99,20 @@ def loops_for(game: ModuleType) -> Loops:
         return ended
 
     @kernel
+    def step_forks(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints, legal: Moves,
+        history: Entries, returns: Floats, rows: Ints, actions: Ints,
+    ) -> None:  # fmt: skip
+        """Take legal actions in distinct rows, and add what they paid to `returns`."""
+        for i in range(first, stop):
+            row = rows[i]
+            s, own_rules = states[row], rules[variants[row]]
+            take(s, own_rules, actions[i], history, row)
+            legal[row, -1] = game.legal(s, own_rules, legal[row])
+            for seat in range(len(s.rewards)):
+                returns[row, seat] += s.rewards[seat]
+
+    @kernel
     def advance(
         first: int, stop: int, states: Records, rules: Records, variants: Ints, legal: Moves,
         history: Entries, ids: Ints, deals: Ints, actions: Ints, forfeited: int,
@@ -121,6 +137,12 @@ def loops_for(game: ModuleType) -> Loops:
             if is_over:
                 begin(states, i, own_rules, take_deal(deals, i), history, ids)
             legal[i, -1] = game.legal(s, own_rules, legal[i])
+
+    @kernel
+    def score(first: int, stop: int, states: Records, rules: Records, variants: Ints, out: Ints) -> None:
+        for i in range(first, stop):
+            for seat in range(out.shape[1]):
+                out[i, seat] = game.end_score(states[i], rules[variants[i]], seat)
 
     @kernel
     def observe(
@@ -162,7 +184,7 @@ def loops_for(game: ModuleType) -> Loops:
         for i in range(first, stop):
             game.resample(states[i], rules[variants[i]], seats[i], seeds[i])
 
-    return Loops(deal, list_legal, step, advance, observe, look, redraw, redraw_mixed)
+    return Loops(deal, list_legal, step, step_forks, advance, score, observe, look, redraw, redraw_mixed)
 
 
 @kernel

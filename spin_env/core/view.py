@@ -9,19 +9,22 @@ import numpy as np
 
 from spin_env.core.cards import Cards
 from spin_env.core.devices import CPU, Device
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, whole_number
+from spin_env.core.fork import MAX_FORKS, Forks, check_room
 from spin_env.core.game import Game
 from spin_env.core.history import History
 from spin_env.core.ids import new_ids
 from spin_env.core.loops import loops_for, read_movers
 from spin_env.core.records import Array, Floats, Ints, Masks, Records
+from spin_env.core.rows import Rows, checked_rows
 from spin_env.core.stack import Stack, games_met, rules_of
-from spin_env.core.stream import checked_seed
+from spin_env.core.stream import checked_seed, derive_many
 
 _FOR_EACH_GAME = ("states", "seats", "histories", "observations", "masks")
-_SHARED = ("game", "live_ids")
+_SHARED = ("game", "live_ids", "ended_ids")
 _SHARED_ON_A_GPU = (*_SHARED, "rules", "device_ids")
 _MADE_AGAIN = ("rules", "stack", "device_ids", "cards")
+_FORK_LABEL = 2**42  # keeps a fork's luck apart from the deals of a batch with the same seed
 
 
 class Views:
@@ -30,7 +33,13 @@ class Views:
     `observations`, `masks` and `seats` are the arrays of `batch.observe()`, and `views[i]` is one `View`.
     The true hidden cards are not in here: they are redrawn, from a fixed seed, before anything is kept.
     Those of `Views.of` have that stack's ids and histories. Any others have new ids, and no histories.
+
+    `ended_ids`, in numpy, are earlier `ids` whose games are over, so that a memory keyed by those can be
+    freed. Read them at every call, with `memory.pop(id, None)`: one may come twice, or be new to you.
+    A batch names each at its next `views()`. An `agents.batched` policy gets them later, many at once.
     """
+
+    ended_ids: Ints = np.zeros(0, np.int64)
 
     def __init__(
         self,
@@ -95,9 +104,22 @@ class Views:
         """For each card set its rows, in numpy, and their views, which have one `game`."""
         return [(np.arange(len(self)), self)]
 
-    def select(self, rows: Ints) -> "Views":
-        """Some of these views, with all that has been worked out for them."""
-        return self._changed(lambda array: self.device.take(array, rows), self.device)
+    def select(self, rows: Rows) -> "Views":
+        """Some of these views, by a slice, by their numbers, which may repeat, or by a bool for each."""
+        chosen = checked_rows(rows, len(self), self.device)
+        return self._changed(lambda array: self.device.take(array, chosen), self.device)
+
+    def fork(self, copies: int = 1, seed: int | None = None) -> "Forks[Views]":
+        """`copies` games for each view, which its seat could not tell from the true one, to play on in.
+
+        Each has its own draw of the hidden cards and of the luck to come, which `seed` fixes. Those of view
+        `i` are the rows from `i * copies`. The draws take no hint from how anyone has played.
+        """
+        copies, device = whole_number("copies", copies, 1, MAX_FORKS), self.device
+        check_room(count := len(self) * copies)
+        rows = device.row_numbers(count) // copies
+        seeds = device.put(derive_many(derive_many(checked_seed(seed), _FORK_LABEL), np.arange(count)))
+        return Forks.redrawn(self.stack, rows, self.seats[rows], seeds, _views_in_forks)
 
     def on_cpu(self) -> "Views":
         """These views in numpy, for an agent that cannot run on a GPU."""
@@ -213,6 +235,12 @@ class MixedViews(Views):
     def _redraw(self, states: Records, seeds: Ints) -> None:
         redraw = loops_for(self.games[0].kernels).redraw_mixed
         self.device.launch(redraw, len(self), states, self.rules, self.variants, self.seats, seeds)
+
+
+def _views_in_forks(stack: Stack, rows: Ints) -> Views:
+    views = Views.of(stack, rows)
+    views.ended_ids = stack.device.get(stack.device_ids[stack.legal[:, -1] == 0]).ravel()
+    return views
 
 
 def _share_cards(games: Sequence[Game]) -> bool:

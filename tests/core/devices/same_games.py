@@ -65,6 +65,9 @@ def check_every_method(name):
     assert theirs[2].history == ours[2].history and theirs[2].resample(3) == ours[2].resample(3)
     assert np.isin(theirs.on_cpu().ids, theirs.live_ids).all()
 
+    same([gpu.scores()], [cpu.scores()])
+    check_forks(theirs, ours)
+
     actions = cpu.random_actions()
     assert gpu.random_actions().tolist() == actions.tolist()
     actions[32] = (1 - cpu.observe()[1][32]).argmax()
@@ -80,6 +83,7 @@ def check_every_method(name):
     result = gpu.advance(gpu.device.put(actions))
     same(result, cpu.advance(actions))
     assert gpu.endings[int(result.ending[32])] == "forfeit" and gpu.views().ids[32] not in before
+    assert int(before[32]) in gpu.views(slice(0, 1)).ended_ids
 
     out = [torch.ones_like(tensor) for tensor in gpu.observe()]
     same(gpu.observe(out=out), cpu.observe())
@@ -103,6 +107,20 @@ def check_invented_cards():
     theirs, ours = gpu.views(), cpu.views()
     same(theirs.cards.as_dict().values(), ours.cards.as_dict().values())
     assert np.array_equal(theirs[1].cards.rules, ours.cards.rules[1])
+    check_forks(theirs, ours, steps=14)
+
+
+def check_forks(on_gpu, on_cpu, steps=3):
+    theirs, ours = (views.fork(2, seed=4).copy([5, 0, 0, 2]) for views in (on_gpu, on_cpu))
+    for _ in range(steps):
+        actions = ours.observe()[1].argmax(axis=1)
+        theirs.step(actions[1:], slice(1, None)), ours.step(actions[1:], slice(1, None))
+        same([theirs.running, theirs.returns], [ours.running, ours.returns])
+    same(theirs.observe([3, 1]), ours.observe([3, 1]))
+    going = theirs.views(theirs.running).select([0]), ours.views(ours.running).select([0])
+    same([going[0].observations], [going[1].observations])
+    with pytest.raises(spin_env.IllegalAction, match=r"game 0: .* is not legal"):
+        theirs.step([(1 - ours.observe()[1][0]).argmax()], [0])
 
 
 class OnlyDlpack:

@@ -41,6 +41,7 @@ def all_launches(name):
     device = Noting()
     batch = spin_env.Batch(name, 2, seed=0, device=device, history=True)
     batch.observe(), batch.step(batch.random_actions()), batch.views().observations, batch.views().masks
+    batch.scores(), batch.views().fork(seed=0).step(batch.random_actions())
     for script in ("heuristic", "greedy") if name == "duel" else ("heuristic",):
         spin_env.agents.load(script, name).act_batch(batch.views())
     if name == "duel":
