@@ -108,6 +108,7 @@ def serve(run: Connection) -> None:
         views, seeds, over = _unpack_question(run.recv_bytes(), game)
         game = views.game
         players.forget(over)
+        views.ended_ids = np.array(over, np.int64)
         answers: list[Answer] = []
         for more in players.answers(views, seeds, unlimited, passing=()):
             answers += more

@@ -1,10 +1,13 @@
 """Noticing which games are over, so that what was kept for them can go."""
 
+import threading
 import weakref
 from typing import Any
 
 from spin_env.core.records import Ints
 from spin_env.core.view import Views
+
+_lock = threading.Lock()  # one policy may play in several threads
 
 
 class OngoingGames:
@@ -16,9 +19,10 @@ class OngoingGames:
 
     def note(self, views: Views) -> list[int]:
         """Take in the ids of `views`. Return those that are over, if it is likely that many are."""
-        stack_is_gone = bool(self._homes) and next(iter(self._homes.values()))() is None
-        self._homes |= dict.fromkeys(views.ids.tolist(), weakref.ref(views.live_ids))
-        return self.sweep() if stack_is_gone or len(self._homes) > 2 * self._after_sweep else []
+        with _lock:
+            stack_is_gone = bool(self._homes) and next(iter(self._homes.values()))() is None
+            self._homes |= dict.fromkeys(views.ids.tolist(), weakref.ref(views.live_ids))
+            return self.sweep() if stack_is_gone or len(self._homes) > 2 * self._after_sweep else []
 
     def sweep(self) -> list[int]:
         """The ids that have ended since the last sweep."""

@@ -1,5 +1,6 @@
 """A user's own agent in the caller's process: a factory named in a `py:` spec, or a plain function."""
 
+import copy
 import importlib
 import inspect
 import sys
@@ -7,17 +8,23 @@ from abc import ABC, abstractmethod
 from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.forfeits import Answer, cause_of
 from spin_env.agents.users.ongoing import OngoingGames
-from spin_env.agents.users.players import Factory, Players
+from spin_env.agents.users.players import Batched, Factory, Players
 from spin_env.agents.users.stopwatch import Stopwatch
 from spin_env.core.errors import SpinError, unknown
 from spin_env.core.game import Game
 from spin_env.core.global_state import global_generators_kept
 from spin_env.core.records import Ints
 from spin_env.core.view import View, Views
+
+# A batched policy's memory outlives a match, so the next match tells it that those games are over.
+_GAMES_OF_POLICY: WeakKeyDictionary[Batched, OngoingGames] = WeakKeyDictionary()
 
 
 class UserAgent(Agent, ABC):
@@ -44,6 +51,8 @@ class InProcessAgent(UserAgent):
         self.factory = factory
         self._players = Players(name, game.name, seed, factory)
         self._games, self._thinks_alone = OngoingGames(), True
+        if self._players.for_all:
+            self._games = _GAMES_OF_POLICY.setdefault(self._players.for_all, self._games)
         self.is_batched = self._players.for_all is not None
 
     def act(self, view: View) -> int:
@@ -52,14 +61,22 @@ class InProcessAgent(UserAgent):
         return super().act(view)
 
     def choose(self, views: Views, seeds: Ints) -> Ints:
-        self._players.forget(self._games.note(views))
-        return self._players.actions(views, seeds)
+        return self._players.actions(self._note_endings(views), seeds)
 
     def attempt(self, views: Views, seeds: Ints) -> list[Answer]:
-        self._players.forget(self._games.note(views))
+        views = self._note_endings(views)
         with global_generators_kept(self._thinks_alone), Stopwatch(self.move_seconds) as watch:
             calls = self._players.answers(views, seeds, watch, passing=(KeyboardInterrupt,))
             return [answer for answers in calls for answer in answers]
+
+    def _note_endings(self, views: Views) -> Views:
+        """Let go of the players whose games are over. A batched policy is told of them instead."""
+        over = self._games.note(views)
+        self._players.forget(over)
+        if self.is_batched:
+            views = copy.copy(views)
+            views.ended_ids = np.array(over, np.int64)
+        return views
 
     def fresh(self, seed: int) -> Agent:
         twin = InProcessAgent(self.name, self.game, seed, self.factory)

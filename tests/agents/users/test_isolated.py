@@ -235,3 +235,7 @@ def test_a_hung_agent_does_not_outlive_a_run_that_is_killed(module):
         host = psutil.Process(int(next(line for line in run.stderr if line.strip().isdigit())))
         run.kill()
     assert psutil.wait_procs([host], timeout=20)[1] == []
+
+
+def test_a_batched_policy_is_told_which_games_have_ended():
+    assert not games(spec("forgets_the_ended"), 1200).forfeits["a"]

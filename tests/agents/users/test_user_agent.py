@@ -63,6 +63,14 @@ def test_the_players_of_games_that_are_over_are_let_go():
     assert len(living) <= 3
 
 
+def test_a_batched_policy_is_told_which_games_have_ended():
+    policy = players.forgets_the_ended("duel", 0)
+    for count in (1200, 400, 400):  # its memory outlives each match
+        assert not spin_env.match(policy, "random", count, game=GAME, workers=1).forfeits["a"]
+    agent, batch = agents.as_agent(policy, GAME), spin_env.Batch(GAME, 32, seed=0)
+    assert sum(batch.step(agent.act_batch(batch.views())).done.sum() for _ in range(600)) > 512
+
+
 def test_a_copy_made_with_its_games_keeps_their_players():
     agent, stack = agents.as_agent(lambda game, seed: Counter(), GAME), Stack.deal(GAME, [0])
     agent.act_batch(Views.of(stack))

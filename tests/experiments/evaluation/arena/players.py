@@ -122,6 +122,20 @@ def remembers_all(game, seed):
     return agents.batched(act)
 
 
+def forgets_the_ended(game, seed):
+    """A batched policy that fails if its memory leaks, or if it is told to drop a game that goes on."""
+    memory, dropped = set(), set()
+
+    def act(views):
+        dropped.update(views.ended_ids.tolist())
+        memory.difference_update(views.ended_ids.tolist())
+        memory.update(views.ids.tolist())
+        assert not memory & dropped and len(memory) <= 512
+        return views.masks.argmax(axis=1)
+
+    return agents.batched(act)
+
+
 def _segfault():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     ctypes.string_at(0)
