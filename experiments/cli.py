@@ -21,7 +21,7 @@ COMMANDS = {
     "bench": "measure speed, beside the peers that are installed",
     "play": "play against an agent, in the browser or the terminal",
     "replay": "check and show a recorded game",
-    "review": "judge recorded games, and name their costliest moves",
+    "review": "judge recorded games, or find out why an agent loses",
     "cards": "list or check cards, or a crate",
 }
 

@@ -25,7 +25,8 @@ GRADES = {"blunder": 0.5, "mistake": 0.24, "inaccuracy": 0.1}  # by the least lo
 _GRAPH_PLAYOUTS = 900  # shared out among a game's positions, so that a long game takes no longer
 _FEWEST_DEALS, _MOST_DEALS = 2, 8  # for each seat's knowledge of one position
 # Every move gets a glance. The worst get a closer look on new deals, so that a lucky glance accuses none.
-_GLANCE, _CLOSE_LOOK = 3, range(100, 124)
+# The rest get new deals too: their glances are those that luck flattered, so sums of those would be too low.
+_GLANCE, _SECOND_GLANCE, _CLOSE_LOOK = range(3), range(3, 6), range(100, 124)
 _SUSPECTS_PER_SEAT = 4
 _WIN_TRIES = 1_000_000  # fewer than a hint's, since a game may have several hard positions
 _NEARLY_SURE = 0.98  # of a reward: only what is proved is called 0% or 100%
@@ -46,6 +47,7 @@ class Decision:
     stage: str  # of the night
     kind: str  # of the move that was played
     played: str
+    best_kind: str
     best: str
     chance: float  # the seat's, before the move
     cost: float
@@ -83,8 +85,11 @@ class _Findings(NamedTuple):
     chose_loss: NDArray[np.bool_]
 
 
-def judge_game(replay: Replay, name: str) -> JudgedGame:
-    """For a replay that has been checked. The same replay always gets the same judgement."""
+def judge_game(replay: Replay, name: str, only_seat: int | None = None) -> JudgedGame:
+    """For a replay that has been checked. The same replay always gets the same judgement.
+
+    With `only_seat`, the others' moves are left out, and that seat's are judged just as without it.
+    """
     judge = Judge(replay.game)
     game, played = judge.game, np.array(actions_in(replay), np.int64)
     states = _play_through(game, replay, played)
@@ -97,11 +102,14 @@ def judge_game(replay: Replay, name: str) -> JudgedGame:
         chances[-1] = np.maximum(rewards[-1], 0)
 
     seats = views.seats[: len(played)]
-    rows = np.flatnonzero(found.best[: len(played)] != played)
+    wanted = np.full(len(played), True) if only_seat is None else seats == only_seat
+    disputed = np.flatnonzero(wanted & (found.best[: len(played)] != played))
     # Where the judge agrees with the player, both moves are worth what the position is.
     after_played, after_best = np.tile(rewards[np.arange(len(played)), seats], (2, 1))
-    after_played[rows], after_best[rows], _ = _compare(judge, views, played, found, rows, range(_GLANCE))
+    after_played[disputed], after_best[disputed], _ = _compare(judge, views, played, found, disputed, _GLANCE)
     rows = _worst(after_best - after_played, seats, GRADES["inaccuracy"] / 2, _SUSPECTS_PER_SEAT)
+    rest = np.setdiff1d(disputed, rows)
+    after_played[rest], after_best[rest], _ = _compare(judge, views, played, found, rest, _SECOND_GLANCE)
     after_played[rows], after_best[rows], errors = _compare(judge, views, played, found, rows, _CLOSE_LOOK)
     losses, proven = after_best - after_played, np.zeros(len(played), np.float32)
     proven[rows] = losses[rows] * (losses[rows] >= 2 * errors)
@@ -116,6 +124,7 @@ def judge_game(replay: Replay, name: str) -> JudgedGame:
             stage=stage_of(game, states[row]),
             kind=kind_of(game, action),
             played=game.action_names[action],
+            best_kind=kind_of(game, found.best[row]),
             best=game.action_names[found.best[row]],
             chance=float(chances[row, seat]),
             cost=float(losses[row] / 2 if game.seats == 2 else losses[row]),
@@ -126,6 +135,7 @@ def judge_game(replay: Replay, name: str) -> JudgedGame:
             reward_best=float(after_best[row]),
         )
         for row, (seat, action) in enumerate(zip(seats.tolist(), played.tolist(), strict=True))
+        if wanted[row]
     ]
     return JudgedGame(name, replay, judge.name, rewards, chances, decisions)
 

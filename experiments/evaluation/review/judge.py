@@ -16,9 +16,9 @@ from spin_env.agents.built_in import built_ins
 from spin_env.agents.loading import load
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.search.sure_moves import sound_choices
-from spin_env.core.game import RUNNING, Game
-from spin_env.core.loops import loops_for
-from spin_env.core.records import Floats, Ints, Records, as_bytes, copy_states
+from spin_env.core.fork import Forks
+from spin_env.core.game import Game
+from spin_env.core.records import Floats, Ints, Records, as_bytes
 from spin_env.core.stack import Stack
 from spin_env.core.stream import derive_many
 from spin_env.core.view import Views
@@ -73,31 +73,30 @@ class Judge:
         `actions` are the first moves, for a seat that is to move.
         """
         rows = np.repeat(np.arange(len(states)), len(deals))
-        dealt = copy_states(states, rows)
         seeds = derive_many(derive_many(0, seats[rows]), np.tile(np.array(deals), len(states)))
-        loops_for(self.game.kernels).resample(dealt, self.game.rules, seats[rows], seeds)
-        expected = self._play_on(Stack(self.game, dealt), None if actions is None else actions[rows])
+        games = Forks.redrawn(Stack(self.game, states), rows, seats[rows], seeds, Views.of)
+        expected = self._play_on(games, None if actions is None else actions[rows])
         return expected.reshape(len(states), len(deals), self.game.seats)
 
-    def _play_on(self, stack: Stack, first_actions: Ints | None) -> Floats:
+    def _play_on(self, games: Forks[Views], first_actions: Ints | None) -> Floats:
         """The mean of the values at the start of the coming turns. Once a game ends, its result stands in."""
         turns = ROUNDS * self.game.seats
-        begun = np.zeros(len(stack), np.int64)
-        totals = np.zeros((len(stack), self.game.seats), np.float32)
+        begun = np.zeros(len(games), np.int64)
+        totals = np.zeros((len(games), self.game.seats), np.float32)
         for move in range(_MOST_MOVES):
-            going = np.flatnonzero(stack.running & (begun < turns))
+            going = np.flatnonzero(games.running & (begun < turns))
             if not len(going):
                 break
-            movers = stack.to_move
+            movers = games.seats
             if move == 0 and first_actions is not None:
-                stack.step(first_actions[going], going)
+                games.step(first_actions[going], going)
             else:
-                stack.step(self._choose(Views(self.game, stack.states, going), begun[going] == 0), going)
-            passed = np.flatnonzero(stack.running & (stack.to_move != movers))
-            totals[passed] += self._values(stack, passed)
+                games.step(self._choose(games.views(going), begun[going] == 0), going)
+            passed = np.flatnonzero(games.running & (games.seats != movers))
+            totals[passed] += self._values(games, passed)
             begun[passed] += 1
         unfinished = np.flatnonzero(begun < turns)
-        totals[unfinished] += (turns - begun[unfinished, None]) * self._values(stack, unfinished)
+        totals[unfinished] += (turns - begun[unfinished, None]) * self._values(games, unfinished)
         return totals / np.float32(turns)
 
     def _choose(self, views: Views, careful: NDArray[np.bool_]) -> Ints:
@@ -120,11 +119,10 @@ class Judge:
             )
         ]
 
-    def _values(self, stack: Stack, rows: Ints) -> Floats:
-        values = np.array(stack.states["rewards"][rows], np.float32)
-        running = stack.states["ending"][rows] == RUNNING
+    def _values(self, games: Forks[Views], rows: Ints) -> Floats:
+        values, running = games.returns[rows], games.running[rows]
         if running.any():
-            views = Views(self.game, stack.states, rows[running])
+            views = games.views(rows[running])
             guesses = [[one.values for one in _recalled(self._opinions, views, self._form_opinions)]]
             if self._critic:
                 guesses.append(_recalled(self._second_values, views, self._critic.values))

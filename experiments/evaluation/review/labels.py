@@ -8,6 +8,8 @@ from spin_env.games.duel.engine.state import SETUP
 from spin_env.games.duel.game import Duel
 from spin_env.games.til_dawn.engine.state import SPINNING
 
+STAGES = ("setup", "building", "spoiled", "curfew", "countdown", "prelude", "event")  # as tables list them
+
 
 def kind_of(game: Game, action: int) -> str:
     """The first word of a move's name, and for a duel's `play` the kind of card too, as in "play synth"."""

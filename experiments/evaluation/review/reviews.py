@@ -1,69 +1,86 @@
-"""`spin_env.review`: finding the replays, and the result as a caller reads it."""
+"""`spin_env.review`: of replays, which are found here, or of an agent."""
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from tqdm import tqdm
 
-from spin_env.core.errors import SpinError, note
-from spin_env.core.records import Floats
-from spin_env.experiments.evaluation.review.decisions import Decision, JudgedGame, judge_game
-from spin_env.experiments.evaluation.review.printing import describe
+from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
+from spin_env.core.errors import SpinError, need, note
+from spin_env.core.game import Game
+from spin_env.core.stream import checked_seed
+from spin_env.experiments.evaluation.arena.resuming import Runner
+from spin_env.experiments.evaluation.review.decisions import JudgedGame, judge_game
+from spin_env.experiments.evaluation.review.diagnosis import diagnose
+from spin_env.experiments.evaluation.review.results import Diagnosis, Review
+from spin_env.games import make_game
 from spin_env.replays.replay import Replay
 
 Source = str | os.PathLike[str] | Replay
 
 
-class Review:
-    """What `spin_env.review` found. Print it for a summary.
+OPPONENT, GAMES = "heuristic", 50
 
-    - `chances`, of one replay, is (moves + 1, seats): each seat's chance to win at the deal and after each
-      move, with equal play from there. A draw counts half. In Spin til Dawn it is the chance to headline.
-    - `mistakes` are up to three proven ones for each seat and game, the costliest first. Each has `.move`
-      (from 1), `.seat`, `.played` and `.best` (names), `.cost`, and all else that a row has.
-    - `rows` has a dict for each decision, for `pandas.DataFrame`: `game`, `move`, `seat`, `player`, `stage`,
-      `kind`, `played`, `best`, `chance` (before it), `cost`, `grade`, `missed_sure_win`, `chose_sure_loss`,
-      `reward_played` and `reward_best` (expected after each). `cost` is the chance given up, or in Spin til
-      Dawn the expected reward. Without a `grade` it is rough: trust only means of many.
-    - `games` has the `name`, `chances` and `decisions` of each replay.
+
+@overload
+def review(replays: Source | Iterable[Source], *, progress: bool = True) -> Review: ...
+@overload
+def review(*, agent: Entrant, **settings: Any) -> Diagnosis: ...
+def review(
+    replays: Source | Iterable[Source] | None = None,
+    *,
+    agent: Entrant | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Review:
+    """Judge recorded games, or find out why an agent loses. Print the result, and see its `help()`.
+
+        spin_env.review("games/night.json")  # a replay's file, a folder of them, or a list of those
+        spin_env.review(agent=my_policy, opponent="resident", games=50, out="worst")
+
+    The result has each seat's `chances` after every move, the `mistakes`, and `rows` for pandas. A move is
+    judged on what its player knew. A game takes a second or two, and always gets the same review.
+
+    With `agent`, a match is played first, and the result also has the agent's costliest `habits`. Settings:
+
+    - `opponent` ("heuristic"), `games` (50), `seed` (0), `game`, `move_seconds` and the game's options are
+      as for `match`.
+    - `out` is a folder for the replays with its worst positions, which the table opens.
+    - `judge=False` judges no move, and so is quick where only the counts in `style` are wanted.
+
+    Ctrl-C while judging raises a `KeyboardInterrupt` whose `result` has the games so far.
     """
-
-    def __init__(self, games: Iterable[JudgedGame]) -> None:
-        self.games = list(games)
-
-    @property
-    def chances(self) -> Floats:
-        if len(self.games) != 1:
-            raise SpinError(f"this review has {len(self.games)} games; ask for one's, as games[0].chances")
-        return self.games[0].chances
-
-    @property
-    def decisions(self) -> list[Decision]:
-        return [decision for game in self.games for decision in game.decisions]
-
-    @property
-    def mistakes(self) -> list[Decision]:
-        return sorted((one for one in self.decisions if one.grade), key=lambda one: -one.cost)
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        return [asdict(decision) for decision in self.decisions]
-
-    def __repr__(self) -> str:
-        return describe(self.games, self.mistakes)
-
-
-def review(replays: Source | Iterable[Source], *, progress: bool = True) -> Review:
-    """Judge recorded games of either game: a replay's file, a folder of them, or a list of those.
-
-    The result has each seat's `chances` after every move, the `mistakes`, and `rows` for pandas; see its
-    `help()`. A move is judged on what its player knew. A game takes a second or two, and always gets the
-    same review.
-    """
+    if (replays is None) == (agent is None):
+        raise SpinError("a review takes either replays, or an agent to play new games, as agent=...")
+    if agent is not None:
+        return _diagnose(agent, progress, **settings)
+    if settings:
+        raise SpinError(f"{next(iter(settings))} is for the review of an agent; replays take no settings")
+    assert replays is not None
     return Review(judge_each(replays, progress))
+
+
+def _diagnose(
+    agent: Entrant,
+    progress: bool,
+    opponent: Entrant = OPPONENT,
+    games: int = GAMES,
+    seed: int = 0,
+    game: str | Game = "duel",
+    out: str | os.PathLike[str] | None = None,
+    judge: bool = True,
+    move_seconds: float | None = MOVE_SECONDS,
+    **options: Any,
+) -> Diagnosis:
+    need(out is None or isinstance(out, str | os.PathLike), f"out must be a folder, not {out!r:.60}")
+    need(isinstance(judge, bool), f"judge must be True or False, not {judge!r:.60}")
+    need(judge or out is None, "the worst positions are found by the judge, so saving them needs it")
+    runner = Runner(move_seconds=move_seconds, progress=progress)
+    return diagnose(
+        make_game(game, **options), agent, opponent, games, checked_seed(seed), judge, out, runner
+    )
 
 
 def judge_each(replays: Source | Iterable[Source], progress: bool) -> Iterator[JudgedGame]:

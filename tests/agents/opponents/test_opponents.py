@@ -1,15 +1,15 @@
 """Temperatures, strengths and styles. How strong each is, is measured outside the tests."""
 
+import functools
 import pickle
 
 import numpy as np
 import pytest
 
 import spin_env
-from spin_env import agents
+from spin_env import agents, review
 from spin_env.agents.built_in import shipped_file
 from spin_env.agents.opponents.strength import Strengths
-from spin_env.experiments.maintenance.habits import measure_habits
 from spin_env.games import GAME_IDS, make_game
 
 DUEL = make_game()
@@ -81,16 +81,18 @@ def test_a_weaker_setting_makes_no_blunder_that_a_learner_would_not(views):
     assert absurd["champion:elo=650"] == 0 and absurd["random"] > 0.2
 
 
+@functools.cache
+def style_of(spec):
+    return review(agent=spec, opponent="champion-v0", games=400, seed=5, judge=False).style
+
+
 @pytest.mark.parametrize(
     ("style", "habit", "sign"),
-    [("closer", "closed", 1), ("builder", "closed", -1), ("saboteur", "moves as culprit", 1),
+    [("closer", "nights closed", 1), ("builder", "nights closed", -1), ("saboteur", "moves as culprit", 1),
      ("trickster", "effects used", 1)],
 )  # fmt: skip
 def test_a_style_shows_in_its_games(style, habit, sign):
-    plain, styled = (
-        measure_habits(agents.load(spec), agents.load("champion-v0"), 400, seed=5).figures[habit]
-        for spec in ("champion", f"champion:style={style}")
-    )
+    plain, styled = (style_of(spec)[habit] for spec in ("champion", f"champion:style={style}"))
     assert sign * (styled - plain) > 0.1 * plain
 
 
