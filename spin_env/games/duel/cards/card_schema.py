@@ -1,13 +1,11 @@
-"""What makes a card valid. This imports pydantic, so import it lazily."""
+"""What makes a card valid."""
 
+import dataclasses
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import Annotated, Any
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
-
-from spin_env.files.schema import Schema
+from spin_env.core.errors import need
 from spin_env.games.duel.cards.spellings import (
     KEYS,
     CardFault,
@@ -19,7 +17,7 @@ from spin_env.games.duel.cards.spellings import (
     to_words,
     unknown_field,
 )
-from spin_env.games.duel.cards.vocabulary import ABILITIES, BANDS, COLORS, KINDS, TALLIES, Card, card_id
+from spin_env.games.duel.cards.vocabulary import BANDS, Card, card_id
 
 MAX_TITLE = 40
 
@@ -34,6 +32,7 @@ def _label(text: str) -> str:
 
 
 def _title(text: str) -> str:
+    text = _label(text)
     if not card_id(text):
         raise ValueError(f"{text!r} needs a letter or a digit")
     if text.startswith(("#", "//")):
@@ -46,84 +45,6 @@ def _clave(text: str) -> str:
     if not re.fullmatch(r"[x.]{16}", steps):
         raise ValueError(f"must be 16 steps of x or . such as 'x...x...x...x...', not {text!r:.60}")
     return steps
-
-
-def _word(kind: str, valid: Sequence[str]) -> BeforeValidator:
-    return BeforeValidator(partial(to_word, kind=kind, valid=valid))
-
-
-def _words(kind: str, valid: Sequence[str]) -> BeforeValidator:
-    return BeforeValidator(partial(to_words, kind=kind, valid=valid))
-
-
-Number = Annotated[int, BeforeValidator(to_number)]
-Flag = Annotated[bool, BeforeValidator(to_flag)]
-Label = Annotated[str, AfterValidator(_label)]
-Color = Annotated[str, _word("color", COLORS)]
-Colors = Annotated[list[str], _words("color", COLORS)]
-Tallies = Annotated[list[str], _words("tally", TALLIES)]
-Whose = Annotated[str, _word("reach", ("own", "all"))]
-Songs = Annotated[str, _word("kind of song", ("songs", "synths", "samples"))]
-Seconds = Annotated[Number, Field(ge=0, le=18)]
-Amount = Annotated[Number, Field(ge=0, le=12)]
-Level = Annotated[Number, Field(ge=0, le=3)]
-
-
-class CardSchema(Schema):
-    """The type and range of each field of `Card`. The ranges are those that the engine is safe for."""
-
-    title: Annotated[Label, AfterValidator(_title)]
-    kind: Annotated[str, _word("kind", KINDS)]
-    zone: Annotated[str, _word("zone", ("playlist", "mixer"))] | None = None
-    bands: Annotated[list[str], _words("band", BANDS)] | None = None
-    volume: Level | None = None
-    colors: Colors | None = None
-    excludes: Colors | None = None
-    dice: Seconds | None = None
-    parallel: Seconds | None = None
-    life: Annotated[Number, Field(ge=0, le=120)] | None = None
-    clave: Annotated[str, AfterValidator(_clave)] | None = None
-    source: Label | None = None
-
-    grant: Amount | None = None
-    grant_color: Color | None = None
-    grant_per_die: Flag | None = None
-
-    discount: Seconds | None = None
-    discount_colors: Colors | None = None
-
-    gain: Colors | None = None
-    gain_whose: Whose | None = None
-    gain_songs: Songs | None = None
-    gain_if: Colors | None = None
-
-    lose: Colors | None = None
-    lose_chosen: Flag | None = None
-    lose_whose: Whose | None = None
-    lose_songs: Songs | None = None
-
-    vp: Amount | None = None
-    vp_per: Tallies | None = None
-    vp_color: Color | None = None
-    vp_if_satb: Level | None = None
-    vp_if_colors: Colors | None = None
-
-    coins: Amount | None = None
-    coins_per: Tallies | None = None
-    coins_color: Color | None = None
-    coins_if_satb: Level | None = None
-    coins_if_colors: Colors | None = None
-
-    extra_die: Flag | None = None
-    caps_volume: Flag | None = None
-
-    ability: Annotated[str, _word("ability", ABILITIES)] | None = None
-    ability_dice: Seconds | None = None
-    ability_parallel: Seconds | None = None
-    ability_needs: Colors | None = None
-    ability_cards: Annotated[Number, Field(ge=1, le=5)] | None = None
-    cue_colors: Colors | None = None
-    cue_discount: Seconds | None = None
 
 
 # Fields that only qualify another, under the fields of which one must be set.
@@ -176,23 +97,33 @@ def named(written: Mapping[Any, Any]) -> dict[str, Any]:
     return fields
 
 
-def _typed(fields: dict[str, Any]) -> dict[str, Any]:
-    try:
-        return CardSchema.model_validate(fields).model_dump(exclude_none=True)
-    except ValidationError as error:
-        fault = error.errors()[0]
-    field, limits = str(fault["loc"][0]), fault.get("ctx", {})
-    demands = {
-        "int_type": "a whole number",
-        "bool_type": "true or false",
-        "string_type": "text",
-        "greater_than_equal": f"at least {limits.get('ge')}",
-        "less_than_equal": f"at most {limits.get('le')}",
-    }
-    if fault["type"] in demands:
-        raise CardFault(field, f"{field}: must be {demands[fault['type']]}, not {fields[field]!r:.60}")
-    cause = "is missing" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
-    raise CardFault(field, f"{field}: {cause}")
+def _typed(written: Mapping[str, Any]) -> dict[str, Any]:
+    fields = {}
+    for field in dataclasses.fields(Card):
+        try:
+            if written.get(field.name) is not None:
+                fields[field.name] = _value(field.name, field.type, written[field.name])
+            elif field.default is dataclasses.MISSING:
+                raise ValueError("is missing")
+        except ValueError as error:
+            raise CardFault(field.name, f"{field.name}: {error}") from None
+    return fields
+
+
+def _value(name: str, annotation: Any, written: Any) -> Any:
+    match get_args(annotation):
+        case [_, range() as allowed]:
+            number = to_number(written)
+            wanted = f"must be a whole number from {allowed[0]} to {allowed[-1]}"
+            need(type(number) is int and number in allowed, f"{wanted}, not {written!r:.60}")
+            return number
+        case [kind, noun, valid]:
+            return to_word(written, noun, valid) if kind is str else to_words(written, noun, valid)
+    if annotation is bool:
+        need(isinstance(to_flag(written), bool), f"must be true or false, not {written!r:.60}")
+        return to_flag(written)
+    need(isinstance(written, str), f"must be text, not {written!r:.60}")
+    return {"title": _title, "source": _label, "clave": _clave}[name](written)
 
 
 def _idle_fields(card: Card) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from spin_env.core.errors import SpinError, unknown
 from spin_env.games.duel.cards.card_files import Entry, read_entries
+from spin_env.games.duel.cards.card_schema import check_card, named
 from spin_env.games.duel.cards.faults import Faults
 from spin_env.games.duel.cards.spellings import BUILT_IN, CardFault, is_nothing, to_word
 from spin_env.games.duel.cards.vocabulary import MAX_CARDS, Card, built_in_cards, card_id
@@ -63,8 +64,6 @@ class _CardSet:
         self._edited: dict[str, str] = {}
 
     def take(self, entry: Entry) -> None:
-        from spin_env.games.duel.cards.card_schema import check_card, named  # which brings pydantic
-
         fields = named(entry.fields)
         edit = fields.pop(BUILT_IN, "")
         if is_nothing(edit):

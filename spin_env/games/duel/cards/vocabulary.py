@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 MAX_CARDS = 127  # built-in and extra together: a card's number is one signed byte
 
@@ -22,63 +22,73 @@ TALLIES = (*BANDS, "playlist-song", "playlist-card", "mix-song", "queue-song", "
 
 Names = tuple[str, ...]
 
+# A field's type carries what it may be: a range that the engine is safe for, or a noun and the valid words.
+Level = Annotated[int, range(4)]
+Amount = Annotated[int, range(13)]
+Seconds = Annotated[int, range(19)]
+Color = Annotated[str, "color", COLORS]
+Colors = Annotated[Names, "color", COLORS]
+Tallies = Annotated[Names, "tally", TALLIES]
+Whose = Annotated[str, "reach", ("own", "all")]
+Songs = Annotated[str, "kind of song", ("songs", "synths", "samples")]
+
 
 @dataclass(frozen=True)
 class Card:
     """One card. Every field is flat, so that a TOML table and a spreadsheet row have the same form."""
 
     title: str
-    kind: str
-    zone: str = "playlist"  # for effects: "playlist" or "mixer"
-    bands: Names = ()
-    volume: int = 0
-    colors: Names = ()
-    excludes: Names = ()  # for effects
-    dice: int = 0  # the costs; 0 closes that way of paying
-    parallel: int = 0
-    life: int = 0  # an effect's inner clock; 0 for none
+    kind: Annotated[str, "kind", KINDS]
+    zone: Annotated[str, "zone", ("playlist", "mixer")] = "playlist"  # for effects
+    bands: Annotated[Names, "band", BANDS] = ()
+    volume: Level = 0
+    colors: Colors = ()
+    excludes: Colors = ()  # for effects
+    dice: Seconds = 0  # the costs; 0 closes that way of paying
+    parallel: Seconds = 0
+    life: Annotated[int, range(121)] = 0  # an effect's inner clock; 0 for none
     clave: str = ""  # a sample's drum pattern: 16 steps of "x" or "."
     source: str = ""
 
-    grant: int = 0
-    grant_color: str = ""
+    grant: Amount = 0
+    grant_color: Color = ""
     grant_per_die: bool = False
 
-    discount: int = 0
-    discount_colors: Names = ()  # only songs with one of these; empty for all
+    discount: Seconds = 0
+    discount_colors: Colors = ()  # only songs with one of these; empty for all
 
-    gain: Names = ()
-    gain_whose: str = "own"  # "own" or "all"
-    gain_songs: str = "songs"  # "songs", "synths" or "samples"
-    gain_if: Names = ()  # only songs with one of these, judged after the plain gains
+    gain: Colors = ()
+    gain_whose: Whose = "own"
+    gain_songs: Songs = "songs"
+    gain_if: Colors = ()  # only songs with one of these, judged after the plain gains
 
-    lose: Names = ()
+    lose: Colors = ()
     lose_chosen: bool = False  # also a color chosen on entering play
-    lose_whose: str = "own"
-    lose_songs: str = "songs"
+    lose_whose: Whose = "own"
+    lose_songs: Songs = "songs"
 
-    vp: int = 0
-    vp_per: Names = ()  # tallies, added up; empty counts once
-    vp_color: str = ""  # count only cards of this color
-    vp_if_satb: int = 0
-    vp_if_colors: Names = ()  # only while the card itself has all of these
+    vp: Amount = 0
+    vp_per: Tallies = ()  # tallies, added up; empty counts once
+    vp_color: Color = ""  # count only cards of this color
+    vp_if_satb: Level = 0
+    vp_if_colors: Colors = ()  # only while the card itself has all of these
 
-    coins: int = 0
-    coins_per: Names = ()
-    coins_color: str = ""
-    coins_if_satb: int = 0
-    coins_if_colors: Names = ()
+    coins: Amount = 0
+    coins_per: Tallies = ()
+    coins_color: Color = ""
+    coins_if_satb: Level = 0
+    coins_if_colors: Colors = ()
 
     extra_die: bool = False
     caps_volume: bool = False
 
-    ability: str = ""
-    ability_dice: int = 0  # exactly one of the two prices is set
-    ability_parallel: int = 0
-    ability_needs: Names = ()  # for each of these, a song of that color in the owner's playlist
-    ability_cards: int = 1  # how many "draw" draws
-    cue_colors: Names = ()
-    cue_discount: int = 0
+    ability: Annotated[str, "ability", ABILITIES] = ""
+    ability_dice: Seconds = 0  # exactly one of the two prices is set
+    ability_parallel: Seconds = 0
+    ability_needs: Colors = ()  # for each of these, a song of that color in the owner's playlist
+    ability_cards: Annotated[int, range(1, 6)] = 1  # how many "draw" draws
+    cue_colors: Colors = ()
+    cue_discount: Seconds = 0
 
     @functools.cached_property
     def id(self) -> str:

@@ -73,7 +73,7 @@ def test_toml_is_known_by_its_content_and_may_be_inline(tmp_path):
         (
             "a.toml",
             CARD + CARD.replace("One", "Two") + "volume = 4",
-            "line 9: volume: must be at most 3, not 4",
+            "line 9: volume: must be a whole number from 0 to 3, not 4",
         ),
         ("a.toml", CARD + "Dice = 4", "line 5: dice: is given twice"),
         ("a.toml", CARD + CARD, "line 6: title: 'One' has the same id, one, as One ("),
@@ -162,9 +162,9 @@ def test_a_title_may_end_in_an_action_word_if_nothing_is_confused():
         (["One"], r"cards\[0\]: a card is a table"),
         (
             [*loops("One"), {"title": "Two", "kind": "loop", "dice": 200}],
-            r"cards\[1\]: dice: must be at most 18",
+            r"cards\[1\]: dice: must be a whole number from 0 to 18",
         ),
-        ([Card("One", "synth", dice=1, volume=99)], "volume: must be at most 3"),
+        ([Card("One", "synth", dice=1, volume=99)], "volume: must be a whole number from 0 to 3"),
         ("missing.toml", "missing.toml: no such file"),
         (".", "not a file"),
     ],

@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from spin_env.games.duel.cards.card_schema import CardFault, CardSchema, check_card
-from spin_env.games.duel.cards.spellings import FIELDS
+from spin_env.games.duel.cards.card_schema import CardFault, check_card
 from spin_env.games.duel.cards.vocabulary import built_in_cards
 
 DRAW = {"ability": "draw", "ability_dice": 1}
@@ -12,10 +11,6 @@ CUE = {"ability": "cue", "ability_parallel": 1, "cue_colors": ["grey"]}
 
 def checked(**fields):
     return check_card({"title": "One", "kind": "effect", "dice": 1} | fields)
-
-
-def test_the_schema_has_the_fields_of_a_card():
-    assert tuple(CardSchema.model_fields) == FIELDS
 
 
 def test_built_in_cards_pass_unchanged():
