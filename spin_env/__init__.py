@@ -2,6 +2,7 @@
 
 `env`, `Batch` and `sb3.vec_env` make environments, `invent` makes cards, and `agents.load` gives opponents.
 `train`, `match`, `tournament`, `rate`, `exploit` and `balance` run experiments, and `review` judges games.
+`rules_text` and `view.text()` put a game into words, for language models.
 """
 
 import importlib
@@ -22,6 +23,7 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getat
     from spin_env.experiments.training.exploit import exploit as exploit
     from spin_env.experiments.training.train import train as train
     from spin_env.games.duel.cards.invented import invent as invent
+    from spin_env.games.rules_text import rules_text as rules_text
 
 # These are imported on first use, so that `import spin_env` stays quick.
 _MODULES = ("agents", "sb3")
@@ -32,6 +34,7 @@ _FUNCTIONS = {
     "match": "experiments.evaluation.match",
     "rate": "experiments.evaluation.rate",
     "review": "experiments.evaluation.review.reviews",
+    "rules_text": "games.rules_text",
     "tournament": "experiments.evaluation.tournament",
     "train": "experiments.training.train",
 }

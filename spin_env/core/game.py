@@ -42,6 +42,9 @@ class Game(ABC):
 
     What `resample` leaves must depend, to the last byte, only on the seed and on what the seat knows.
 
+    `briefing` names the module of texts for language models: `rules_text(game)` and `view_text(game, view)`.
+    It is built on the game, and so imported on first use.
+
     Methods take one state as an array of length one, the cheap way into a kernel.
     """
 
@@ -51,6 +54,7 @@ class Game(ABC):
     endings: ClassVar[tuple[str, ...]]  # the last is "forfeit"
     state_dtype: ClassVar[np.dtype[Any]]
     kernels: ClassVar[ModuleType]
+    briefing: ClassVar[str]
     has_story: ClassVar[bool] = False  # whether people are invited to describe and narrate
 
     rules: Records  # the options and card table as one record, in an array of length one

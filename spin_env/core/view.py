@@ -1,5 +1,6 @@
 """What a seat knows: the only thing that an agent is given."""
 
+import importlib
 import operator
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -276,6 +277,15 @@ class View:
     def history(self) -> tuple[tuple[int, int], ...]:
         """The game so far as `(seat, action)`, with -1 for an action that this seat could not see."""
         return History(self.views.histories).seen_by(0, self.seat)
+
+    def text(self) -> str:
+        """The table, the rules of the cards in sight, the latest moves, and what each legal move would do.
+
+        With `spin_env.rules_text(view)` it is a whole prompt for a language model. A `Batch` has the latest
+        moves only with `history=True`. The wording may improve between releases, so do not parse it.
+        """
+        game = self.views.game
+        return str(importlib.import_module(game.briefing).view_text(game, self))
 
     def action_name(self, index: int) -> str:
         return self.views.game.action_name(index)

@@ -39,6 +39,7 @@ class Duel(Game):
     endings = ENDINGS
     state_dtype = dtype_of(State)
     kernels: ClassVar[ModuleType] = kernels
+    briefing = "spin_env.games.duel.teaching.briefing"
     invented: int | None = None  # the seed of its cards, where an environment invented them
 
     def __init__(

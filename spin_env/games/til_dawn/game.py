@@ -36,6 +36,7 @@ class TilDawn(Game):
     endings = ENDINGS
     state_dtype = dtype_of(State)
     kernels: ClassVar[ModuleType] = kernels
+    briefing = "spin_env.games.til_dawn.teaching.briefing"
     has_story = True
 
     def __init__(self, threshold: int = 172, reward: str = "palace") -> None:

@@ -8,7 +8,8 @@ from spin_env.games.duel.display.tell import tell_ending
 from spin_env.games.duel.engine.state import BAND_LIMIT, CLOSING_TURNS, FULL_VOLUME
 
 
-def table_text(board: Board) -> str:
+def table_text(board: Board, brief: bool = False) -> str:
+    """`brief` gives the cards in a hand by their titles alone."""
     bands = "  ".join(f"{name} {count}/{BAND_LIMIT}" for name, count in zip(BANDS, board.bands, strict=True))
     capped = f" (counts as {board.level})" if board.level != board.volume else ""
     countdown = f"countdown {board.countdown}/{CLOSING_TURNS}{', wobbling' if board.wobbling else ''}"
@@ -23,16 +24,17 @@ def table_text(board: Board) -> str:
         )
     lines += _zone("zone", (f"{_played(played)} of player_{played.owner}" for played in board.mixer))
     for booth in board.djs:
-        lines += _booth_lines(booth, booth.seat == board.seat)
+        lines += _booth_lines(booth, booth.seat == board.seat, brief)
     task, *notes = prompt(board)
     lines.append(tell_ending(board) if board.ending else task + "".join(f" ({note})" for note in notes))
     return "\n".join(lines)
 
 
-def _booth_lines(booth: Booth, own: bool) -> list[str]:
+def _booth_lines(booth: Booth, own: bool, brief: bool) -> list[str]:
     dice = " ".join(f"[{die}]" for die in booth.dice)
-    seconds = ", ".join(f"{count} {kind}" for kind, count in booth.parallel.items() if count) or "0"
+    seconds = seconds_text(booth.parallel)
     hidden = booth.hand_size - len(booth.hand)
+    hand = [card.title if brief else _card(card, card.colors) for card in booth.hand]
     queue = zip(booth.queue, booth.queue_colors, strict=True)
     return [
         f"player_{booth.seat}{' (you)' if own else ''}  dice {dice}  parallel {seconds}  "
@@ -40,12 +42,14 @@ def _booth_lines(booth: Booth, own: bool) -> list[str]:
         *_zone("playlist", map(_played, booth.playlist), " > "),
         *_zone("effects", map(_played, booth.effects)),
         *_zone("queue", (_card(card, colors) for card, colors in queue)),
-        *_zone(
-            "hand", [*(_card(card, card.colors) for card in booth.hand), *[f"{hidden} hidden"] * (hidden > 0)]
-        ),
+        *_zone("hand", [*hand, *[f"{hidden} hidden"] * (hidden > 0)]),
         *_zone("on top", (card.title for card in booth.crate_top)),
         *_zone("bin", (card.title for card in booth.bin)),
     ]
+
+
+def seconds_text(seconds: dict[str, int]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in seconds.items() if count) or "0"
 
 
 def _zone(name: str, items: Iterable[str], separator: str = ", ") -> list[str]:

@@ -24,9 +24,34 @@ _MOVES = {
     "Fly": verbs.FLY,
     "Fade": verbs.FADE,
 }
+_ON_THE_PAGE = {
+    "VP": "Click a score for its parts.",
+    "Coins": "Marked ¢.",
+    "Volume": "Marked vol.",
+    "Grant": "Marked +.",
+    "Cost": "A white square is the first, and a green pill the second.",
+    "Playlist": "A cable shows one that attached to the opponent's end.",
+    "Mixer zone": "A notch points to the owner.",
+}
 
 
 def glossary(game: Duel) -> dict[str, dict[str, str]]:
+    """The `terms` with how the page shows them, and the moves as its buttons call them."""
+    topics = {
+        topic: {term: f"{text} {_ON_THE_PAGE.get(term, '')}".rstrip() for term, text in meanings.items()}
+        for topic, meanings in terms(game).items()
+    }
+    topics["Cards"]["*"] = "Points that depend on the table. The card's text says how."
+    topics["Moves"] = {
+        **{term: PURPOSES[verb] for term, verb in _MOVES.items()},
+        "Activate": "Uses the ability of one of your cards in play, at the price that its text gives.",
+        "Filter out": "Some effects take a color of your choice away from songs, while they are in play.",
+        "Concede": "Gives up the game.",
+    }
+    return topics
+
+
+def terms(game: Duel) -> dict[str, dict[str, str]]:
     """By topic, each term and its meaning."""
     curfew, patience = game.options["curfew"], game.options["patience"]
     matching = "has the same colors as" if game.options["match"] == "identical" else "shares a color with"
@@ -35,11 +60,8 @@ def glossary(game: Duel) -> dict[str, dict[str, str]]:
             "The goal": (
                 "Two DJs' cards feed one mixer. Be ahead when the night ends, and do not spoil the mix."
             ),
-            "VP": (
-                "Victory points, scored by your cards for as long as they are in play. Click a score for "
-                "its parts."
-            ),
-            "Coins": "Marked ¢. They add to your VP if the night closes, and count for nothing at curfew.",
+            "VP": "Victory points, scored by your cards for as long as they are in play.",
+            "Coins": "They add to your VP if the night closes, and count for nothing at curfew.",
             "Countdown": (
                 "It rises with each turn, of either DJ, that ends with every band heard, none above "
                 f"{BAND_LIMIT}, and the volume at {FULL_VOLUME}. Any other turn, but for a wobble, sends "
@@ -61,9 +83,7 @@ def glossary(game: Duel) -> dict[str, dict[str, str]]:
             "Mixer": "It sums the bands and the volume of every card in play, whoever owns it: the spectrum.",
             "Bands": f"{', '.join(BANDS).capitalize()}. Each card adds 1 to each band that it names.",
             "SATB": "The smallest of the four band counts. At 1 or more, every band is heard.",
-            "Volume": (
-                f"Marked vol. Aim for exactly {FULL_VOLUME}. A card can cap it there while it is in play."
-            ),
+            "Volume": f"Aim for exactly {FULL_VOLUME}. A card can cap it there while it is in play.",
             "Distorted": (
                 f"The volume is above {FULL_VOLUME}. Coins are 0, and each card loses 1 VP for each step "
                 "above."
@@ -87,7 +107,7 @@ def glossary(game: Duel) -> dict[str, dict[str, str]]:
             ),
             "Parallel": "Seconds that pay for a move without ending your turn. Any left at its end are lost.",
             "Grant": (
-                "Marked +. The parallel seconds that a card in play gives at the start of each of your "
+                "The parallel seconds that a card in play gives at the start of each of your "
                 "turns. A grant with a color pays only for playing a song of that color."
             ),
             "Life": (
@@ -100,7 +120,7 @@ def glossary(game: Duel) -> dict[str, dict[str, str]]:
             "Synth": "An instrument. Many score, or change colors.",
             "Effects": "Played from the hand. Each does what its text says while it is in play.",
             "Loop": "Played from the hand into the mixer zone. It adds a band, volume or a color.",
-            "Cost": "A white square is seconds from dice, and a green pill parallel seconds. Pay either one.",
+            "Cost": "Seconds from dice, or parallel seconds. Pay either one.",
             "Colors": (
                 f"{', '.join(COLORS).capitalize()}. They decide where a song attaches, and cards can "
                 "change them."
@@ -111,25 +131,14 @@ def glossary(game: Duel) -> dict[str, dict[str, str]]:
             ),
             "Barred": "An effect that is barred by a color cannot enter play while any card in play has it.",
             "Cue": "Some abilities leave a cue waiting, which changes the next song that you play that turn.",
-            "*": "Points that depend on the table. The card's text says how.",
         },
         "Places": {
             "Crate": "Your deck. Both DJs know the list that it started from, but not its order.",
             "Hand": "Only you see it, but for songs that came back from your queue.",
             "Queue": f"Up to {QUEUE_LIMIT} songs, face up and ready to play.",
-            "Playlist": (
-                "Your songs in play, in a line. A cable shows one that attached to the opponent's end."
-            ),
+            "Playlist": "Your songs in play, in a line.",
             "Head and tail": "The two ends of a playlist. Songs join and leave only there.",
-            "Mixer zone": (
-                "Both DJs' loops, and the effects that reach the whole mix. A notch points to the owner."
-            ),
+            "Mixer zone": "Both DJs' loops, and the effects that reach the whole mix.",
             "Bin": "Cards that have left play, face up.",
-        },
-        "Moves": {
-            **{term: PURPOSES[verb] for term, verb in _MOVES.items()},
-            "Activate": "Uses the ability of one of your cards in play, at the price that its text gives.",
-            "Filter out": "Some effects take a color of your choice away from songs, while they are in play.",
-            "Concede": "Gives up the game.",
         },
     }

@@ -105,7 +105,7 @@ def prompt(now: Board) -> Prompt | None:
         case "setup":
             return Prompt(
                 f"Queue sample {len(booth.queue) + 1} of up to {SETUP_PICKS}",
-                "Choosing is free. You pay when you play it, and from then on it grants parallel seconds.",
+                "Choosing is free. You pay when you play it, and most then grant parallel seconds.",
             )
         case "sort" if _draws_now(now):
             return Prompt("Choose the card to draw", "Then you put the others in order, for free.")

@@ -26,14 +26,21 @@ class Outlook:
     mix: dict[str, object] | None  # the bands and level afterwards, unless an unknown card decides them
 
 
-def outlook(game: Duel, state: Records, now: Board, index: int) -> Outlook:
-    """`now` is the mover's board. The turn's end is told only if nothing yet to come could change the mix."""
+def outlook(game: Duel, state: Records, now: Board, index: int, brief: bool = False) -> Outlook:
+    """`now` is the mover's board. The turn's end is told only if nothing yet to come could change the mix.
+
+    `brief` leaves out what follows plainly: the dice, seconds and cards left, and what an imbalance costs.
+    """
     action, ahead = game.actions[index], forecast(game, state, index)
     after = ahead.after
     blind = action.verb == verbs.FLY and not now.djs[now.seat].crate_top
     changes = [*_mix_changes(now, after)]
     for booth, then in zip(now.djs, after.djs, strict=True):
-        changes += _booth_changes(booth, then, "" if booth.seat == now.seat else "opponent's ")
+        whose = "" if booth.seat == now.seat else "opponent's "
+        if not (brief and after.imbalanced):
+            changes += _booth_changes(booth, then, whose)
+        if not brief:
+            changes += _bookkeeping(booth, then, whose)
     recolored = [*_color_changes(now, after)]
 
     alerts = []
@@ -87,6 +94,9 @@ def _booth_changes(now: Booth, after: Booth, whose: str) -> Iterator[str]:
     yield from _change(f"{whose}VP", now.vp, after.vp)
     yield from _change(f"{whose}coins", now.coins, after.coins)
     yield from _change(f"{whose}parallel a turn", sum(now.grants.values()), sum(after.grants.values()))
+
+
+def _bookkeeping(now: Booth, after: Booth, whose: str) -> Iterator[str]:
     yield from _change(f"{whose}dice", _dice(now), _dice(after))
     yield from _change(f"{whose}parallel left", sum(now.parallel.values()), sum(after.parallel.values()))
     yield from _change(f"{whose}hand", now.hand_size, after.hand_size)

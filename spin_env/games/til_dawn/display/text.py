@@ -112,9 +112,9 @@ def cards_text(s: State, cards: Iterable[int]) -> str:
     return " ".join(card_text(s, card) for card in cards)
 
 
-def table_text(s: Board, threshold: int, seat: int) -> str:
+def table_text(s: Board, threshold: int, seat: int, with_story: bool = True) -> str:
     lines = [f"{story.title(s)}: {progress(s)}. {SCENE_NAMES[s.scene]} is wild (*)."]
-    lines += [*textwrap.wrap(story.opening(s), _WIDTH), ""]
+    lines += [*textwrap.wrap(story.opening(s) if with_story else "", _WIDTH), ""]
     for dj, name in enumerate(the.DJ_NAMES):
         notes = roles(s, dj, seat)
         virtue = f"{VIRTUES[dj]}, {SUITS[dj]}"
