@@ -10,6 +10,7 @@ from spin_env.agents.users.forfeits import Answer, Fault, Forfeit, cause_of
 from spin_env.agents.users.stopwatch import OutOfTime, Stopwatch
 from spin_env.core.errors import IllegalAction, SpinError
 from spin_env.core.global_state import seed_global_generators
+from spin_env.core.move_names import action_named
 from spin_env.core.records import Ints
 from spin_env.core.stack import as_action, as_actions
 from spin_env.core.stream import side_seed
@@ -25,14 +26,41 @@ class Batched:
         self.policy = policy
         self.__name__ = getattr(policy, "__name__", type(policy).__name__)
 
-    def actions(self, views: Views) -> list[int]:
-        actions = np.atleast_1d(as_actions(_plain(self.policy(views))).squeeze())  # a column will do
-        if actions.shape != (len(views),):
-            raise IllegalAction(f"expected {len(views)} actions, one a game, not shape {actions.shape}")
+    def answers(self, views: Views) -> list[Answer]:
+        """A name that is no legal move forfeits its own game, and no other."""
+        replies = _plain(self.policy(views))
+        if isinstance(replies, str):
+            replies = [replies]
+        if isinstance(replies, list | tuple) and any(isinstance(reply, str) for reply in replies):
+            _check_shape((len(replies),), views)
+            return [_answer(reply, views[row]) for row, reply in enumerate(replies)]
+        actions = np.atleast_1d(as_actions(replies).squeeze())  # a column will do
+        _check_shape(actions.shape, views)
         return list(actions.tolist())
 
     def act(self, view: View) -> int:
-        return self.actions(view.views)[0]
+        return _action(self.answers(view.views)[0])
+
+
+def _check_shape(shape: tuple[int, ...], views: Views) -> None:
+    if shape != (len(views),):
+        raise IllegalAction(f"expected {len(views)} actions, one a game, not shape {shape}")
+
+
+def _answer(reply: Any, view: View) -> Answer:
+    """What a policy means by its reply to one view: an action's number, or its name."""
+    reply = _unwrapped(reply)
+    try:
+        return action_named(view, reply) if isinstance(reply, str) else as_action(reply)
+    except IllegalAction as error:
+        return Forfeit(Fault.ERROR, cause_of(error))
+
+
+def _action(answer: Answer) -> int:
+    """Where no game can be forfeited, a bad reply is an error."""
+    if isinstance(answer, Forfeit):
+        raise IllegalAction(answer.cause.removeprefix("IllegalAction: "))
+    return answer
 
 
 def _plain(answer: Any) -> Any:
@@ -53,7 +81,8 @@ def batched(policy: Callable[[Views], Any]) -> Batched:
         first_legal = spin_env.agents.batched(lambda views: views.masks.argmax(axis=1))
 
     `views.observations` and `views.masks` have a row for each game, and `views.ids` can key a memory.
-    Return an array, tensor or list. Draw chance from the global generators, which a run seeds for each call.
+    Return an array, tensor or list of actions, or a list of their names. Draw chance from the global
+    generators, which a run seeds for each call.
     The result can be given wherever an agent can, or returned by the factory of a `py:` spec.
     """
     if not callable(policy):
@@ -99,7 +128,8 @@ class Players:
 
     def actions(self, views: Views, seeds: Ints) -> Ints:
         """An action for each view. Errors pass."""
-        return np.array([action for _, call in self._calls(views, seeds) for action in call()], np.int64)
+        answers = (answer for _, call in self._calls(views, seeds) for answer in call())
+        return np.array([_action(answer) for answer in answers], np.int64)
 
     def answers(
         self, views: Views, seeds: Ints, watch: Stopwatch, passing: tuple[type[BaseException], ...]
@@ -118,16 +148,16 @@ class Players:
                 answers = [Forfeit(Fault.ERROR, cause_of(error))] * count
             yield answers
 
-    def _calls(self, views: Views, seeds: Ints) -> Iterator[tuple[int, Callable[[], list[int]]]]:
+    def _calls(self, views: Views, seeds: Ints) -> Iterator[tuple[int, Callable[[], list[Answer]]]]:
         """The calls into the user's code that answer `views` in order, and how many views each answers."""
         if self.for_all:
-            yield len(views), partial(self.for_all.actions, views)
+            yield len(views), partial(self.for_all.answers, views)
             return
         _ = views.observations, views.masks  # far cheaper for all at once
         for row, (id_, seed) in enumerate(zip(views.ids.tolist(), seeds.tolist(), strict=True)):
             yield 1, partial(self._ask, id_, seed, views[row])
 
-    def _ask(self, id_: int, seed: int, view: View) -> list[int]:
+    def _ask(self, id_: int, seed: int, view: View) -> list[Answer]:
         if id_ not in self._seated:
             self._seated[id_] = self._make(side_seed(seed, "factory"))
-        return [as_action(_unwrapped(policy_of(self._seated[id_])(view)))]
+        return [_answer(policy_of(self._seated[id_])(view), view)]
