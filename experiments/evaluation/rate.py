@@ -33,6 +33,7 @@ def rate(
 
     `agent` is any that `spin_env.match` takes. `ladder` is a name such as "duel-ladder-v1", and by default
     the game's newest. It fixes the deals, the cards and the options, and takes a few minutes of CPU.
+    For an agent whose moves are dear, "duel-quick-v0" has 100 games on the same scale, and a wide interval.
     The other arguments are those of `spin_env.tournament`.
     """
     if options.keys() & {"games", "seed"}:

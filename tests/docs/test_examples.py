@@ -33,7 +33,7 @@ def scores_in(output):
 
 def test_every_example_is_run_here_and_listed_for_researchers():
     names = {path.name for path in (DOCS / "examples").glob("*.py")}
-    assert names == {*LEARNERS, "self_play_ppo.py", "openspiel_ismcts.py"}
+    assert names == {*LEARNERS, "self_play_ppo.py", "openspiel_ismcts.py", "rate_language_model.py"}
     assert names == set(re.findall(r"\(examples/(\w+\.py)\)", (DOCS / "research.md").read_text("utf-8")))
 
 
@@ -61,3 +61,18 @@ def test_the_single_file_ppo_learns_and_ends_with_its_rating(device, tmp_path, m
     output, rating = capsys.readouterr().out, ended["rating"]
     assert scores_in(output)[-1] > scores_in(output)[0] + 0.15, output
     assert str(rating) in output and rating.elo_ci[0] < rating.elo < rating.elo_ci[1] and not rating.forfeits
+
+
+def mock_model(prompt):
+    """It thinks aloud, and opens with a move from the prompt. Then it rambles."""
+    assert "# Winning" in prompt and "# Legal moves" in prompt
+    return "I need no samples.\nDONE\n" if "\n- done, pick" in prompt else "I would draw 1."
+
+
+def test_any_function_from_a_prompt_to_a_reply_is_rated(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "argv", ["rate_language_model.py", "--function", f"{__name__}:mock_model"])
+    rating = runpy.run_path(str(DOCS / "examples" / "rate_language_model.py"), run_name="__main__")["rating"]
+    assert (rating.ladder, rating.games, rating.forfeits) == ("duel-quick-v0", 100, 100)
+    assert "'I would draw 1.' names no move; the nearest legal moves are 'draw 1'" in capsys.readouterr().out

@@ -29,6 +29,7 @@ class Ladder(Schema):
     seed: int
     rungs: list[Rung]  # those of the ladder that it extends come first
     extends: str | None = None
+    shortens: str | None = None  # the ladder whose deals and ratings it uses, with fewer rungs and games
 
     @property
     def agents(self) -> list[str]:
@@ -47,6 +48,9 @@ class Ladder(Schema):
         return dict(stored["elo"]) if stored.get("ladder") == self.definition() else None
 
     def pinned_elo(self) -> dict[str, float]:
+        if self.shortens:
+            whole = all_ladders()[self.shortens].pinned_elo()
+            return {agent: whole[one_of("rung", agent, whole)] for agent in self.agents}
         if (elo := self.stored_elo()) is None:
             raise SpinError(
                 f"the rungs of {self.name} have no pinned ratings; make them with: "
@@ -63,17 +67,22 @@ def all_ladders() -> dict[str, Ladder]:
         if "extends" in entry:
             older = ladders[one_of("ladder to extend", entry["extends"], ladders)].definition()
             entry |= {"game": older["game"], "seed": older["seed"], "rungs": older["rungs"] + entry["rungs"]}
+        if "shortens" in entry:
+            whole = ladders[one_of("ladder to shorten", entry["shortens"], ladders)]
+            entry |= {"game": whole.game, "seed": whole.seed}
         ladders[entry["name"]] = parse(Ladder, entry, LADDERS.name)
     return ladders
 
 
 def ladder_for(game: Game, name: str | None = None) -> Ladder:
-    """The ladder of that name, or else the game's newest."""
+    """The ladder of that name, or else the game's newest that is not a shortened one."""
     ladders = all_ladders()
     own = [ladder for ladder in ladders.values() if ladder.game == game.id.rpartition("/")[2]]
     if name is None and not own:
         raise SpinError(f"{game.id} has no ladder")
-    ladder = own[-1] if name is None else ladders[one_of("ladder", name, ladders)]
+    if name is None:
+        name = next(ladder.name for ladder in reversed(own) if not ladder.shortens)
+    ladder = ladders[one_of("ladder", name, ladders)]
     if ladder not in own:
         raise SpinError(f"{ladder.name} is a ladder of the game {ladder.game}, not of {game.id}")
     standard = make_game(game.id)
@@ -94,6 +103,8 @@ def gauntlet(lineup: Lineup, entrant: str, ladder: Ladder, elo: Mapping[str, flo
 
 def rungs_round_robin(lineup: Lineup, ladder: Ladder) -> Schedule:
     """Where the rungs' ratings come from. Those of an older ladder keep theirs, and meet only new rungs."""
+    if ladder.shortens:
+        raise SpinError(f"{ladder.name} has the ratings of {ladder.shortens}, so there is nothing to pin")
     kept = all_ladders()[ladder.extends].pinned_elo() if ladder.extends else {ANCHOR: 0.0}
     pairings = [
         pairing

@@ -12,8 +12,10 @@ from spin_env.games import make_game
 from tests.experiments.evaluation.arena.players import spec
 from tests.experiments.evaluation.arena.support import deals_in, refusal, run_json, use_small_ladder
 
+WHOLE = {name: ladder for name, ladder in all_ladders().items() if not ladder.shortens}
 
-@pytest.mark.parametrize("ladder", all_ladders().values(), ids=all_ladders())
+
+@pytest.mark.parametrize("ladder", WHOLE.values(), ids=WHOLE)
 def test_every_rung_is_shipped_and_pinned(ladder):
     game = make_game(f"spin/{ladder.game}")
     assert ladder.agents[:3] == ["random-v0", "heuristic-v0", "ismcts-v0"]
@@ -21,6 +23,12 @@ def test_every_rung_is_shipped_and_pinned(ladder):
     assert set(ladder.pinned_elo()) == set(ladder.agents)
     assert ladder.pinned_elo()["random-v0"] == 0
     assert json.loads(ladder.pin_file.read_text())["round_robin"]["card_hash"] == game.card_hash
+
+
+def test_the_quick_ladder_is_not_the_default_and_has_nothing_to_pin():
+    assert ladder_for(make_game("duel")).name in WHOLE
+    with pytest.raises(SpinError, match="has the ratings of duel-ladder-v1"):
+        pin_ladder.main(["--ladder", "duel-quick-v0"])
 
 
 def extend(folder, *rungs):
