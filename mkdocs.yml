@@ -13,7 +13,7 @@ validation:
 nav:
   - Home: index.md
   - research.md
-  - Guides: [environments.md, agents.md, training.md, evaluation.md, unseen.md, cards.md, balance.md, table.md]
+  - Guides: [environments.md, agents.md, training.md, evaluation.md, unseen.md, cards.md, balance.md, text.md, table.md]
   - Rules: [duel.md, til-dawn.md]
   - Reference: [figures.md, formats.md, reference.md]
   - Development: [architecture.md, CONTRIBUTING.md, CHANGELOG.md]

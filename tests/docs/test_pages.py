@@ -36,6 +36,10 @@ def test_unseen_cards():
     assert names["cards"].rules.shape == (256, 48, 130) and names["observation"]["zones"].shape == (48, 21)
 
 
+def test_text():
+    assert run_page("text.md")["result"].to_dict()["forfeits"]["a"] == 0
+
+
 def test_agents():
     names = run_page("agents.md")
     assert (names["trial"].last()[0]["observation"] == names["view"].observation).all()
