@@ -11,6 +11,11 @@ from spin_env.core.records import Floats, Ints
 from spin_env.core.stream import derive_many
 from spin_env.core.view import View, Views
 
+NEEDS_ITS_CARDS = (
+    "knows cards by their places, so it needs the cards that it trained with; "
+    'to play others, train with inputs="cards"'
+)
+
 
 class Prediction(NamedTuple):
     probabilities: Floats  # (n, actions)
@@ -45,6 +50,7 @@ class Agent:
     deals_at_once = 64
     runs_on_gpu = False  # whether `choose` takes views and seeds that are on one
     takes_mixed_cards = False  # whether `choose` takes views of several card sets, or one set at a time
+    needs_its_cards = False  # whether it refuses any cards but those that it trained with
     counts_visits = False  # whether its logits are those of the moves' shares of a search
     temperature = 1.0  # at which it draws a move by its logits. At 0 it plays its favourite
 

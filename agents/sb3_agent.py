@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spin_env.agents.agent import Agent, Decision
+from spin_env.agents.agent import NEEDS_ITS_CARDS, Agent, Decision
 from spin_env.agents.identity import Identity, Origin, fingerprint_of
 from spin_env.core.cards import ARRAYS, Cards
 from spin_env.core.errors import SpinError, note, require
@@ -35,15 +35,24 @@ class Sb3Agent(Agent):
         self._parts = list(
             getattr(policy.observation_space, "spaces", ())
         )  # those of `views.cards` that it reads
-        self.takes_mixed_cards = bool(self._parts)
+        # The one card set that it knows. A model of 0.2.0 does not say, and is taken to know this game's.
+        trained_on = getattr(policy.observation_space, "spin_card_hash", game.card_hash)
+        self._card_hash = None if self._parts else trained_on
+        self.needs_its_cards = self._card_hash is not None
+        self.takes_mixed_cards = not self.needs_its_cards
         self._scaling = {}
         if normalizer is not None and normalizer.norm_obs:
             for name, seen in _by_part(normalizer.obs_rms).items():
                 self._scaling[name] = seen.mean, np.sqrt(seen.var + normalizer.epsilon), normalizer.clip_obs
 
+    def check_cards(self, game: Game) -> None:
+        if self._card_hash not in (None, game.card_hash):
+            raise SpinError(f"{self.name} was trained on other cards. It {NEEDS_ITS_CARDS}")
+
     def _inputs(self, views: Views) -> Any:
         import torch
 
+        self.check_cards(views.games[0])
         inputs = {}
         for name in self._parts or [_PLAIN]:
             seen = views.observations if name == _PLAIN else getattr(views.cards, name)
@@ -96,13 +105,14 @@ def load_sb3(path: Path, name: str, game: Game, seed: int) -> Sb3Agent:
     except Exception as error:
         raise SpinError(f"{path} is not a MaskablePPO model: {type(error).__name__}: {error}") from error
     _check_spaces(model, path, game)
-    if getattr(model, "spin_card_hash", game.card_hash) != game.card_hash:
-        raise SpinError(f"{path} was trained on other cards; pass the same --cards as in training")
+    if hasattr(model, "spin_card_hash"):  # where our trainer has always kept it
+        model.policy.observation_space.spin_card_hash = model.spin_card_hash
     if not all(weights.isfinite().all() for weights in model.policy.parameters()):
         raise SpinError(f"{path} holds weights that are not finite: its training diverged")
     model.policy.float().set_training_mode(False)  # whatever torch's default dtype is
     normalizer, fingerprint = _normalizer(model, path)
     agent = Sb3Agent(name, game, seed, model.policy, normalizer)
+    agent.check_cards(game)
     if normalizer is not None and normalizer.norm_reward:
         agent.value_unit = float(np.sqrt(normalizer.ret_rms.var + normalizer.epsilon))
     elif normalizer is None and model._last_original_obs is not None:

@@ -41,6 +41,9 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         help="processes to train in (default: all cores)",
     )
     parser.add_argument("--network", metavar="py:MODULE:MAKE", help="train your own torch module")
+    parser.add_argument(
+        "--inputs", metavar="KIND", help="what that module reads: plain (the default) or cards"
+    )
     add_move_seconds_argument(parser)
     add_game_arguments(parser, seed=None)
     parser.set_defaults(game=None)

@@ -52,6 +52,15 @@ class ActorCritic(nn.Module, ABC):
         """The work that depends on the weights and the card set alone, and so serves many games."""
         return []
 
+    def answer(self, views: Views, kept: ByCardSet[list[Tensor]]) -> tuple[Tensor, Tensor, Tensor]:
+        """As `TorchPlayer.evaluate`. What was folded for the latest card sets is in `kept`."""
+        game, device = views.game, views.device
+        folded = kept.made_for(game, lambda: self.fold(self.cards([game], device)))
+        seen = self.blank(game, len(views), device)
+        self.look(views.stack, views.seats, seen)
+        logits, values = self(seen, folded)
+        return seen.actions, logits, values
+
     def blank(self, game: Game, rows: int, device: Device) -> Seen:
         return Seen(
             torch.zeros(rows, game.observation_size, dtype=torch.float32, device=device.name),
@@ -107,14 +116,9 @@ class TorchPlayer:
     @torch.no_grad()
     def evaluate(self, views: Views) -> tuple[Tensor, Tensor, Tensor]:
         """The choices in each game, their logits, and each game's values with the mover's first."""
-        policy, game, device = self.policy, views.game, views.device
-        if self._device != device.name:
-            self.policy, self._device, self._folded = policy.to(device.name), device.name, ByCardSet()
-        folded = self._folded.made_for(game, lambda: policy.fold(policy.cards([game], device)))
-        seen = policy.blank(game, len(views), device)
-        policy.look(views.stack, views.seats, seen)
-        logits, values = policy(seen, folded)
-        return seen.actions, logits, values
+        if self._device != (device := views.device.name):
+            self.policy, self._device, self._folded = self.policy.to(device), device, ByCardSet()
+        return self.policy.answer(views, self._folded)
 
     def choose(self, views: Views, seeds: Array) -> Array:
         actions, logits, _ = self.evaluate(views)

@@ -9,6 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from spin_env.agents.agent import NEEDS_ITS_CARDS
 from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.networks.perceptron import Sizes, weight_shapes
 from spin_env.agents.tactics import tactics_for
@@ -23,12 +24,15 @@ FORMAT = "spin-env network"
 FORMAT_VERSION = 2
 PLAY_TEMPERATURE = 0.3
 PLAIN_INPUTS = "plain"  # the observation and the mask, which the game's id fixes
-NEEDS_ITS_CARDS = "knows cards by their places, so it needs the cards that it trained with"
 
-# Each architecture, and the inputs that it can read: versions of the game's tactics, or plain ones.
-ARCHITECTURES = {"perceptron": ("v0",), "residual": ("v0",), "user": (PLAIN_INPUTS,)}
+# Each architecture, and the inputs that it can read: versions of the tactics or of `views.cards`.
+ARCHITECTURES = {"perceptron": ("v0",), "residual": ("v0",), "user": (PLAIN_INPUTS, "cards-v0")}
 SEARCHES = ("tree", "rollouts")  # what `sims` may mean
 _IN_VERSION_1 = {"architecture": "perceptron", "inputs": "v0"}
+
+
+class ChangedCards(SpinError):
+    """A network with plain inputs met its own cards in their places, but with other rules."""
 
 
 @dataclass
@@ -41,9 +45,9 @@ class Checkpoint:
 
     @property
     def architecture(self) -> str:
-        return (
-            "user" if self.inputs == PLAIN_INPUTS else "residual" if "ups" in self.weights else "perceptron"
-        )
+        if self.inputs in ARCHITECTURES["user"]:
+            return "user"
+        return "residual" if "ups" in self.weights else "perceptron"
 
     def sizes(self, game: Game) -> Sizes:
         """Those of one of our own networks."""
@@ -96,14 +100,17 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, game: Game, precision: t
     write_tensors(path, _at_precision(checkpoint.weights, precision), FORMAT, FORMAT_VERSION, note)
 
 
-def load_checkpoint(path: Path, game: Game) -> Checkpoint:
-    """A checkpoint that fits `game`. Our networks read cards by their features, so any cards will do."""
+def load_checkpoint(path: Path, game: Game, to_retrain: bool = False) -> Checkpoint:
+    """A checkpoint that fits `game`. Any cards will do, unless its inputs are plain.
+
+    Then they must be those that it trained with, though their rules may differ if it is `to_retrain`.
+    """
     tensors, note = read_tensors(path, FORMAT, FORMAT_VERSION)
     note |= _IN_VERSION_1 if note["version"] == 1 else {}
     if note.get("game") != game.id:
         raise SpinError(f"{path} was made for {note.get('game')}, not {game.id}")
     try:
-        architecture, inputs, cards = str(note["architecture"]), str(note["inputs"]), list(note["cards"])
+        architecture, inputs, cards = str(note["architecture"]), str(note["inputs"]), dict(note["cards"])
         weights = _at_precision(tensors, np.float32)
         temperature, history = float(note["temperature"]), dict(note["history"])
         checkpoint = Checkpoint(weights, temperature, history, inputs, str(note.get("search", "tree")))
@@ -115,10 +122,11 @@ def load_checkpoint(path: Path, game: Game) -> Checkpoint:
         )
     if checkpoint.search not in SEARCHES:
         raise SpinError(f"{path} searches by {checkpoint.search!r:.40}; it needs a newer spin-env")
-    if architecture == "user":
-        if cards != list(encoding_for(game).cards):
-            raise SpinError(f"{path} {NEEDS_ITS_CARDS}")
-    elif architecture != checkpoint.architecture or not _has_its_shapes(checkpoint, game):
+    if inputs == PLAIN_INPUTS:
+        _check_places(path, cards, encoding_for(game).cards, to_retrain)
+    if architecture != "user" and (
+        architecture != checkpoint.architecture or not _has_its_shapes(checkpoint, game)
+    ):
         raise SpinError(f"{path} is damaged: its weights do not have the shapes of a network for {game.id}")
     faults = (
         np.isnan(array) if architecture == "user" else ~np.isfinite(array) for array in weights.values()
@@ -126,6 +134,16 @@ def load_checkpoint(path: Path, game: Game) -> Checkpoint:
     if not checkpoint.temperature > 0 or any(map(np.any, faults)):
         raise SpinError(f"{path} is damaged: it holds numbers that are out of range")
     return checkpoint
+
+
+def _check_places(path: Path, known: dict[str, str], given: dict[str, str], to_retrain: bool) -> None:
+    """Each has the cards' ids in their order, with a hash of each card's rules."""
+    if list(known) != list(given):
+        raise SpinError(f"{path} {NEEDS_ITS_CARDS}")
+    changed = [card for card in given if known[card] != given[card]]
+    if changed and not to_retrain:
+        others = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+        raise ChangedCards(f"the rules of {changed[0]}{others} have changed. {path} {NEEDS_ITS_CARDS}")
 
 
 def _has_its_shapes(checkpoint: Checkpoint, game: Game) -> bool:

@@ -113,7 +113,7 @@ def load_network(
                 f"or as {name.partition(':temperature')[0]}:network=py:MODULE:make"
             )
         require("torch", "train")
-        from spin_env.agents.networks.user_network import UserNetworkAgent
+        from spin_env.agents.networks.user_network_agent import UserNetworkAgent
 
         return UserNetworkAgent(name, game, seed, checkpoint, network)
     if network is not None:

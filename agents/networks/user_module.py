@@ -13,17 +13,19 @@ from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 
 from spin_env.core.errors import SpinError, need
-from spin_env.core.game import Game
 from spin_env.core.global_state import seed_global_generators
 
-Maker = Callable[[int, int, int], nn.Module] | str  # a function, or `py:package.module:function`
+Maker = Callable[..., nn.Module] | str  # a function, or `py:package.module:function`
 
-_MAKER = "network is a function make(observation_size, action_count, seats) that returns a torch.nn.Module"
+_MAKER = (
+    'network is a function make(observation_size, action_count, seats), or make(sizes) with inputs="cards", '
+    "that returns a torch.nn.Module"
+)
 
 
-def make_module(make: Any, game: Game, seed: int) -> nn.Module:
+def make_module(make: Any, sizes: Sequence[Any], seed: int) -> nn.Module:
     """A module on the CPU that has its weights to itself, though `make` may use the same layers each time."""
-    other, module = _call(make, game, seed), _call(make, game, seed)
+    other, module = _call(make, sizes, seed), _call(make, sizes, seed)
     taken = {*map(_place, itertools.chain(other.modules(), other.parameters(), other.buffers()))}
     own: nn.Module = _unshared(module, taken, {})
     for part in own.modules():
@@ -32,11 +34,11 @@ def make_module(make: Any, game: Game, seed: int) -> nn.Module:
     return own.cpu()
 
 
-def _call(make: Any, game: Game, seed: int) -> nn.Module:
+def _call(make: Any, sizes: Sequence[Any], seed: int) -> nn.Module:
     need(callable(make) and not isinstance(make, nn.Module), f"{_MAKER}, not a {type(make).__name__}")
     seed_global_generators(seed)
     try:
-        module = make(game.observation_size, game.action_count, game.seats)
+        module = make(*sizes)
     except Exception as error:
         raise SpinError(f"{_MAKER}, but it raised {type(error).__name__}: {error}") from error
     if not isinstance(module, nn.Module):

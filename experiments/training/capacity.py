@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import torch
 
+from spin_env.agents.networks.card_network import CardNetwork
+from spin_env.agents.networks.checkpoint import PLAIN_INPUTS
 from spin_env.agents.networks.module import MAX_CHOICES
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.cores import usable_cores, usable_memory
@@ -27,6 +29,8 @@ def worker_count(run: Run, device: Device, asked: int | None) -> int:
     settings, game = run.config.settings, run.game
     rows = settings.envs * settings.rollout
     row_bytes = 4 * (game.observation_size + MAX_CHOICES * tactics_for(game).ACTION_FEATURES)
+    if run.config.inputs != PLAIN_INPUTS:
+        row_bytes = sum(part.nbytes for part in CardNetwork(run.network, game).blank(game, 1, device))
     weight_bytes = sum(weight.nbytes for weight in run.state.weights.values())
     each = _PROCESS_BYTES + rows * row_bytes * (1 + 2 / settings.minibatches)
     each += weight_bytes * (_COPIES_OF_WEIGHTS + 2 * settings.snapshots)

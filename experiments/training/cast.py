@@ -8,8 +8,9 @@ from spin_env import agents
 from spin_env.agents import Agent
 from spin_env.agents.entrants import enter
 from spin_env.agents.identity import Origin
+from spin_env.agents.networks.checkpoint import ChangedCards, load_checkpoint
 from spin_env.agents.networks.network_agent import NeedsNetwork, NetworkAgent
-from spin_env.agents.networks.user_network import UserNetworkAgent
+from spin_env.agents.networks.user_network_agent import UserNetworkAgent
 from spin_env.agents.specs import parse_spec, without_version
 from spin_env.agents.users.referee import Entrant
 from spin_env.core.errors import SpinError, need
@@ -20,7 +21,14 @@ from spin_env.experiments.training.run_files import OPPONENTS
 
 
 def load_start(entrant: Entrant, game: Game, asked: Request) -> NetworkAgent | UserNetworkAgent:
-    agent = _enter(entrant, game, asked)
+    try:
+        agent = _enter(entrant, game, asked)
+    except ChangedCards:  # it may not play them, but it may learn them
+        spec = parse_spec(entrant)
+        make = asked.network or spec.settings.get("network")
+        need(make, f"{spec.base} holds the weights of your own network; pass its function as network")
+        checkpoint = load_checkpoint(spec.file(), game, to_retrain=True)
+        agent = UserNetworkAgent(spec.named(spec.base), game, 0, checkpoint, make)
     if isinstance(agent, UserNetworkAgent) or (isinstance(agent, NetworkAgent) and not asked.network):
         return agent
     kind = "a run of that same network" if asked.network else "one of our own networks"

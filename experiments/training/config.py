@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_serializer
 
 from spin_env.agents.built_in import NETWORKS
+from spin_env.agents.networks.checkpoint import PLAIN_INPUTS
 from spin_env.core.version import VERSION
 from spin_env.experiments.training.settings import Fixed, Settings
 from spin_env.files.formats import check_format
@@ -41,6 +42,7 @@ class RunConfig(Schema):
     fingerprints: dict[str, str] = {}  # of each opponent's file, by its name
     dependencies: dict[str, str] = {}  # of each `py:` opponent's other files; version 2 had none
     network: Annotated[str | None, Fixed("the network")] = None  # a user's function; never imported from here
+    inputs: Annotated[str, Fixed("the network's inputs")] = PLAIN_INPUTS  # what that function's module reads
     chosen: list[str] = []  # the settings that the user gave
     on_gpu: bool = False
     launcher: str | None = None  # the `torchrun` that last worked on it

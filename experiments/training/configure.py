@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from spin_env.agents import Agent
-from spin_env.agents.identity import Origin
-from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.network_agent import NetworkAgent
+from spin_env.agents.agent import NEEDS_ITS_CARDS
+from spin_env.agents.networks.checkpoint import PLAIN_INPUTS, Checkpoint
 from spin_env.agents.networks.perceptron import Sizes
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.errors import SpinError, need
@@ -28,6 +27,8 @@ def defaults(asked: Request, game: Game, start: Checkpoint | None, on_gpu: bool)
     settings: dict[str, Any] = {}
     if asked.network:
         settings |= {"optimizer": "adam", "minibatches": 32, "learning_rate": 1e-3}
+    if asked.inputs != PLAIN_INPUTS:  # a row takes up to six times the memory
+        settings |= {"envs": 512}
     if on_gpu:
         settings |= FOR_A_GPU
     if asked.target is not None:  # it never changes, so there is less need to keep mixing
@@ -84,6 +85,7 @@ def configure(
         "fingerprints": {name: each.fingerprint for name, each in identities.items() if each.fingerprint},
         "dependencies": {name: each.dependencies for name, each in identities.items() if each.dependencies},
         "network": base.network or (spec_of(asked.network) if asked.network else None),
+        "inputs": asked.inputs,
         "chosen": sorted({*base.chosen, *given}),
         "on_gpu": on_gpu,
         "launcher": torchrun.launcher(),
@@ -114,12 +116,15 @@ def _check(config: RunConfig, asked: Request, game: Game, cast: Sequence[Agent])
         raise SpinError("soften is for a run that starts from one of our networks; leave that setting out")
     if config.network and not asked.network:
         raise SpinError(f"this run trains your own network ({config.network}); pass it again as network")
-    if config.network and settings.invented:
-        raise SpinError("your own network is not shown what a card does, so it cannot learn invented cards")
+    if settings.training_sets and not settings.invented:
+        raise SpinError("training_sets limits the invented sets, so give invented as well")
+    if config.inputs != PLAIN_INPUTS and not config.network:
+        raise SpinError("inputs is for your own network, since ours always reads the cards; leave it out")
+    if config.network and settings.invented and config.inputs == PLAIN_INPUTS:
+        raise SpinError(
+            'your own network cannot learn invented cards unless it sees what they do, with inputs="cards"'
+        )
     if config.network and (sizes := [key for key in Sizes._fields if key in config.chosen]):
         raise SpinError(f"{sizes[0]} shapes our network, not your own; leave it out")
     for agent in cast if settings.invented else ():
-        if agent.identity.origin is not Origin.BUILT_IN and not isinstance(agent, NetworkAgent):
-            raise SpinError(
-                f"{agent.name} cannot read invented cards, as built-in agents and our networks do"
-            )
+        need(not agent.needs_its_cards, f"{agent.name} cannot read invented cards. It {NEEDS_ITS_CARDS}")

@@ -3,11 +3,14 @@
 import dataclasses
 
 from spin_env import agents
+from spin_env.adapters.inputs import reads_cards
 from spin_env.agents import Agent
-from spin_env.agents.networks.checkpoint import Checkpoint
+from spin_env.agents.networks.card_network import user_network
+from spin_env.agents.networks.checkpoint import PLAIN_INPUTS, Checkpoint
 from spin_env.agents.networks.growth import grow, new_network, softened
 from spin_env.agents.networks.perceptron import Sizes
-from spin_env.agents.networks.user_network import UserNetwork, UserNetworkAgent
+from spin_env.agents.networks.user_network_agent import UserNetworkAgent
+from spin_env.core.errors import need
 from spin_env.core.game import Game
 from spin_env.experiments.training.cast import load_opponents, load_start, stored_name
 from spin_env.experiments.training.config import RunConfig
@@ -41,6 +44,7 @@ def prepare(asked: Request, stored: RunConfig | None, on_gpu: bool) -> Run:
         if isinstance(agent, UserNetworkAgent):
             asked = dataclasses.replace(asked, network=asked.network or agent.make)
 
+    asked = dataclasses.replace(asked, inputs=_inputs_for(asked, game, stored, start))
     cast = load_opponents(asked, game, stored)
     config = configure(stored or defaults(asked, game, start, on_gpu), asked, wanted, name, cast, on_gpu)
     if config.algo == "league":
@@ -60,11 +64,21 @@ def _game_for(asked: Request, stored: RunConfig | None) -> Game:
     return make_game(known.id, **{**options, **asked.options})
 
 
+def _inputs_for(asked: Request, game: Game, stored: RunConfig | None, start: Checkpoint | None) -> str:
+    """The version of what a user's network reads. An earlier run's need not be given again."""
+    inherited = start.inputs if start and start.architecture == "user" else None
+    if asked.inputs is None:
+        return stored.inputs if stored else inherited or PLAIN_INPUTS
+    inputs = game.card_reader.version if reads_cards(asked.inputs, game) else PLAIN_INPUTS
+    need(inherited in (None, inputs), f"the starting network reads {inherited} inputs; leave inputs out")
+    return inputs
+
+
 def _learner_state(
     config: RunConfig, asked: Request, game: Game, start: Checkpoint | None, saved: LearnerState | None
 ) -> LearnerState:
     if asked.network:
-        network = UserNetwork(asked.network, game, config.seed)
+        network = user_network(asked.network, game, config.inputs, config.seed)
         network.check_learning()
         if earlier := saved or start:
             network.load(earlier.weights, config.start_from or str(asked.folder))

@@ -30,7 +30,8 @@ class Keywords:
     steps: int | None = None
     seed: int | None = None
     game: str | Game | None = None
-    network: Callable[[int, int, int], Any] | str | None = None
+    network: Callable[..., Any] | str | None = None
+    inputs: str | None = None
     start_from: Entrant | None = None
     opponents: Sequence[Entrant] = ()
     algo: str | None = None

@@ -78,6 +78,8 @@ class Settings(Schema):
     """share of games in which the current policy plays every seat"""
     invented: Share = 0.0
     """share of games that are played with invented card sets (the duel)"""
+    training_sets: Annotated[int, Field(ge=0, le=2**32), Fixed("the number of training sets")] = 0
+    """if above 0, the invented sets are only the first so many"""
     snapshots: Annotated[int, Field(ge=0, le=100)] = 6
     """past versions kept as opponents"""
     snapshot_every: Annotated[int, Field(ge=1)] = 12

@@ -23,6 +23,9 @@ def train(out: str | os.PathLike[str], **settings: Any) -> Agent:
         network: Trains your own torch module, which `network(observation_size, action_count, seats)` makes
             anew at each call. `module(observations, masks)` returns a logit for each action, and a value
             for each seat with the mover's first.
+        inputs: What your module reads: "plain" (the default) or "cards". With "cards" it is made by
+            `network(cards.sizes)`, and `module(cards, masks)` gets `views.cards` as tensors. It can then
+            learn `invented` cards, and play any set (docs/unseen.md).
         start_from: A network, such as "allrounder" or an earlier run, whose weights the run begins with.
         opponents: Specs, agents or functions of a view, which join "random" and "heuristic" in the league.
         algo: "league" (our PPO, the default) or "sb3" (MaskablePPO, which takes no settings).
@@ -35,7 +38,7 @@ def train(out: str | os.PathLike[str], **settings: Any) -> Agent:
         config: The path of a TOML file of settings, which keywords override.
         on_update: Gets a dict of numbers after each update, and stops the run by returning True.
         progress: Whether to show a progress bar.
-        **settings: The trainer's settings, such as `learning_rate`, `entropy` and `invented`, which
+        **settings: The trainer's settings, such as `learning_rate`, `invented` and `training_sets`, which
             `spin-env train --help` lists, and the game's options, such as `crates` and `cards`.
     """
     command = call_text("train", out=out, **settings)

@@ -69,7 +69,7 @@ class SpinEnv(OneGame, WarnsOfForfeits, AECEnv):  # type: ignore[misc]
         self.action_spaces = {agent: Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: Dict(
-                observation=observation_space(self.game, self._as_cards),
+                observation=observation_space(self._dealer, self._as_cards),
                 action_mask=Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents

@@ -8,6 +8,7 @@ from gymnasium.spaces import Box, Dict, Space
 from spin_env.core.errors import one_of
 from spin_env.core.game import Game
 from spin_env.core.records import Floats
+from spin_env.dealer import Dealer
 
 Observed = Floats | dict[str, Any]
 
@@ -21,9 +22,13 @@ def reads_cards(inputs: object, game: Game) -> bool:
     return False
 
 
-def observation_space(game: Game, as_cards: bool) -> Space[Any]:
+def observation_space(dealer: Dealer, as_cards: bool) -> Space[Any]:
+    """A plain one says which cards it is of, or None for many. An SB3 model keeps that when it is saved."""
+    game = dealer.game
     if not as_cards:
-        return Box(game.observation_low, game.observation_high, dtype=np.float32)
+        space = Box(game.observation_low, game.observation_high, dtype=np.float32)
+        vars(space)["spin_card_hash"] = None if dealer.invents else game.card_hash
+        return space
     reader, actions = game.card_reader, game.action_count
     sizes, cards = reader.sizes, reader.card_count
 

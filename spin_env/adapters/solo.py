@@ -43,7 +43,7 @@ class Solo(Dealt, WarnsOfForfeits):
         self.dealer, self.game, self.size = dealer, dealer.game, size
         self._as_cards = reads_cards(inputs, self.game)
         self.rows: Ints = np.arange(size, dtype=np.int64)
-        self.observation_space = observation_space(self.game, self._as_cards)
+        self.observation_space = observation_space(dealer, self._as_cards)
         self.action_space = Discrete(self.game.action_count)
         self.seats = np.zeros(size, np.int64)
         self.over = np.zeros(size, np.bool_)  # the learner has been told that the episode ended

@@ -154,3 +154,17 @@ def test_it_predicts_its_one_move_and_its_own_seats_value_in_the_games_rewards(n
     scaled = policy.predict_values(policy.obs_to_tensor(venv.normalize_obs(VIEWS.observations))[0])
     own = venv.unnormalize_reward(scaled.detach().numpy()[:, 0])
     np.testing.assert_allclose(values[rows, VIEWS.seats], own, atol=1e-4)
+
+
+@pytest.mark.parametrize("invented", [False, True])
+def test_a_plain_model_plays_only_the_cards_that_it_trained_with(invented, tmp_path):
+    venv = spin_env.sb3.vec_env("duel", 2, "random", seed=0, invented=invented)
+    MaskablePPO("MlpPolicy", venv, policy_kwargs={"net_arch": [8]}).save(tmp_path / "dj.zip")
+    agent, other = agents.load(tmp_path / "dj.zip"), make_game(cards=spin_env.invent(0))
+    views = spin_env.Batch("duel", 6, 0, invented=2).views()
+    if invented:  # it has never known what a place holds
+        assert len(agents.load(tmp_path / "dj.zip", other).act_batch(views)) == 6
+        return
+    for attempt in (lambda: agents.load(tmp_path / "dj.zip", other), lambda: agent.act_batch(views)):
+        with pytest.raises(spin_env.SpinError, match="knows cards by their places"):
+            attempt()

@@ -33,7 +33,13 @@ def scores_in(output):
 
 def test_every_example_is_run_here_and_listed_for_researchers():
     names = {path.name for path in (DOCS / "examples").glob("*.py")}
-    assert names == {*LEARNERS, "self_play_ppo.py", "openspiel_ismcts.py", "rate_language_model.py"}
+    assert names == {
+        *LEARNERS,
+        "card_network.py",
+        "self_play_ppo.py",
+        "openspiel_ismcts.py",
+        "rate_language_model.py",
+    }
     assert names == set(re.findall(r"\(examples/(\w+\.py)\)", (DOCS / "research.md").read_text("utf-8")))
 
 

@@ -10,11 +10,12 @@ import torch
 
 from spin_env import agents
 from spin_env.agents.networks.actor_critic import ActorCritic, as_arrays
+from spin_env.agents.networks.card_network import CardNetwork, user_network
 from spin_env.agents.networks.checkpoint import Checkpoint, save_checkpoint
 from spin_env.agents.networks.module import Network
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.networks.torch_state import seeded_torch
-from spin_env.agents.networks.user_network import NOT_FINITE, UserNetwork
+from spin_env.agents.networks.user_network import NOT_FINITE
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.errors import SpinError, say
@@ -50,7 +51,7 @@ class LeagueTrainer:
 
         start = Checkpoint(state.weights, inputs=state.inputs)
         self.policy: ActorCritic = (
-            UserNetwork(run.network, game).load(state.weights, str(run.folder))
+            user_network(run.network, game, state.inputs).load(state.weights, str(run.folder))
             if run.network
             else Network(start, game)
         ).to(device.name)
@@ -104,9 +105,15 @@ class LeagueTrainer:
     def _invented_rollout(self) -> Rollout | None:
         if not (games := self.settings.envs * self.settings.invented):
             return None
-        count = max(invented.FEWEST_SETS, int(games / invented.GAMES_A_SET) * self.device.is_gpu)
-        sets = [invented.invented_mix(self.run.game, self.rng) for _ in range(count)]
-        return self._rollout(sets, max(1, round(games / count)))
+        count = invented.FEWEST_SETS
+        if self.device.is_gpu:
+            count = max(count, int(games / invented.GAMES_A_SET))
+        elif isinstance(self.policy, CardNetwork):
+            count = max(count, int(games / invented.GAMES_A_SET_AS_ARRAYS))
+        return self._rollout([self._invent() for _ in range(count)], max(1, round(games / count)))
+
+    def _invent(self) -> Variants:
+        return invented.invented_mix(self.run.game, self.rng, self.settings.training_sets)
 
     def _rollout(self, sets: Sequence[Variants], games_each: int) -> Rollout:
         shared = self.policy, self.league, self.settings, self.device, self.rng
@@ -155,7 +162,7 @@ class LeagueTrainer:
         count = self.invented.sets if self.invented else 0
         life = math.ceil(invented.LIFE / self.settings.rollout)
         due = [place for place in range(count) if (update + place * life // count) % life == 0]
-        return {place: invented.invented_mix(self.run.game, self.rng) for place in due}
+        return {place: self._invent() for place in due}
 
     def _add_snapshot(self, weights: Weights) -> None:
         self.league.add_snapshot(self.policy.with_weights(weights).to(self.device.name).eval())

@@ -129,7 +129,6 @@ def test_the_callers_process_is_left_as_it_was(tmp_path, keywords):
         ({"network": Tiny, "invented": 0.5}, "cannot learn invented cards"),
         ({"network": Tiny, "blocks": 2}, "blocks shapes our network"),
         ({"network": Tiny, "start_from": "rookie"}, "a run of that same network"),
-        ({"opponents": [first_legal], "invented": 0.5}, "cannot read invented cards"),
     ],
 )
 def test_bad_keywords_are_refused_before_anything_is_written(tmp_path, keywords, cause):
