@@ -50,7 +50,7 @@ def prepare(asked: Request, stored: RunConfig | None, on_gpu: bool) -> Run:
     if config.algo == "league":
         state = _learner_state(config, asked, game, start, state)
     scripted = [] if config.target else [agents.load(spec, game) for spec in SCRIPTED_OPPONENTS]
-    return Run(asked.folder, config, game, [*scripted, *cast], asked.network, state)
+    return Run(asked.folder, config, game, [*scripted, *cast], asked.network, state, asked.mix)
 
 
 def _game_for(asked: Request, stored: RunConfig | None) -> Game:

@@ -55,6 +55,9 @@ class Request(Keywords):
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     target: Entrant | None = None  # the agent that `exploit` responds to
+    mix: Sequence[
+        tuple[Game, float]
+    ] = ()  # variants of the game and their shares, in place of its usual ones
 
     def __post_init__(self) -> None:
         for name, path in {"out": self.out, "config": "." if self.config is None else self.config}.items():

@@ -1,5 +1,6 @@
 """A run, loaded and checked: all that a process needs to train it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ class Run(NamedTuple):
     opponents: list[Agent]  # the league's fixed ones
     network: Any  # what makes a user's module
     state: LearnerState | None  # None for SB3, which keeps its own
+    mix: Sequence[tuple[Game, float]] = ()  # as it was asked for; not stored, so given again to resume
 
     @property
     def yardstick(self) -> Agent:

@@ -69,7 +69,7 @@ class LeagueTrainer:
 
         self.invented = self._invented_rollout()
         self.rollouts = [self.invented] if self.invented else []
-        mix = game.training_mix() if run.config.mixed else [(game, 1.0)]
+        mix = run.mix or (game.training_mix() if run.config.mixed else [(game, 1.0)])
         if (usual := settings.envs - sum(rollout.size for rollout in self.rollouts)) > 0:
             self.rollouts.append(self._rollout([mix], usual))
 
