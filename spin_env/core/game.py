@@ -147,6 +147,10 @@ class Game(ABC):
             raise SpinError(unknown("action", name, self.action_names))
         return index
 
+    def titled_action(self, index: int) -> str:
+        """An action's name, with the title of any card in place of its id."""
+        return self.action_names[index]
+
     @cached_property
     def _action_indexes(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.action_names)}

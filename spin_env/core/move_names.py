@@ -9,21 +9,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from spin_env.core.errors import IllegalAction
+from spin_env.core.game import Game
 from spin_env.core.view import View
 
 _NEAREST = 3
 _MOST_QUOTED = 80
-# Single letters and whole numbers. A card's title and its id differ only in what this leaves out.
-_SPELLING = re.compile(r"(?<!\S)-\d+|\d+|[^\W\d_]")
+_SPELLING = re.compile(r"(?<!\S)-\d+|\d+|[^\W\d_]")  # whole numbers and single letters
 
 
 def action_named(view: View, answer: str) -> int:
-    """The one legal action that `answer` names, whatever its letter case, spacing and punctuation."""
+    """The one legal action that `answer` names, in any case, spacing and punctuation, or by title."""
     game = view.views.game
     names, legal = game.action_names, np.flatnonzero(view.action_mask).tolist()
-    exact = [action for action in legal if names[action] == " ".join(answer.lower().split())]
-    alike = _by_spelling(names).get(_spelling(answer), [])
-    meant = exact or [action for action in alike if action in legal]
+    words = answer.lower().split()
+    alike = _by_spelling(game).get(_spelling(answer), [])
+    meant = (  # the closest reading that fits, since two cards may differ only in punctuation
+        [action for action in legal if names[action].split() == words]
+        or [action for action in legal if game.titled_action(action).lower().split() == words]
+        or [action for action in alike if action in legal]
+    )
     if len(meant) == 1:
         return meant[0]
     if meant:
@@ -41,10 +45,11 @@ def _spelling(name: str) -> tuple[str, ...]:
 
 
 @functools.lru_cache(16)
-def _by_spelling(names: tuple[str, ...]) -> dict[tuple[str, ...], list[int]]:
+def _by_spelling(game: Game) -> dict[tuple[str, ...], list[int]]:
     actions: dict[tuple[str, ...], list[int]] = {}
-    for action, name in enumerate(names):
-        actions.setdefault(_spelling(name), []).append(action)
+    for action, name in enumerate(game.action_names):
+        for spelling in {_spelling(name), _spelling(game.titled_action(action))}:
+            actions.setdefault(spelling, []).append(action)
     return actions
 
 

@@ -65,17 +65,35 @@ def test_an_answer_that_names_no_legal_move_is_refused_with_the_nearest(view, an
         action_named(view, answer)
 
 
-def test_any_title_will_do_and_one_that_names_two_moves_is_refused():
-    titles = ["DJ\N{RIGHT SINGLE QUOTATION MARK}s Straße", "Rock 'n' Roll #2", "Hihat", "Hi Hat"]
+def holding(*titles):
+    """A view with loops of these titles in hand, and the names of the moves that play them."""
     cards = [{"title": title, "kind": "loop", "volume": 1, "dice": 1, "parallel": 1} for title in titles]
-    ids = [card.id for card in make_game("duel", cards=cards).cards[-4:]]
-    view = Scene(me={"hand": ids, "parallel": {"any": 1}}, options={"cards": cards}).env.view()
-    for title, id_ in zip(titles[:2], ids, strict=False):
-        assert view.action_name(action_named(view, f"Play {title.upper()}")) == f"play {id_}"
-    for name in ("play hihat", "play hi-hat"):
-        assert view.action_name(action_named(view, name)) == name
+    ids = [card.id for card in make_game("duel", cards=cards).cards[-len(titles) :]]
+    scene = Scene(me={"hand": ids, "parallel": {"any": 1}}, options={"cards": cards})
+    return scene.env.view(), [f"play {id_}" for id_ in ids]
+
+
+def test_any_title_will_do():
+    titles = [
+        "DJ\N{RIGHT SINGLE QUOTATION MARK}s Straße",
+        "Rock 'n' Roll #2",
+        "Cut -6 dB",
+        "Wobble\N{TRADE MARK SIGN}",
+        "Cafe\N{COMBINING ACUTE ACCENT}",
+        "Play",
+    ]
+    view, names = holding(*titles)
+    for title, name in zip(titles, names, strict=True):
+        assert view.action_name(action_named(view, f"Play {title.upper()}")) == name
+        assert view.action_name(action_named(view, f"`play {title} (parallel)`")) == f"{name} parallel"
+
+
+def test_cards_that_differ_only_in_spacing_need_their_own_title_or_id():
+    view, (joined, spaced) = holding("Hihat", "Hi Hat")
+    for answer, name in {"Play Hihat": joined, "Play Hi Hat": spaced, "play hi-hat": spaced}.items():
+        assert view.action_name(action_named(view, answer)) == name
     with pytest.raises(spin_env.IllegalAction, match="more than one move"):
-        action_named(view, "play hi hat")
+        action_named(view, "play hi_hat")
 
 
 @pytest.mark.parametrize(("game", "options"), [("duel", {"curfew": 10}), ("til_dawn", {})])

@@ -132,6 +132,13 @@ class Duel(Game):
 
         return read_position(position, self.cards, self.rules[0], seed)
 
+    def titled_action(self, index: int) -> str:
+        action = self.actions[index]
+        if action.card < 0:
+            return action.name
+        card = self.cards[action.card]
+        return action.name.replace(f" {card.id}", f" {card.title}", 1)
+
     def why_illegal(self, state: Records, action: int) -> str:
         return why_illegal(self, state, action, self.actions[action])
 
