@@ -56,6 +56,14 @@ def add_game_arguments(parser: argparse.ArgumentParser, seed: int | None = 0) ->
     group.add_argument("--seed", type=whole(0, MAX_SEED), default=seed, help="fixes all chance")
 
 
+def add_unseen_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--unseen",
+        choices=("validation", "test"),
+        help="play each deal on a new invented set of this kind, which nothing trains on",
+    )
+
+
 def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
 

@@ -7,11 +7,12 @@ from spin_env.core.errors import SpinError, say
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
+    add_unseen_argument,
     arena_settings,
-    game_from,
+    game_options,
     whole,
 )
-from spin_env.experiments.evaluation.arena.deals import MAX_GAMES
+from spin_env.experiments.evaluation.arena.deals import MAX_GAMES, game_to_play
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
 from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, Interrupted, match
 from spin_env.experiments.evaluation.reports.formatting import printable
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"rounded up to whole deals (default: {GAMES:,}; with --sprt, at most {SPRT_GAMES:,})",
     )
+    add_unseen_argument(parser)
     add_arena_arguments(parser)
     test = parser.add_argument_group("the sequential test")
     test.add_argument("--sprt", action="store_true", help="stop as soon as the games decide for H0 or H1")
@@ -47,7 +49,8 @@ def run(args: argparse.Namespace) -> None:
     given = {name: getattr(args, name) for name in _HYPOTHESES if getattr(args, name) is not None}
     if given and not args.sprt:
         raise SpinError(f"--{next(iter(given))} is a setting of the sequential test; add --sprt")
-    settings = {"game": game_from(args), "sprt": args.sprt, **given, **arena_settings(args)}
+    game = game_to_play(args.game, game_options(args), args.unseen)
+    settings = {"game": game, "sprt": args.sprt, **given, **arena_settings(args)}
     try:
         with prints_to_stderr():
             result = match(args.a, args.b, args.games, args.seed, keep_records=False, **settings)

@@ -9,10 +9,12 @@ from spin_env.core.errors import SpinError
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
+    add_unseen_argument,
     arena_settings,
-    game_from,
+    game_options,
     whole,
 )
+from spin_env.experiments.evaluation.arena.deals import game_to_play
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
 from spin_env.experiments.evaluation.rate import rate
 from spin_env.experiments.evaluation.ratings.schedule import ANCHOR
@@ -36,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the folder for results and the report; games already there are kept (default: one under runs/)",
     )
+    add_unseen_argument(parser)
     add_arena_arguments(parser)
     add_game_arguments(parser, seed=None)
 
@@ -48,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _play(args: argparse.Namespace) -> TournamentResult:
-    how: dict[str, Any] = arena_settings(args) | {"game": game_from(args), "out": args.out or True}
+    game = game_to_play(args.game, game_options(args), args.unseen)
+    how: dict[str, Any] = arena_settings(args) | {"game": game, "out": args.out or True}
     if not args.gauntlet and args.ladder is None:
         return tournament(args.agents, args.games or GAMES, args.seed or 0, **how)
     if len(args.agents) > 1:

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import time
+from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,9 @@ from spin_env.core.game import Game
 from spin_env.core.global_state import seed_global_generators
 from spin_env.core.records import Ints, as_bytes
 from spin_env.core.stack import Stack
-from spin_env.core.view import Views
+from spin_env.core.view import MixedViews, Views
+
+_GAMES_KNOWN = 128
 
 
 class Setup(NamedTuple):
@@ -74,21 +77,32 @@ class MoveClock:
         return int(self._numbers[0]), self._numbers[1]
 
 
-def pack_question(question: Question, over: list[int], known: Game) -> bytes:
-    """Leaves out the states' type, and the game if the host knows it: both are slow to pickle."""
+def pack_question(question: Question, over: list[int], known: list[Game]) -> bytes:
+    """Leaves out the states' type, and the games that the host knows: both are slow to pickle.
+
+    Each side has its own list of those games, and both change theirs alike.
+    """
     views, seeds = question
     parts = views.__getstate__() | {"states": as_bytes(views.states)}
-    if views.game is known:
-        del parts["game"]
-    return pickle.dumps((parts, seeds, over))
+    parts.pop("games" if isinstance(views, MixedViews) else "game")
+    games = [known.index(game) if game in known else game for game in views.games]
+    _remember(known, views.games)
+    return pickle.dumps((parts, games, seeds, over))
 
 
-def _unpack_question(message: bytes, known: Game) -> tuple[Views, Ints, list[int]]:
-    parts, seeds, over = pickle.loads(message)
-    views = object.__new__(Views)
-    vars(views).update({"game": known} | parts)
-    views.states = np.ndarray(len(seeds), views.game.state_dtype, parts["states"])
+def _unpack_question(message: bytes, known: list[Game]) -> tuple[Views, Ints, list[int]]:
+    parts, sent, seeds, over = pickle.loads(message)
+    games = [known[game] if isinstance(game, int) else game for game in sent]
+    _remember(known, games)
+    views = object.__new__(MixedViews if len(games) > 1 else Views)
+    vars(views).update(parts | ({"games": games} if len(games) > 1 else {"game": games[0]}))
+    views.states = np.ndarray(len(seeds), games[0].state_dtype, parts["states"])
     return views, seeds, over
+
+
+def _remember(known: list[Game], games: Sequence[Game]) -> None:
+    known += [game for game in games if game not in known]
+    del known[:-_GAMES_KNOWN]
 
 
 def serve(run: Connection) -> None:
@@ -104,9 +118,9 @@ def serve(run: Connection) -> None:
         run.send(str(error))
         return
     run.send(ready)
+    known = [game]
     while True:
-        views, seeds, over = _unpack_question(run.recv_bytes(), game)
-        game = views.game
+        views, seeds, over = _unpack_question(run.recv_bytes(), known)
         players.forget(over)
         views.ended_ids = np.array(over, np.int64)
         answers: list[Answer] = []

@@ -43,13 +43,14 @@ class IsolatedAgent(UserAgent):
     so that their players remember what they did before.
     """
 
+    takes_mixed_cards = True
+
     def __init__(self, name: str, game: Game, factory: str | bytes, move_seconds: float | None) -> None:
         super().__init__(name, game, 0)
         self.move_seconds = move_seconds
         self._factory = factory
         self._sources = already_imported(split_spec(factory)[0]) if isinstance(factory, str) else {}
         self._stamps: Stamps = {}
-        self._known_game = game  # the one that the host was last sent
         self._has_hung = False
         self._clear()
         self._start()
@@ -57,6 +58,7 @@ class IsolatedAgent(UserAgent):
     def _clear(self) -> None:
         self._host: Worker | ForkedHost | None = None
         self._clock: MoveClock | None = None
+        self._known_games: list[Game] = []  # those that the host has
         self._games = OngoingGames()
         self._asked: list[Question] = []  # all that was answered in the games in progress
         self._lost: dict[int, Forfeit] = {}  # the ids in whose move the process failed, and how
@@ -118,8 +120,8 @@ class IsolatedAgent(UserAgent):
     def _ask(self, question: Question) -> list[Answer]:
         """An answer for each view, or none if the process failed."""
         views = question.views
-        message = pack_question(question, self._over, self._known_game)
-        self._over, self._known_game = [], views.game
+        message = pack_question(question, self._over, self._known_games)
+        self._over = []
         try:
             return list(self._exchange(message, self.move_seconds))
         except _HostFailed as failure:
@@ -163,7 +165,7 @@ class IsolatedAgent(UserAgent):
             )
 
     def _set_up(self, setup: Setup) -> None:
-        self._host, self._known_game = start_host(self.game), self.game
+        self._host, self._known_games = start_host(self.game), [self.game]
         seconds = self.move_seconds and self.move_seconds + IMPORT_SECONDS
         try:
             try:

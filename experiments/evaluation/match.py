@@ -8,7 +8,7 @@ from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
-from spin_env.experiments.evaluation.arena.deals import deals_for
+from spin_env.experiments.evaluation.arena.deals import deals_for, game_to_play, most_games
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.arena.sessions import plan_sessions
@@ -16,7 +16,6 @@ from spin_env.experiments.evaluation.arena.tally import Tally, deal_points
 from spin_env.experiments.evaluation.arena.workers import play_sessions
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses, SequentialTest
-from spin_env.games import make_game
 
 GAMES, SPRT_GAMES = 1000, 100_000
 
@@ -35,6 +34,7 @@ def match(
     seed: int = 0,
     *,
     game: str | Game = "duel",
+    unseen: str | None = None,
     sprt: bool = False,
     elo0: float | None = None,
     elo1: float | None = None,
@@ -60,6 +60,8 @@ def match(
 
     `games` is 1,000 by default, and rounds up to whole deals. `seed` fixes the deals and the agents' choices.
     `game` is "duel" or "til_dawn", and further keywords are its options.
+    `unseen` plays each deal on a new invented set that nothing trains on: "validation" to choose checkpoints
+    and settings, and "test" for the score that you report. Every seed has the same sets (docs/unseen.md).
     With `sprt`, play stops once a lead of `elo0` (0) or `elo1` (20) Elo is accepted, at the error rates
     `alpha` and `beta` (0.05). `games` is then a limit, of 100,000 by default.
     `workers` is the number of processes: by default every core, once that pays. Functions are copied to
@@ -74,9 +76,9 @@ def match(
     given = {name: value for name, value in settings.items() if value is not None}
     if given and not sprt:
         raise SpinError(f"{next(iter(given))} is a setting of the sequential test; add sprt=True")
-    made, seed = make_game(game, **options), checked_seed(seed)
+    made, seed = game_to_play(game, options, unseen), checked_seed(seed)
     if games is None:
-        games = SPRT_GAMES if sprt else GAMES
+        games = min(SPRT_GAMES, most_games(made)) if sprt else GAMES
     deals = deals_for(made, games)
     test = SequentialTest(Hypotheses(**given), WIN * made.seats) if sprt else None
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)

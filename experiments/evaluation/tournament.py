@@ -12,6 +12,7 @@ from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
 from spin_env.experiments.evaluation.arena.aliases import fingerprints_of
 from spin_env.experiments.evaluation.arena.deal_file import lasting_provenance
+from spin_env.experiments.evaluation.arena.deals import game_to_play
 from spin_env.experiments.evaluation.arena.recording import short_hash
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.schedule import RESULTS_FILE, Schedule, round_robin
@@ -19,7 +20,6 @@ from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.reports import tournament as report
 from spin_env.experiments.evaluation.reports.files import require_drawing, write_own
 from spin_env.experiments.evaluation.reports.results import TournamentResult
-from spin_env.games import make_game
 
 GAMES, MAX_GAMES = 400, 1_000_000
 CSV_FILE = "ratings.csv"
@@ -33,6 +33,7 @@ def tournament(
     seed: int = 0,
     *,
     game: str | Game = "duel",
+    unseen: str | None = None,
     out: Folder | bool | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -60,7 +61,7 @@ def tournament(
     named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     games, seed = whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
-    with runner.lineup(make_game(game, **options)) as lineup:
+    with runner.lineup(game_to_play(game, options, unseen)) as lineup:
         names = [lineup.enter(agent, name) for name, agent in named]
         return TournamentResult(*play_and_report(round_robin(lineup, names, games, seed), out, runner))
 

@@ -60,6 +60,7 @@ class Game(ABC):
     rules: Records  # the options and card table as one record, in an array of length one
     options: dict[str, Any]  # JSON-ready, naming no file: `type(game)(**options)` is the same game
     card_hash: str  # changes with any card's rules
+    unseen_sets = 0  # if above 0, each deal of a match has cards of its own, and there are so many
     reward_unit = 1.0  # trainers divide rewards by this, to keep values near unit scale
     action_names: tuple[str, ...]
     observation_slices: dict[str, slice]
@@ -121,6 +122,10 @@ class Game(ABC):
     def measures(self, states: Records) -> dict[str, Floats]:
         """Further figures for matches to average, each (n, seats), for ended games."""
         return {}
+
+    def for_deal(self, deal: int) -> "Game":
+        """The game that a match plays on its deal of that number."""
+        return self
 
     def training_mix(self) -> list[tuple["Game", float]]:
         """Variants with the same actions and observation to train on, and the share of each."""

@@ -15,6 +15,7 @@ import cloudpickle
 import numpy as np
 
 from spin_env.agents import Agent, built_in_names
+from spin_env.agents.agent import NEEDS_ITS_CARDS
 from spin_env.agents.entrants import enter
 from spin_env.agents.identity import Identity, Origin
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
@@ -72,6 +73,8 @@ class Lineup:
         key = (entrant if isinstance(entrant, str | os.PathLike) else id(entrant), name)
         if key not in self._entered:
             agent = enter(entrant, self.game, self._move_seconds, self._copied)
+            if self.game.unseen_sets and agent.needs_its_cards:
+                raise SpinError(f"{agent.name} cannot play unseen sets. It {NEEDS_ITS_CARDS}")
             spec = agent.identity.spec or agent.name
             contestant = Contestant(spec, agent.identity, agent.deals_at_once, agent.is_batched)
             name = self._name_for(contestant, name or agent.name)

@@ -28,23 +28,23 @@ def save_replays(folder: Path, lineup: Lineup, seed: int, played: Played, full: 
     match = f"{a}_vs_{b}_{short_hash(game.id, game.options, seed, played.a, played.b, *contents)}"
     with contextlib.suppress(OSError):  # the first write says what is wrong
         folder.mkdir(parents=True, exist_ok=True)
-    writer = brief_writer(game)
     rows = played.records[["deal", "seat", "forfeiter", "ending"]].tolist()
     scores, rewards = played.records["scores"].tolist(), played.records["rewards"].tolist()
     seeds = deal_seeds(seed, played.records["deal"]).tolist()
     for row, (deal, own, forfeiter, ending) in enumerate(rows):
         actions, movers, digest, seat_of_a = played.transcripts[row]
         players = [played.a if seat == seat_of_a else played.b for seat in range(game.seats)]
+        dealt = game.for_deal(deal)
         if full:
             from spin_env.replays.replay import Replay  # which brings pydantic
 
-            text = Replay.record(game, seeds[row], actions, players, forfeiter != NOBODY).to_json()
+            text = Replay.record(dealt, seeds[row], actions, players, forfeiter != NOBODY).to_json()
         else:
             moves = list(zip(movers, actions, strict=True))
             if forfeiter != NOBODY:
                 moves.append((forfeiter, FORFEITS))
             result = result_of(game, ending, scores[row], rewards[row])
-            text = writer.text(seeds[row], players, moves, result, digest)
+            text = brief_writer(dealt).text(seeds[row], players, moves, result, digest)
         _write(f"{folder}{os.sep}{match}_deal{deal:05}_seat{own}", text.encode())
 
 

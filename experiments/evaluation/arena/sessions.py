@@ -10,6 +10,7 @@ from spin_env.experiments.evaluation.arena.lineup import Lineup, PackedLineup
 from spin_env.experiments.evaluation.arena.side_by_side import Mark, SideBySide, Transcript
 
 _FEWEST_FOR_A_BATCH = 16
+_MOST_SETS = 32  # side by side: a large network keeps 3 MB for each
 
 
 class Session(NamedTuple):
@@ -48,6 +49,8 @@ def plan_sessions(
     size = min(side.deals_at_once for side in sides)
     if any(side.is_batched for side in sides):
         size = max(size, _FEWEST_FOR_A_BATCH)
+    if lineup.game.unseen_sets:
+        size = min(size, _MOST_SETS)
     for _, group in groupby(deals, lambda deal: deal // size):
         yield Session(lineup, a, b, seed, tuple(group), keep_actions)
 

@@ -63,6 +63,9 @@ class SideBySide:
         self.seats_of_a = np.zeros_like(self.seats) if fixed_seats else self.seats
         history = any(agent.needs_referee for agent in sides)
         self.stack = Stack.deal(game, deal_seeds(seed, self.deals), history=history)
+        if game.unseen_sets:
+            self.stack.mix([game.for_deal(deal) for deal in deals], self.stack.rows // game.seats)
+            self.stack.restart(self.stack.rows, deal_seeds(seed, self.deals))
         self.decision_seeds = derive_many(derive_many(derive_many(seed, _DECISIONS), self.deals), self.seats)
         count = len(self.stack)
         self.rewards = np.zeros((count, game.seats))
@@ -117,17 +120,20 @@ class SideBySide:
         ]
 
     def records(self) -> Records:
-        states = self.stack.states
-        measures = self.game.measures(states)
-        records = np.zeros(len(states), record_dtype(self.game.seats, measures))
+        states, games = self.stack.states, self.stack.games
+        records = np.zeros(len(states), record_dtype(self.game.seats, self.game.measures(states[:0])))
         records["deal"], records["seat"] = self.deals, self.seats
-        records["result"] = results_for(self.seats, self.game.merit(states), self.forfeiters)
+        for variant, game in enumerate(games):
+            rows = slice(variant * len(states) // len(games), (variant + 1) * len(states) // len(games))
+            merit = game.merit(states[rows])
+            records["result"][rows] = results_for(self.seats[rows], merit, self.forfeiters[rows])
+            records["scores"][rows] = game.scores(states[rows])
+            for name, values in game.measures(states[rows]).items():
+                records["measures"][name][rows] = values
         records["ending"] = states["ending"] - 1
         records["forfeiter"], records["cause"] = self.forfeiters, ""
         for row, forfeit in self.forfeits.items():
             records["cause"][row] = forfeit.cause
-        records["rewards"], records["scores"] = self.rewards, self.game.scores(states)
+        records["rewards"] = self.rewards
         records["moves"], records["seconds"] = self.moves.T, self.seconds.T
-        for name, values in measures.items():
-            records["measures"][name] = values
         return records

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from spin_env.core.game import Game
+
 
 def printable(text: str) -> str:
     """`text` with control characters spelt out, so that a name cannot steer a terminal."""
@@ -11,6 +13,11 @@ def printable(text: str) -> str:
 
 def span(interval: Sequence[float], style: str = "z.3f") -> str:
     return f"{interval[0]:{style}} to {interval[1]:{style}}"
+
+
+def games_of(game: Game, count: int) -> str:
+    sets = f" with unseen {game.options['unseen']} sets" if game.unseen_sets else ""
+    return f"{count:,} games of {game.id}{sets}"
 
 
 def forfeit_note(agent: str, count: int, games: int, first: dict[str, Any]) -> str:

@@ -9,7 +9,13 @@ from spin_env.core.errors import SpinError
 from spin_env.core.records import Records
 from spin_env.experiments.evaluation.arena.deals import provenance
 from spin_env.experiments.evaluation.arena.tally import Tally
-from spin_env.experiments.evaluation.reports.formatting import columns, forfeit_note, printable, span
+from spin_env.experiments.evaluation.reports.formatting import (
+    columns,
+    forfeit_note,
+    games_of,
+    printable,
+    span,
+)
 from spin_env.experiments.evaluation.statistics.sprt import SequentialTest
 
 
@@ -82,7 +88,7 @@ class MatchSummary:
         summary, others = self._summary, len(self.by_seat) - 1
         rivals = self.b if others == 1 else f"{others} of {self.b}"
         heading = (
-            f"{self.a} against {rivals}: {self.games:,} games of {self.game} "
+            f"{self.a} against {rivals}: {games_of(self._tally.game, self.games)} "
             f"on {self.deals:,} deal{'s' * (self.deals > 1)}, seed {self.seed}"
         )
         counts = [["", "wins", "draws", "losses", "score"]]

@@ -11,7 +11,7 @@ from spin_env.core.version import VERSION
 from spin_env.experiments.evaluation.ratings.schedule import ANCHOR
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.reports import plots
-from spin_env.experiments.evaluation.reports.formatting import forfeit_note, printable, span
+from spin_env.experiments.evaluation.reports.formatting import forfeit_note, games_of, printable, span
 from spin_env.experiments.evaluation.reports.page import (
     BLUE,
     MUTED,
@@ -154,7 +154,7 @@ def _course(standings: Standings) -> list[Section]:
 
 
 def _headline(standings: Standings) -> str:
-    ladder, games = standings.ladder, f"{standings.games:,} games of {standings.game.id}"
+    ladder, games = standings.ladder, games_of(standings.game, standings.games)
     entrant = 0 if ladder else standings.ranking[0]
     name, elo = standings.names[entrant], format(standings.ratings.elo[entrant], _ELO)
     interval = span(standings.ratings.interval(entrant), _ELO)

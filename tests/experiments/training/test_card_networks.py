@@ -225,6 +225,7 @@ def test_the_quick_way_to_make_a_set_gives_the_game_that_its_options_do():
             "as tensors.*AttributeError",
         ),
         ({"training_sets": 4}, "give invented"),
+        ({"unseen": "test"}, "unseen"),
     ],
 )
 def test_bad_keywords_are_refused_before_anything_is_written(tmp_path, keywords, cause):
@@ -243,6 +244,8 @@ def test_a_network_that_knows_cards_by_their_places_plays_no_others_but_can_lear
                 ask(played(**options))
     with pytest.raises(SpinError, match="by their places"):
         spin_env.match(agent, "random", 2, game=changed, workers=1)
+    with pytest.raises(SpinError, match=r"cannot play unseen sets.*by their places"):
+        spin_env.match(agent, "random", 2, unseen="test", workers=1)
     with pytest.raises(SpinError, match="by their places"):
         train(tmp_path / "b", opponents=[agent], invented=0.5)
     assert len(agent.act_batch(played(crates="random", curfew=99))) == 12

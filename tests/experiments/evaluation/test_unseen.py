@@ -1,0 +1,123 @@
+"""Matches, tournaments and ladders on the sets that nothing trains on."""
+
+import numpy as np
+import pytest
+
+import spin_env
+from spin_env import SpinError, agents
+from spin_env.agents.users import host
+from spin_env.core.stack import Stack
+from spin_env.core.view import Views
+from spin_env.experiments.evaluation.arena import sessions
+from spin_env.games import make_game
+from spin_env.games.duel.cards.invented import CRATE_NAMES, TEST_SEEDS, VALIDATION_SEEDS
+from spin_env.replays.replay import Replay
+from tests.experiments.evaluation.arena.support import refusal, run_json
+
+HERE = {"workers": 1, "progress": False}
+COURSE = ["deal", "seat", "result", "ending", "rewards", "scores", "measures", "moves"]
+
+
+def game_on(seeds, deal, **options):
+    return make_game(cards=spin_env.invent(seeds[deal]), crates=CRATE_NAMES[deal % 6], **options)
+
+
+def by_the_rules(game, seed):
+    """Its moves depend on the rules of each game's own cards."""
+
+    def act(views):
+        cards = views.cards
+        worths = np.take_along_axis(cards.rules.sum(axis=2), cards.action_cards.clip(0), axis=1)
+        return np.where(views.masks, worths + cards.action_effects[..., 0], -np.inf).argmax(axis=1)
+
+    return agents.batched(act)
+
+
+def one_by_one(game, seed):
+    return by_the_rules(game, seed).act
+
+
+@pytest.mark.parametrize(("unseen", "seeds"), [("test", TEST_SEEDS), ("validation", VALIDATION_SEEDS)])
+def test_each_deal_goes_as_that_deal_of_a_match_on_its_set_does(unseen, seeds, monkeypatch):
+    monkeypatch.setattr(sessions, "_MOST_SETS", 4)
+    result = spin_env.match("rookie", "heuristic", 14, 5, unseen=unseen, curfew=70, **HERE)
+    for deal in range(7):
+        alone = spin_env.match("rookie", "heuristic", 14, 5, game=game_on(seeds, deal, curfew=70), **HERE)
+        rows = result.records["deal"] == deal
+        assert (result.records[COURSE][rows] == alone.records[COURSE][rows]).all()
+    assert result.to_dict()["options"]["unseen"] == unseen and f"unseen {unseen} sets" in str(result)
+
+
+def test_a_users_agent_plays_alike_in_this_process_and_in_its_own():
+    def games(agent):
+        result = spin_env.match(agent, "random", 10, unseen="test", **HERE)
+        assert not result.forfeits["a"]
+        return result.records[COURSE]
+
+    expected = games(one_by_one)
+    for agent in (by_the_rules, f"py:{__name__}:by_the_rules", f"py:{__name__}:one_by_one"):
+        assert (games(agent) == expected).all()
+
+
+def test_a_host_gets_the_right_games_after_it_has_forgotten_some(monkeypatch):
+    monkeypatch.setattr(host, "_GAMES_KNOWN", 3)
+    games = [game_on(TEST_SEEDS, deal) for deal in range(5)]
+    stack, ours, theirs = Stack.deal(games[0], list(range(5))), [], []
+    stack.mix(games, np.arange(5))
+    stack.restart(stack.rows, stack.rows)
+    for rows in ([0, 1], [1], [0, 1, 2, 3, 4], [0, 4], [2], [1, 3, 4]):
+        views = Views.of(stack, np.array(rows))
+        message = host.pack_question(host.Question(views, np.array(rows)), [], ours)
+        np.testing.assert_array_equal(
+            host._unpack_question(message, theirs)[0].cards.rules, views.cards.rules
+        )
+
+
+@pytest.mark.slow
+def test_workers_play_the_same_games():
+    here = spin_env.match("heuristic", "random", 70, unseen="test", **HERE)
+    assert spin_env.match("heuristic", "random", 70, unseen="test", workers=2) == here
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_a_replay_has_the_cards_of_its_deal(tmp_path, full):
+    spin_env.match("heuristic", "random", 4, unseen="test", record=tmp_path, record_full=full, **HERE)
+    hashes = [Replay.load(path).game.card_hash for path in sorted(tmp_path.iterdir())]
+    assert hashes == [game_on(TEST_SEEDS, deal).card_hash for deal in (0, 0, 1, 1)]
+
+
+def test_a_tournaments_folder_resumes_only_on_the_same_kind_of_sets(tmp_path, capsys):
+    words = ["tournament", "heuristic", "--games", 6, "--out", tmp_path, "--workers", 1]
+    cup = run_json(capsys, *words, "--unseen", "validation")
+    match = run_json(capsys, "match", "heuristic", "random", "--games", 6, "--unseen", "validation")
+    assert cup["pairings"][0].items() <= match.items()
+    assert run_json(capsys, *words, "--unseen", "validation") == cup
+    for other in ([], ["--unseen", "test"]):
+        assert "holds games with options" in refusal(capsys, *words, *other)
+
+
+def test_a_sequential_test_stops_where_the_sets_do():
+    assert spin_env.match("heuristic", "random", sprt=True, unseen="test", **HERE).sprt["accepted"] == "H1"
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"unseen": "valid"}, "validation"),
+        ({"unseen": True}, "validation"),
+        ({"game": "til_dawn"}, "only the duel"),
+        ({"crates": "standard"}, "their own cards"),
+        ({"game": make_game(crates="printed")}, "their own cards"),
+        ({"cards": spin_env.invent(7)}, "their own cards"),
+        ({"games": 20_001}, "20,?000"),
+    ],
+)
+def test_bad_settings_are_refused(keywords, cause):
+    with pytest.raises(SpinError, match=cause):
+        spin_env.match("random", "random", **{"games": 2, "unseen": "test"} | keywords)
+
+
+def test_nothing_that_trains_takes_the_option():
+    for make in (spin_env.env, spin_env.Batch):
+        with pytest.raises(SpinError, match="unseen"):
+            make(unseen="test")
