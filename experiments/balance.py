@@ -10,10 +10,11 @@ from spin_env.experiments.arguments import (
     add_game_arguments,
     arena_settings,
     game_options,
+    positive,
     whole,
 )
 from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
-from spin_env.experiments.evaluation.balance_study import GAMES, MAX_GAMES, balance
+from spin_env.experiments.training.balance_study import GAMES, MAX_GAMES, balance
 from spin_env.games import make_game
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
 
@@ -24,6 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     study.add_argument("--crates", nargs="+", metavar="CRATE", help="names or files (default: all built-in)")
     study.add_argument(
         "--agent", metavar="SPEC", help="to play every crate (default: the best built-in agent for each)"
+    )
+    study.add_argument(
+        "--practice",
+        type=positive,
+        default=0,
+        metavar="MINUTES",
+        help="train a player this long on the study's cards, crates and options, and enter it in the tryout",
     )
     study.add_argument(
         "--games",
@@ -51,7 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if any(setting.startswith("crates=") for setting in args.option):
         raise SpinError("give balance its crates with --crates, not with --option")
-    study = {name: getattr(args, name) for name in ("games", "seed", "agent", "worth_games", "only")}
+    study = {
+        name: getattr(args, name) for name in ("games", "seed", "agent", "practice", "worth_games", "only")
+    }
     options = game_options(args)
     crates = options.pop("crates", BUILT_IN_CRATES)
     game = make_game(args.game, **options)

@@ -15,11 +15,11 @@ from spin_env.core.errors import IllegalAction, SpinError, SpinWarning
 from spin_env.core.version import VERSION as __version__
 
 if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getattr__`
-    from spin_env.experiments.evaluation.balance_study import balance as balance
     from spin_env.experiments.evaluation.match import match as match
     from spin_env.experiments.evaluation.rate import rate as rate
     from spin_env.experiments.evaluation.review.reviews import review as review
     from spin_env.experiments.evaluation.tournament import tournament as tournament
+    from spin_env.experiments.training.balance_study import balance as balance
     from spin_env.experiments.training.exploit import exploit as exploit
     from spin_env.experiments.training.train import train as train
     from spin_env.games.duel.cards.invented import invent as invent
@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getat
 # These are imported on first use, so that `import spin_env` stays quick.
 _MODULES = ("agents", "sb3")
 _FUNCTIONS = {
-    "balance": "experiments.evaluation.balance_study",
+    "balance": "experiments.training.balance_study",
     "exploit": "experiments.training.exploit",
     "invent": "games.duel.cards.invented",
     "match": "experiments.evaluation.match",

@@ -1,1 +1,1 @@
-"""What `train` and `exploit` share. All but `settings` and `run_folder` need the `train` extra."""
+"""The commands that train, and what they share. Only training itself needs the `train` extra."""

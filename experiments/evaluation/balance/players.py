@@ -1,6 +1,5 @@
 """Choosing each crate's player, since a crate that its player misplays looks weak."""
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -80,8 +79,14 @@ def try_out(
 def _rival_crates(crate: Contents, crates: Sequence[Contents], lineup: Lineup) -> list[Contents]:
     """`standard` and the study's next crate: one rival rewards a trick, and many make the batches small."""
     assert isinstance(lineup.game, Duel)
-    rivals, place = [], crates.index(crate)
-    with contextlib.suppress(SpinError):  # a user's file may remove all of its cards
-        rivals.append(tuple(load_crate("standard", lineup.game.cards).items()))
+    rivals, place = standard_crates(lineup.game), crates.index(crate)
     others = [other for other in (*crates[place + 1 :], *crates[:place]) if other not in rivals]
     return [*others[:1], *rivals] or [crate]
+
+
+def standard_crates(game: Duel) -> list[Contents]:
+    """`standard`, or nothing if a user's file has removed all of its cards."""
+    try:
+        return [tuple(load_crate("standard", game.cards).items())]
+    except SpinError:
+        return []

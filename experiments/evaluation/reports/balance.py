@@ -27,13 +27,15 @@ class BalanceResult:
     """A study's findings. It prints as the command does.
 
     `players` has each crate's player by the crate's name. `tryout`, `pairings` and `cards` are lists of
-    dicts, so each makes a data frame. `files` has the paths that were written.
+    dicts, so each makes a data frame. `practice` describes the practised player, if there is one.
+    `files` has the paths that were written.
     """
 
     def __init__(self, findings: Findings) -> None:
         self._findings, own = findings, copy.deepcopy(findings)
         self.players: dict[str, str] = own["players"]
         self.tryout: list[Row] = own["tryout"]
+        self.practice: Row | None = own.get("practice")
         self.pairings: list[Row] = own["pairings"]
         self.cards: list[Row] = own["cards"]
         self.games: int = own["games"]
@@ -55,7 +57,7 @@ class BalanceResult:
         parts = [printable(f"{who}: {self.games:,} games, seed {findings['seed']}")]
         tables = (_players_table, _rivals_table, _mirrors_table, _cards_table)
         parts += [str(table) for make in tables if (table := make(findings)).rows]
-        parts += _forfeit_notes(findings)
+        parts += _practice_notes(findings) + _forfeit_notes(findings)
         if self.files:
             parts.append(printable("Wrote " + ", ".join(map(str, self.files.values()))))
         return "\n\n".join(parts)
@@ -118,6 +120,18 @@ def _forfeit_notes(findings: Findings) -> list[str]:
     return [printable(f"{note} First cause: {forfeits['first_cause']}")] if forfeits["games"] else []
 
 
+def _practice_notes(findings: Findings) -> list[str]:
+    if not (practice := findings.get("practice")):
+        return []
+    won = [crate for crate, player in findings["players"].items() if player == practice["agent"]]
+    note = (
+        f"The player named {practice['agent']} is {practice['start_from']} after {practice['minutes']:.1f} "
+        f"minutes of practice with these crates ({practice['decisions']:,} decisions). "
+    )
+    outcome = f"It won the tryout for {', '.join(won)}." if won else "It won no tryout."
+    return [printable(note + outcome)]
+
+
 def _players(findings: Findings) -> Section:
     method = (
         "A crate that is misplayed looks weak, so the built-in agents tried out for each, on other deals. "
@@ -125,7 +139,7 @@ def _players(findings: Findings) -> Section:
         "those that fell behind dropped out. An agent that searches has to win clearly. "
         "A winner was chosen for its score here, so that score flatters it."
     )
-    return Section("Who plays each crate", [method, _players_table(findings)])
+    return Section("Who plays each crate", [method, *_practice_notes(findings), _players_table(findings)])
 
 
 def _players_table(findings: Findings) -> Table:
