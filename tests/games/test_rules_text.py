@@ -8,7 +8,7 @@ import pytest
 import spin_env
 from spin_env.core.records import as_bytes
 from spin_env.games.duel.display.card_text import rules_text, stats_text
-from tests.games.duel.scenes import Scene, theirs
+from tests.games.duel.scenes import AT_TEN, Scene, theirs
 from tests.playing import random_action
 
 GAMES = {
@@ -94,6 +94,18 @@ def test_a_duel_tells_the_cards_in_sight_and_what_each_move_costs_and_does():
     assert "play focal-loop parallel (3s): volume 2 → 5; Double Time to the bin" in keeping
     assert re.search(r"hypnotic-stab tail parallel \(3s each\): tenor 0 → 1;.* VP 0 → 1", keeping)
     assert "fade head, fade tail (6s each): bass 1 → 0" in ending
+
+
+def test_a_queued_song_that_cannot_be_played_says_why():
+    scene = Scene("trance-kick", me={"dice": [1, 3], "queue": ["digitom", "clap", "techno-kick"]})
+    kick, clap = section(scene.env.view().text(), "Queued songs").splitlines()[1:]
+    assert clap.startswith("Clap: Clap (brown) matches neither playlist's head")
+    assert kick.startswith("Techno Kick: it costs 6 dice seconds, and you can pay 4")
+
+
+def test_a_move_that_risks_the_game_has_the_tables_warning():
+    scene = Scene(*AT_TEN, "focal-loop", options={"curfew": 10}, night_clock=12)
+    assert re.search(r"tempo 1 6.*Loses the game if the curfew die shows 1", scene.env.view().text())
 
 
 def test_an_effect_in_the_bin_is_explained_once_it_could_come_back():

@@ -13,10 +13,12 @@ from spin_env.games.duel.cards.vocabulary import Card
 from spin_env.games.duel.display import card_text
 from spin_env.games.duel.display.board import Board, board, price
 from spin_env.games.duel.display.text import seconds_text, table_text
+from spin_env.games.duel.engine.actions import PLAY_SONG
 from spin_env.games.duel.engine.rulebook import pile_cards
 from spin_env.games.duel.game import Duel
 from spin_env.games.duel.teaching.move_text import in_play, prompt
 from spin_env.games.duel.teaching.outlook import Outlook, outlook
+from spin_env.games.duel.teaching.peril import warning
 from spin_env.games.duel.teaching.rulesheet import rules_text
 from spin_env.games.duel.teaching.score_parts import toll
 
@@ -29,13 +31,15 @@ def view_text(game: Duel, view: View) -> str:
     state = view.views.states
     now = board(game, state, view.seat)
     in_sight = dict.fromkeys(_in_sight(now))
+    legal = np.flatnonzero(view.action_mask).tolist()
     return sections(
         {
             f"The table (you are player_{view.seat})": [table_text(now, brief=True), toll(now), _grants(now)],
             "Cards in sight, as printed": map(_card, in_sight),
             "Songs in your crate, in no order": _crate(game, state, view.seat, in_sight),
             "Latest moves": latest_moves(view, ("player_0", "player_1")),
-            **_moves(game, state, now, np.flatnonzero(view.action_mask).tolist()),
+            "Queued songs that you cannot play now": _stuck(game, state, now, legal),
+            **_moves(game, state, now, legal),
         }
     )
 
@@ -71,10 +75,27 @@ def _crate(game: Duel, state: Records, seat: int, in_sight: Collection[Card]) ->
             yield f"{copies} x {line}" if copies > 1 else line
 
 
+def _stuck(game: Duel, state: Records, now: Board, legal: list[int]) -> Iterator[str]:
+    if now.phase != "main" or not legal:
+        return
+    for song in dict.fromkeys(now.djs[now.seat].queue):
+        plays = [
+            index
+            for index, action in enumerate(game.actions)
+            if action.verb == PLAY_SONG and game.cards[action.card] == song
+        ]
+        if set(plays).isdisjoint(legal):
+            reasons = dict.fromkeys(game.why_illegal(state, index) for index in plays)
+            yield f"{song.title}: {'; '.join(reasons)}."
+
+
 def _moves(game: Duel, state: Records, now: Board, legal: list[int]) -> dict[str, Iterable[str]]:
     """Moves that do the same to the mix and the scores share a line."""
     outlooks = {action: outlook(game, state, now, action, brief=True) for action in legal}
-    effects = {game.action_names[action]: _effects(ahead) for action, ahead in outlooks.items()}
+    effects = {
+        game.action_names[action]: _effects(ahead, warning(game, state, action))
+        for action, ahead in outlooks.items()
+    }
     choice = prompt(now)
     alike: dict[str, dict[str, Priced]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     for action, ahead in outlooks.items():
@@ -84,14 +105,14 @@ def _moves(game: Duel, state: Records, now: Board, legal: list[int]) -> dict[str
         else:
             heading = f"Legal moves that {'end' if ahead.ends_turn else 'do not end'} your turn"
         is_repeat = effects[name] and effects[name] == effects.get(f"{name} parallel")
-        told = "Each does the same as when paid with parallel seconds." if is_repeat else effects[name]
+        told = "The same effects as with parallel seconds." if is_repeat else effects[name]
         alike[heading][told][price(game, state, action)].append(name)
     return {heading: starmap(_line, alike[heading].items()) for heading in sorted(alike)}
 
 
-def _effects(ahead: Outlook) -> str:
+def _effects(ahead: Outlook, peril: str) -> str:
     changes = [f"{'; '.join(ahead.changes)}."] if ahead.changes else []
-    return " ".join(changes + ahead.alerts)
+    return " ".join([*changes, *ahead.alerts, peril]).rstrip()
 
 
 def _line(effects: str, moves: Priced) -> str:

@@ -34,6 +34,7 @@ _FINE_PRINT = (
     "Discounts add up, and leave a cost of at least 1s. Equal scores draw.",
     "The table gives a playlist from head to tail, songs with their present colors, and effects with the "
     "life that they have left. A bin's newest card is last.",
+    "Of your crate it lists only the songs. The rest are effects and loops, told when they come into sight.",
 )
 
 
