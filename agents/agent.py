@@ -45,6 +45,7 @@ class Agent:
     identity = Identity(Origin.MEMORY)
     needs_referee = False  # True for a user's code: it may raise, answer nonsense, or remember earlier moves
     move_seconds: float | None = None  # the referee's limit for a move
+    in_process = False  # True for a user's live object, whose owner expects to see what it does
     is_batched = False  # True for a user's policy that answers many games in one call
     # How many deals a run plays side by side: many if batches pay, few if workers should share slow games.
     deals_at_once = 64

@@ -8,6 +8,7 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.loading import as_agent, load
+from spin_env.agents.mixtures import Mixture
 from spin_env.agents.users.forfeits import cause_of
 from spin_env.agents.users.isolated import IsolatedAgent
 from spin_env.agents.users.players import Batched, Factory, policy_of
@@ -43,6 +44,9 @@ def enter(
             return _from_live(name_of(entrant), as_factory(entrant), game, seconds, copied)
         return load(entrant, game)  # type: ignore[arg-type]
     agent = as_agent(entrant, game)
+    if isinstance(agent, Mixture):
+        members = [enter(member, game, seconds, copied) for member in agent.entrants]
+        return Mixture(agent.name, game, agent.seed, members, agent.shares)
     if isinstance(agent, InProcessAgent) and copied:
         return _from_live(agent.name, agent.factory, game, seconds, copied)
     if isinstance(agent, UserAgent):

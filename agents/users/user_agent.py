@@ -44,7 +44,7 @@ class UserAgent(Agent, ABC):
 class InProcessAgent(UserAgent):
     """It runs on the caller's thread, among the caller's objects. Errors in `act` reach the caller."""
 
-    takes_mixed_cards = True
+    takes_mixed_cards = in_process = True
 
     def __init__(self, name: str, game: Game, seed: int, factory: Factory) -> None:
         super().__init__(name, game, seed)

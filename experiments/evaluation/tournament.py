@@ -63,7 +63,8 @@ def tournament(
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
     with runner.lineup(game_to_play(game, options, unseen)) as lineup:
         names = [lineup.enter(agent, name) for name, agent in named]
-        return TournamentResult(*play_and_report(round_robin(lineup, names, games, seed), out, runner))
+        standings, files = play_and_report(round_robin(lineup, names, games, seed), out, runner)
+    return TournamentResult(standings, files, names)
 
 
 def play_and_report(

@@ -8,6 +8,7 @@ from spin_env import agents
 from spin_env.agents import Agent
 from spin_env.agents.entrants import enter
 from spin_env.agents.identity import Origin
+from spin_env.agents.mixtures import Mixture
 from spin_env.agents.networks.checkpoint import ChangedCards, load_checkpoint
 from spin_env.agents.networks.network_agent import NeedsNetwork, NetworkAgent
 from spin_env.agents.networks.user_network_agent import UserNetworkAgent
@@ -50,9 +51,15 @@ def load_opponents(asked: Request, game: Game, stored: RunConfig | None) -> list
         first = joined.setdefault(agent if agent.identity.origin is Origin.MEMORY else agent.name, agent)
         if first.identity != agent.identity:
             raise SpinError(f"two different opponents are named {agent.name}; load each from its own file")
-        if asked.target is None and agent.name.partition(":")[0] == "ismcts-v0":
+        if asked.target is None and _has_ismcts(agent):
             raise SpinError("ismcts cannot join the league: it is kept out of training to stay a fair test")
     return list(joined.values())
+
+
+def _has_ismcts(agent: Agent) -> bool:
+    if isinstance(agent, Mixture):
+        return any(map(_has_ismcts, agent.members))
+    return agent.name.partition(":")[0] == "ismcts-v0"
 
 
 def stored_name(entrant: Entrant, names: Iterable[str | None]) -> str | None:

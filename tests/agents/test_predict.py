@@ -12,9 +12,8 @@ from spin_env import agents
 DRAWS = 2000
 SAMPLES = Path(__file__).parents[1] / "samples"
 PLAIN = ["random", "heuristic", "champion-v0", "champion-v0:temperature=2", "champion-v0:temperature=0"]
-SPECS = [("til_dawn", spec) for spec in PLAIN] + [
-    ("duel", spec) for spec in [*PLAIN, "greedy", "rookie", "champion-v0:elo=600", "champion-v0:style=closer"]
-]
+OF_THE_DUEL = ["greedy", "rookie", "allrounder", "champion-v0:elo=600", "champion-v0:style=closer"]
+SPECS = [("til_dawn", spec) for spec in PLAIN] + [("duel", spec) for spec in [*PLAIN, *OF_THE_DUEL]]
 
 
 @functools.cache
@@ -27,11 +26,16 @@ def positions(game):
 
 
 def surprise(agent, views, probabilities, draws=DRAWS):
-    """The largest gap between how often a move is played and its probability, in standard errors."""
     rows = np.repeat(np.arange(len(views)), draws)
-    counts = np.zeros(probabilities.shape)
-    np.add.at(counts, (rows, agent.act_batch(views.select(rows), np.arange(len(rows)))), 1)
-    assert not counts[probabilities == 0].any()
+    actions = agent.act_batch(views.select(rows), np.arange(len(rows)))
+    assert probabilities[rows, actions].all()
+    return gap(actions, probabilities)
+
+
+def gap(actions, probabilities):
+    """The largest between how often a move is played and its probability, in standard errors."""
+    draws, counts = len(actions) // len(probabilities), np.zeros(probabilities.shape)
+    np.add.at(counts, (np.repeat(np.arange(len(probabilities)), draws), actions), 1)
     expected = draws * probabilities.astype(float)
     return (np.abs(counts - expected) / np.sqrt(expected * (1 - probabilities) + 1)).max()
 
@@ -65,6 +69,29 @@ def test_the_test_notices_a_forgotten_temperature():
     assert surprise(agent, views, agent.predict(views, temperature=1).probabilities) > 12
 
 
+def test_a_residual_network_plays_as_predicted():
+    agent = agents.load("champion-v1")
+    views = varied(agent, positions("duel"))
+    assert surprise(agent, views, agent.predict(views).probabilities, draws=500) < 4.5
+
+
+@pytest.mark.parametrize("game", ["duel", "til_dawn"])
+def test_a_mixture_plays_as_predicted_within_a_game_and_by_its_weights_over_games(game):
+    weights = {"champion-v0": 0.5, "heuristic": 0.3, "random": 0.2}
+    agent = agents.mixture(weights, game)
+    views = varied(agents.load("champion-v0", game), positions(game))
+    probabilities = agent.predict(views).probabilities
+    agent.act_batch(views)  # which settles who plays these games
+    assert surprise(agent, views, probabilities) < 4.5
+
+    average = sum(
+        share * agents.load(spec, game).predict(views).probabilities for spec, share in weights.items()
+    )
+    games = views.fork(DRAWS, seed=0).views()
+    actions = agent.act_batch(games)
+    assert gap(actions, average) < 4.5 and gap(actions, probabilities) > 12
+
+
 def test_a_users_network_plays_as_predicted():
     from tests.experiments.training.test_train import Tiny
 
@@ -73,6 +100,14 @@ def test_a_users_network_plays_as_predicted():
     probabilities, values = agent.predict(views)
     assert surprise(agent, views, probabilities) < 4.5 and values.shape == (6, 3)
     assert surprise(agent, views, agent.predict(views, temperature=1).probabilities) > 12
+
+
+def test_a_network_that_reads_cards_plays_as_predicted():
+    from tests.experiments.training.test_card_networks import Reader
+
+    agent = agents.load(f"{SAMPLES}/run-v3-cards:temperature=0.2", network=Reader)
+    views = varied(agent, positions("duel"))
+    assert surprise(agent, views, agent.predict(views).probabilities, draws=300) < 4.5
 
 
 @pytest.mark.parametrize("spec", ["ismcts:sims=8", "champion-v0:sims=8", "champion-v1:sims=4"])

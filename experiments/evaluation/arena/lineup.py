@@ -19,7 +19,6 @@ from spin_env.agents.agent import NEEDS_ITS_CARDS
 from spin_env.agents.entrants import enter
 from spin_env.agents.identity import Identity, Origin
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
-from spin_env.agents.users.user_agent import InProcessAgent
 from spin_env.core.errors import SpinError
 from spin_env.core.game import Game
 from spin_env.core.stack import Stack
@@ -106,7 +105,7 @@ class Lineup:
 
     def _keep(self, name: str, agent: Agent) -> None:
         content = b""
-        if not isinstance(agent, InProcessAgent):  # whose owner expects to see what it does
+        if not agent.in_process:
             with contextlib.suppress(Exception):  # a user's network may hold what cannot be copied
                 content = cloudpickle.dumps(agent)
         if not content:

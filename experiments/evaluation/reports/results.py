@@ -2,10 +2,12 @@
 
 import html
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from spin_env.experiments.evaluation.ratings.standings import Standings
 from spin_env.experiments.evaluation.reports import tournament as report
@@ -61,12 +63,18 @@ class TournamentResult:
     """Prints as the command does, and as tables in a notebook.
 
     `ratings` has a `Rating` for each agent, best first: `pandas.DataFrame(map(dict, ratings))` is a table.
-    `games` is their number, and `files` has the paths that were written.
+    `payoffs[i, j]` is the score, from 0 to 1, of `agents[i]` against `agents[j]`. These names are those
+    that you entered, in your order. An agent has 0.5 against itself, and a pair that never met has NaN.
+    `games` is the number of games, and `files` has the paths that were written.
     """
 
-    def __init__(self, standings: Standings, files: Mapping[str, Path]) -> None:
+    def __init__(self, standings: Standings, files: Mapping[str, Path], entered: Sequence[str] = ()) -> None:
         self._standings = standings
         self.ratings = [Rating(**row) for row in standings.rows()]
+        self.agents = list(entered or standings.names)
+        places = [standings.names.index(name) for name in self.agents]
+        self.payoffs = standings.scores[np.ix_(places, places)]
+        np.fill_diagonal(self.payoffs, 0.5)
         self.games = standings.games
         self.files = dict(files)
 
