@@ -87,6 +87,10 @@ def add_arena_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_move_seconds_argument(parser)
     add_json_argument(parser)
+    add_place_arguments(parser)
+
+
+def add_place_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--workers", type=whole(1, MAX_WORKERS), metavar="N", help="processes to play in (default: all cores)"

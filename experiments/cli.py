@@ -18,6 +18,7 @@ COMMANDS = {
     "tournament": "rate agents, and write a report",
     "exploit": "train a best response to an agent",
     "balance": "measure how fair the crates and cards are",
+    "collect": "write games as a data set, for offline RL or imitation",
     "bench": "measure speed, beside the peers that are installed",
     "play": "play against an agent, in the browser or the terminal",
     "replay": "check and show a recorded game",

@@ -3,6 +3,7 @@
 `env`, `Batch` and `sb3.vec_env` make environments, `invent` makes cards, and `agents.load` gives opponents.
 `train`, `match`, `tournament`, `rate`, `exploit` and `balance` run experiments, and `review` judges games.
 `rules_text` and `view.text()` put a game into words, for language models.
+`collect` writes games as a data set.
 """
 
 import importlib
@@ -15,6 +16,7 @@ from spin_env.core.errors import IllegalAction, SpinError, SpinWarning
 from spin_env.core.version import VERSION as __version__
 
 if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getattr__`
+    from spin_env.experiments.datasets.collect import collect as collect
     from spin_env.experiments.evaluation.match import match as match
     from spin_env.experiments.evaluation.rate import rate as rate
     from spin_env.experiments.evaluation.review.reviews import review as review
@@ -29,6 +31,7 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not follow `__getat
 _MODULES = ("agents", "sb3")
 _FUNCTIONS = {
     "balance": "experiments.training.balance_study",
+    "collect": "experiments.datasets.collect",
     "exploit": "experiments.training.exploit",
     "invent": "games.duel.cards.invented",
     "match": "experiments.evaluation.match",

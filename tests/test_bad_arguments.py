@@ -42,6 +42,7 @@ CALLS = {
     "spin_env.review": lambda made: {"replays": []},
     "agents.load": lambda made: {"spec": "random"},
     "agents.batched": lambda made: {},
+    "agents.mixture": lambda made: {"weights": {"random": 1}},
     "agent.act": lambda made: {"view": made.view},
     "agent.act_batch": lambda made: {"views": made.views},
     "agent.predict": lambda made: {"views": made.views},
@@ -94,6 +95,7 @@ EXPERIMENTS = {
     "match": {"a": "random", "b": "random", "games": 2, "sprt": True},
     "tournament": {"agents": ["heuristic"], "games": 2},
     "balance": {"crates": "printed", "games": 2, "agent": "random", "worth_games": 0},
+    "collect": {"agent": "random", "games": 2, "out": "never-written.npz"},
 }
 
 

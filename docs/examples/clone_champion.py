@@ -4,7 +4,9 @@ python docs/examples/clone_champion.py
 """
 
 import argparse
+import tempfile
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -12,30 +14,27 @@ import spin_env
 
 parser = argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
 parser.add_argument("--teacher", default="champion-v0", help="any agent spec")
-parser.add_argument("--moves", type=int, default=100_000, help="moves to learn from; each takes 4 kB")
+parser.add_argument("--lessons", type=int, default=1200, help="games to learn from; each takes 400 kB")
 parser.add_argument("--epochs", type=int, default=3, help="passes over them")
 parser.add_argument("--games", type=int, default=1000, help="games behind each score")
 args = parser.parse_args()
 
 torch.manual_seed(0)
 torch.set_num_threads(1)
-batch = spin_env.Batch("duel", size=256, seed=0)
-teacher = spin_env.agents.load(args.teacher, seed=0)
 
-examples = []
-for _ in range(args.moves // batch.size):
-    views = batch.views()
-    actions = teacher.act_batch(views)
-    examples.append([torch.as_tensor(part) for part in (views.observations, views.masks, actions)])
-    batch.step(actions)
-observations, masks, moves = (torch.cat(parts) for parts in zip(*examples, strict=True))
+with tempfile.TemporaryDirectory() as folder:
+    print(spin_env.collect(args.teacher, games=args.lessons, out=f"{folder}/games.npz"))
+    with np.load(f"{folder}/games.npz") as data:
+        observations, masks, moves = (
+            torch.as_tensor(data[name]) for name in ("observations", "masks", "actions")
+        )
 
 network = nn.Sequential(
-    nn.Linear(batch.game.observation_size, 256),
+    nn.Linear(observations.shape[1], 256),
     nn.ReLU(),
     nn.Linear(256, 128),
     nn.ReLU(),
-    nn.Linear(128, batch.game.action_count),
+    nn.Linear(128, masks.shape[1]),
 )
 optimizer = torch.optim.Adam(network.parameters(), lr=2e-3)
 

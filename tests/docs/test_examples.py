@@ -12,7 +12,7 @@ from tests.experiments.evaluation.arena.support import use_small_ladder
 
 DOCS = Path(__file__).parents[2] / "docs"
 LEARNERS = {
-    "clone_champion.py": "--moves 30000 --epochs 2 --games 1000",
+    "clone_champion.py": "--lessons 350 --epochs 2 --games 1000",
     "tianshou_ppo.py": "--epochs 2 --games 1000",
     "torchrl_ppo.py": "--updates 10 --games 1000",
 }

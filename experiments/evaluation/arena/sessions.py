@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spin_env.core.global_state import one_thread
 from spin_env.core.records import Records
+from spin_env.experiments.evaluation.arena.data_games import DataGames, Opinions
 from spin_env.experiments.evaluation.arena.lineup import Lineup, PackedLineup
 from spin_env.experiments.evaluation.arena.side_by_side import Mark, SideBySide, Transcript
 
@@ -21,6 +22,7 @@ class Session(NamedTuple):
     deals: tuple[int, ...]
     keep_actions: bool = False
     fixed_seats: bool = False  # A stays in seat 0
+    for_data: bool = False  # they are `DataGames`
 
     def for_a_worker(self) -> "Session | None":
         """This session with its agents as content, or None if it has to be played in this process."""
@@ -35,6 +37,7 @@ class Played(NamedTuple):
     records: Records  # by deal, and then by A's seat
     transcripts: list[Transcript]  # in that order, if the session kept its actions
     marks: list[Mark]  # of each deal
+    opinions: Opinions | None = None  # if the session was for data
 
     def first(self, deals: int) -> "Played":
         games = deals * len(self.records) // len(self.marks)
@@ -57,9 +60,11 @@ def plan_sessions(
 
 def play_session(session: Session) -> Played:
     """Play all of a session's games. This is what workers run."""
-    lineup, a, b, seed, deals, keep_actions, fixed_seats = session
+    lineup, a, b, seed, deals, keep_actions, fixed_seats, for_data = session
     sides = lineup.agent(a), lineup.agent(b)
-    games = SideBySide(lineup.game, sides, seed, deals, keep_actions, fixed_seats)
+    data = DataGames(lineup.game, sides, seed, deals) if for_data else None
+    games = data or SideBySide(lineup.game, sides, seed, deals, keep_actions, fixed_seats)
     with one_thread():
         games.play()
-    return Played(a, b, games.records(), games.transcripts() if keep_actions else [], games.marks())
+    transcripts = games.transcripts() if keep_actions or data else []
+    return Played(a, b, games.records(), transcripts, games.marks(), data.opinions() if data else None)

@@ -10,7 +10,7 @@ import numpy as np
 
 from spin_env.agents.agent import Agent
 from spin_env.agents.users.forfeits import Fault, Forfeit
-from spin_env.agents.users.referee import NO_MOVE, ask
+from spin_env.agents.users.referee import NO_MOVE, Moves, ask
 from spin_env.core.game import Game
 from spin_env.core.records import Ints, Records
 from spin_env.core.stack import Stack
@@ -89,7 +89,7 @@ class SideBySide:
             return
         seeds = derive_many(self.decision_seeds[rows], self.moves[0, rows] + self.moves[1, rows])
         started = time.perf_counter()
-        actions, forfeits = ask(agent, stack, rows, seeds)
+        actions, forfeits = self._ask(agent, rows, seeds)
         self.seconds[side, rows] += (time.perf_counter() - started) / len(rows)
         self.forfeits |= forfeits
         for row in forfeits:
@@ -101,6 +101,9 @@ class SideBySide:
         self.moves[side, rows] += moved
         if self._turns is not None:
             self._turns.append(np.stack([rows, actions, movers[rows]])[:, moved])
+
+    def _ask(self, agent: Agent, rows: Ints, seeds: Ints) -> Moves:
+        return ask(agent, self.stack, rows, seeds)
 
     def marks(self) -> list[Mark]:
         by_deal = self.checksums.astype("<i8").reshape(-1, self.game.seats)

@@ -1,0 +1,1 @@
+"""Games as data sets, for offline RL and imitation."""
