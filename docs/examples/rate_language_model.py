@@ -27,13 +27,13 @@ def player(reply):
     return language_model
 
 
-def local_model(name, max_new_tokens):
+def local_model(name, max_new_tokens, dtype=None):
     """An instruction-tuned model from the Hugging Face hub, or from a folder, as such a function."""
     import torch
     from transformers import pipeline
 
-    dtype = "auto" if torch.cuda.is_available() else "float32"  # most CPUs are very slow in half precision
-    chat = pipeline("text-generation", name, dtype=dtype)
+    usual = "auto" if torch.cuda.is_available() else "float32"  # most CPUs are very slow in half precision
+    chat = pipeline("text-generation", name, dtype=dtype or usual)
 
     @functools.cache  # it does not sample, and many games open alike
     def reply(prompt):
@@ -48,12 +48,14 @@ if __name__ == "__main__":
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--function", metavar="MODULE:NAME", help="takes a prompt, and returns the reply")
     source.add_argument("--model", help="its name on the hub, or its folder")
-    parser.add_argument("--max-new-tokens", type=int, default=16, help="for --model (default: %(default)s)")
+    parser.add_argument("--max-new-tokens", type=int, default=512, help="for --model (default: %(default)s)")
+    parser.add_argument("--dtype", help="for --model, such as bfloat16 on a CPU that has it")
     args = parser.parse_args()
 
     sys.path.append(".")
-    reply = (
-        local_model(args.model, args.max_new_tokens) if args.model else pkgutil.resolve_name(args.function)
-    )
+    if args.model:
+        reply = local_model(args.model, args.max_new_tokens, args.dtype)
+    else:
+        reply = pkgutil.resolve_name(args.function)
     rating = spin_env.rate(player(reply), ladder="duel-quick-v0", move_seconds=None)
     print(rating)
