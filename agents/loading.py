@@ -13,7 +13,7 @@ from spin_env.agents.sb3_agent import load_sb3
 from spin_env.agents.specs import parse_spec
 from spin_env.agents.users.players import policy_of
 from spin_env.agents.users.user_agent import from_function, from_spec
-from spin_env.core.errors import SpinError, unknown
+from spin_env.core.errors import SpinError, cannot, unknown
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed, derive_many
 from spin_env.games import make_game
@@ -81,10 +81,8 @@ def read_unchanged(path: Path, origin: Origin, read: Callable[[], Agent]) -> Age
 
 
 def _fingerprint(path: Path) -> str:
-    try:
+    with cannot(f"read {path}"):
         return fingerprint_of(path.read_bytes())
-    except OSError as error:
-        raise SpinError(f"cannot read {path}: {error.strerror}") from error
 
 
 def _check_settings(subject: str, given: Iterable[str], accepted: Iterable[str]) -> None:

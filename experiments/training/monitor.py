@@ -12,7 +12,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from tqdm import tqdm
 
 from spin_env.agents import Agent
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import cannot
 from spin_env.core.stream import derive_many
 from spin_env.experiments.evaluation.match import match
 from spin_env.experiments.training.config import Totals
@@ -74,12 +74,10 @@ class Monitor:
 
     def _log(self, **fields: Any) -> None:
         """Written here and now: the usual writer's thread would meet a full disk with a traceback."""
-        try:
+        with cannot(f"write {self._events}"):
             self._events.parent.mkdir(exist_ok=True)
             with self._events.open("ab") as file:
                 RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
-        except OSError as error:
-            raise SpinError(f"cannot write {self._events}: {error.strerror}") from error
 
     def _draw_curve(self) -> None:
         curve = {key: [point[key] for point in self._totals.curve] for key in self._totals.curve[0]}

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from spin_env.agents.identity import fingerprint_of
 from spin_env.agents.specs import parse_spec
-from spin_env.core.errors import SpinError, need
+from spin_env.core.errors import SpinError, cannot, need
 from spin_env.experiments.training import run_files
 from spin_env.experiments.training.config import FORMAT, RunConfig, read_config
 from spin_env.experiments.training.run_files import AGENT, CONFIG, OPPONENTS, TRAINER
@@ -35,10 +35,8 @@ class RunFolder:
             if (source := _file_of(spec)) and any(map(source.samefile, earlier)):
                 raise SpinError(f"{spec} is in {self.path}, and would be overwritten; choose another folder")
         for path in earlier:
-            try:
+            with cannot(f"remove {path}"):
                 path.unlink()
-            except OSError as error:
-                raise SpinError(f"cannot remove {path}: {error.strerror}") from error
 
     def _own_files(self, algo: str) -> list[Path]:
         """Those of the run that is here. No other file may have a name that a run of `algo` takes."""

@@ -107,6 +107,15 @@ def need(condition: object, complaint: str) -> None:
         raise SpinError(complaint)
 
 
+@contextlib.contextmanager
+def cannot(deed: str) -> Iterator[None]:
+    """Turn an `OSError` into a `SpinError` such as "cannot read FILE: Permission denied"."""
+    try:
+        yield
+    except OSError as error:
+        raise SpinError(f"cannot {deed}: {error.strerror}") from error
+
+
 def one_of(kind: str, name: object, valid: Iterable[str]) -> str:
     """Return `name` if it is among `valid`."""
     names = list(valid)

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from spin_env.core.errors import SpinError, whole_number
+from spin_env.core.errors import SpinError, cannot, whole_number
 from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.records import Records
 from spin_env.core.stack import Stack, as_actions
@@ -137,11 +137,8 @@ class Replay:
     @classmethod
     def load(cls, path: str | os.PathLike[str], check: bool = True) -> Self:
         """`from_json` for a file. No other file is read, whatever the replay says."""
-        try:
-            with Path(path).open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise SpinError(f"cannot read {path}: {error.strerror}") from error
+        with cannot(f"read {path}"), Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
         try:
             return cls.from_json(content, check)
         except SpinError as error:

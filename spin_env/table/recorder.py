@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from spin_env.core.errors import SpinError, say
+from spin_env.core.errors import SpinError, cannot, say
 from spin_env.replays.replay import Replay
 
 
@@ -16,13 +16,11 @@ class Recorder:
     """Saves to `path`, or beside it as NAME-2, NAME-3 and so on: no file is overwritten."""
 
     def __init__(self, path: Path) -> None:
-        try:
+        with cannot(f"write {path}"):
             if path.is_dir():
                 raise SpinError(f"a game is recorded to a file, and {path} is a folder")
             path.parent.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=path.parent).close()
-        except OSError as error:
-            raise SpinError(f"cannot write {path}: {error.strerror}") from error
         self._path = path
         self._saving = threading.Lock()
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 from spin_env.agents.users.forfeits import MISHAPS, Fault
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, cannot
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.aliases import ANOTHER_FOLDER, Aliases
 from spin_env.experiments.evaluation.arena.deal_lines import Deal, Header, Stored
@@ -146,14 +146,11 @@ class DealFile(ABC, Generic[Stored]):
 
     def _write(self, text: str) -> int:
         """Append `text`, and return where it starts."""
-        try:
-            with self.path.open("ab") as file:
-                start = file.tell()
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise SpinError(f"cannot write {self.path}: {error.strerror}") from error
+        with cannot(f"write {self.path}"), self.path.open("ab") as file:
+            start = file.tell()
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
         return start
 
     def _parsed_lines(self) -> Iterator[tuple[str, Any, int]]:

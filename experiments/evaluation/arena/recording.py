@@ -8,7 +8,7 @@ import re
 from itertools import count
 from pathlib import Path
 
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import cannot
 from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.arena.records import NOBODY
 from spin_env.experiments.evaluation.arena.sessions import Played
@@ -52,11 +52,9 @@ def _write(stem: str, content: bytes) -> None:
     """Replace no file: another game that had the same name, since agents can change unseen, stays."""
     for number in count(1):
         path = f"{stem}.json" if number == 1 else f"{stem}_{number}.json"  # a `Path` is slow to make
-        try:
+        with cannot(f"write {path}"):
             if _create(path, content) or Path(path).read_bytes() == content:
                 return
-        except OSError as error:
-            raise SpinError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _create(path: str, content: bytes) -> bool:

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from spin_env.agents.users.referee import Entrant
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import cannot
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.deals import deals_for
 from spin_env.experiments.evaluation.arena.records import NOBODY
@@ -77,7 +77,5 @@ def diagnose(
 
 
 def _make_folder(path: str | os.PathLike[str]) -> None:
-    try:
+    with cannot(f"use {path} as a folder"):
         Path(path).expanduser().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SpinError(f"cannot use {path} as a folder: {error.strerror}") from error
