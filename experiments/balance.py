@@ -1,7 +1,6 @@
 """Play the duel's crates against each other, and report how fair the crates and cards are."""
 
 import argparse
-import json
 from pathlib import Path
 
 from spin_env.core.errors import SpinError
@@ -13,7 +12,7 @@ from spin_env.experiments.arguments import (
     positive,
     whole,
 )
-from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
+from spin_env.experiments.output import prints_to_stderr, show
 from spin_env.experiments.training.balance_study import GAMES, MAX_GAMES, balance
 from spin_env.games import make_game
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES
@@ -67,4 +66,4 @@ def run(args: argparse.Namespace) -> None:
     game = make_game(args.game, **options)
     with prints_to_stderr():
         result = balance(crates, game=game, out=args.out or True, **study, **arena_settings(args))
-    print(json.dumps(result.to_dict()) if args.json else result)
+    show(result, args.json)

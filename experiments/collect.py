@@ -1,7 +1,6 @@
 """Play games, and write each seat's episode as a data set for offline RL or imitation."""
 
 import argparse
-import json
 
 from spin_env.experiments.arguments import (
     add_game_arguments,
@@ -13,7 +12,7 @@ from spin_env.experiments.arguments import (
 )
 from spin_env.experiments.datasets.collect import GAMES, collect
 from spin_env.experiments.evaluation.arena.deals import MAX_GAMES
-from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
+from spin_env.experiments.output import prints_to_stderr, show
 
 _SETTINGS = ("out", "minari", "only_agent", "overwrite", "workers", "scheduler", "move_seconds")
 
@@ -39,4 +38,4 @@ def run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in _SETTINGS}
     with prints_to_stderr():
         result = collect(args.agent, args.opponent, args.games, args.seed, game=game_from(args), **settings)
-    print(json.dumps(result.to_dict()) if args.json else result)
+    show(result, args.json)

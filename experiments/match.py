@@ -1,9 +1,8 @@
 """Play agent A against agent B. Each deal is played once with A in every seat, and B in the others."""
 
 import argparse
-import json
 
-from spin_env.core.errors import SpinError, say
+from spin_env.core.errors import Interrupted, SpinError, say
 from spin_env.experiments.arguments import (
     add_arena_arguments,
     add_game_arguments,
@@ -13,11 +12,11 @@ from spin_env.experiments.arguments import (
     whole,
 )
 from spin_env.experiments.evaluation.arena.deals import MAX_GAMES, game_to_play
-from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
-from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, Interrupted, match
+from spin_env.experiments.evaluation.match import GAMES, SPRT_GAMES, match
 from spin_env.experiments.evaluation.reports.formatting import printable
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses
+from spin_env.experiments.output import prints_to_stderr, show
 
 _HYPOTHESES = {
     "elo0": "H0: A leads by this many Elo",
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _show(result: MatchSummary, as_json: bool) -> None:
-    print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result, flush=True)
+    show(result, as_json)
     times = zip((result.a, result.b), result.seconds_a_move, strict=True)
     words = ", ".join(f"{name} {1000 * seconds:.3g} ms" for name, seconds in times)
     say(printable(f"Time a move: {words}"), prefix="")

@@ -1,18 +1,15 @@
 """Judge recorded games, or play games with an agent and say where it loses its points."""
 
 import argparse
-import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from spin_env.core.errors import need
+from spin_env.core.errors import Interrupted, need
 from spin_env.experiments.arguments import add_game_arguments, add_move_seconds_argument, game_from, whole
 from spin_env.experiments.evaluation.arena.deals import MAX_GAMES
-from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
-from spin_env.experiments.evaluation.review.diagnosis import Interrupted
-from spin_env.experiments.evaluation.review.results import Diagnosis, Review
-from spin_env.experiments.evaluation.review.reviews import GAMES, OPPONENT, judge_each, review
+from spin_env.experiments.evaluation.review.diagnosis import GAMES, OPPONENT
+from spin_env.experiments.evaluation.review.reviews import review
+from spin_env.experiments.output import prints_to_stderr, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,47 +35,20 @@ def _add_agent_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     need(bool(args.replays) != (args.agent is not None), "give either replays, or --agent to play new games")
+    settings: dict[str, Any] = {}
     if args.replays:
-        _review_replays(args)
+        _add_agent_arguments(unused := argparse.ArgumentParser())
+        for name, default in vars(unused.parse_args([])).items():
+            flag = f"--{name.replace('_', '-')}"
+            need(getattr(args, name) == default, f"{flag} goes with --agent, not with replays")
     else:
-        _diagnose(args)
-
-
-def _review_replays(args: argparse.Namespace) -> None:
-    _add_agent_arguments(unused := argparse.ArgumentParser())
-    for name, default in vars(unused.parse_args([])).items():
-        need(
-            getattr(args, name) == default, f"--{name.replace('_', '-')} goes with --agent, not with replays"
-        )
-    judged = Review([])
-    try:
-        for game in judge_each(args.replays, progress=True):
-            judged.games.append(game)
-    finally:  # after Ctrl-C, the games so far are still worth reading
-        if judged.games:
-            _show(judged, args.json)
-
-
-def _diagnose(args: argparse.Namespace) -> None:
-    settings = {name: getattr(args, name) for name in ("opponent", "games", "seed", "out", "move_seconds")}
+        names = ("agent", "opponent", "games", "seed", "out", "move_seconds")
+        settings = {name: getattr(args, name) for name in names}
+        settings |= {"game": game_from(args), "judge": not args.no_judge}
     try:
         with prints_to_stderr():
-            diagnosis = review(agent=args.agent, game=game_from(args), judge=not args.no_judge, **settings)
+            judged = review(args.replays) if args.replays else review(**settings)
     except Interrupted as interruption:
-        _show(interruption.result, args.json)
+        show(interruption.result, args.json)
         raise
-    _show(diagnosis, args.json)
-
-
-def _show(judged: Review, as_json: bool) -> None:
-    print(json.dumps(_as_dict(judged), allow_nan=False) if as_json else judged, flush=True)
-
-
-def _as_dict(judged: Review) -> dict[str, Any]:
-    chances = {game.name: game.chances.astype(float).round(4).tolist() for game in judged.games}
-    found: dict[str, Any] = {"chances": chances, "rows": judged.rows}
-    if isinstance(judged, Diagnosis):
-        found["habits"] = [asdict(habit) for habit in judged.habits]
-        found |= {"match": judged.match.to_dict(), "style": judged.style, "unplayed": judged.unplayed}
-        found["saved"] = [str(path) for path in judged.saved]
-    return found
+    show(judged, args.json)

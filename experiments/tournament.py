@@ -15,11 +15,11 @@ from spin_env.experiments.arguments import (
     whole,
 )
 from spin_env.experiments.evaluation.arena.deals import game_to_play
-from spin_env.experiments.evaluation.arena.side_effects import prints_to_stderr
 from spin_env.experiments.evaluation.rate import rate
 from spin_env.experiments.evaluation.ratings.schedule import ANCHOR
 from spin_env.experiments.evaluation.reports.results import TournamentResult
 from spin_env.experiments.evaluation.tournament import GAMES, MAX_GAMES, tournament
+from spin_env.experiments.output import prints_to_stderr
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

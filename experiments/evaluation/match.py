@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import Interrupted, SpinError
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed
 from spin_env.experiments.evaluation.arena.deals import deals_for, game_to_play, most_games
@@ -18,13 +18,6 @@ from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses, SequentialTest
 
 GAMES, SPRT_GAMES = 1000, 100_000
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C in a match, with the `result` of the deals that were finished."""
-
-    def __init__(self, result: MatchSummary) -> None:
-        self.result = result
 
 
 def match(

@@ -28,6 +28,13 @@ class MissingExtra(SpinError, ImportError):
     """An optional dependency is not installed."""
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in long work, with the `result` of what was finished."""
+
+    def __init__(self, result: Any) -> None:
+        self.result = result
+
+
 class SpinWarning(UserWarning):
     """Something that the user should know of, such as a part of a file that was left out."""
 

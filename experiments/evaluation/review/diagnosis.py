@@ -3,10 +3,12 @@
 import os
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from spin_env.agents.users.referee import Entrant
-from spin_env.core.errors import cannot
+from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
+from spin_env.core.errors import Interrupted, cannot, need
 from spin_env.core.game import Game
+from spin_env.core.stream import checked_seed
 from spin_env.experiments.evaluation.arena.deals import deals_for
 from spin_env.experiments.evaluation.arena.records import NOBODY
 from spin_env.experiments.evaluation.arena.resuming import Runner
@@ -18,34 +20,38 @@ from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.review.decisions import judge_game
 from spin_env.experiments.evaluation.review.results import Diagnosis
 from spin_env.experiments.evaluation.review.style import StyleCount
+from spin_env.games import make_game
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay
 
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C in a diagnosis, with the `result` of the games that were judged."""
-
-    def __init__(self, result: Diagnosis) -> None:
-        self.result = result
+OPPONENT, GAMES = "heuristic", 50
 
 
 def diagnose(
-    game: Game,
     agent: Entrant,
-    opponent: Entrant,
-    games: int,
-    seed: int,
-    judge: bool,
-    out: str | os.PathLike[str] | None,
-    runner: Runner,
+    progress: bool,
+    opponent: Entrant = OPPONENT,
+    games: int = GAMES,
+    seed: int = 0,
+    game: str | Game = "duel",
+    out: str | os.PathLike[str] | None = None,
+    judge: bool = True,
+    move_seconds: float | None = MOVE_SECONDS,
+    **options: Any,
 ) -> Diagnosis:
     """The games are those of `match` with the same seed."""
+    need(out is None or isinstance(out, str | os.PathLike), f"out must be a folder, not {out!r:.60}")
+    need(isinstance(judge, bool), f"judge must be True or False, not {judge!r:.60}")
+    need(judge or out is None, "the worst positions are found by the judge, so saving them needs it")
+    game, seed = make_game(game, **options), checked_seed(seed)
+    runner = Runner(move_seconds=move_seconds, progress=progress)
     deals, style = deals_for(game, games), StyleCount(game) if isinstance(game, Duel) else None
     records, transcripts = [], []
     with runner.lineup(game) as lineup:
         tally = Tally(game, lineup.enter(agent), lineup.enter(opponent))
-        if out is not None:
-            _make_folder(out)  # now, and not after minutes of work
+        if out is not None:  # now, and not after minutes of work
+            with cannot(f"use {out} as a folder"):
+                Path(out).expanduser().mkdir(parents=True, exist_ok=True)
         sessions = plan_sessions(lineup, *tally.names, seed, range(deals), keep_actions=True)
         stream = play_sessions(sessions, deals, runner.workers, runner.scheduler)
         with closing(stream), runner.progress_bar(deals * game.seats, label="playing") as bar:
@@ -74,8 +80,3 @@ def diagnose(
         if out is not None:
             diagnosis.save(out)
     return diagnosis
-
-
-def _make_folder(path: str | os.PathLike[str]) -> None:
-    with cannot(f"use {path} as a folder"):
-        Path(path).expanduser().mkdir(parents=True, exist_ok=True)

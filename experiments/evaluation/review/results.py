@@ -1,7 +1,6 @@
 """A review and a diagnosis, as a caller reads them."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,8 +29,8 @@ class Review:
     - `games` has the `name`, `chances` and `decisions` of each replay.
     """
 
-    def __init__(self, games: Iterable[JudgedGame]) -> None:
-        self.games = list(games)
+    def __init__(self) -> None:
+        self.games: list[JudgedGame] = []
 
     @property
     def chances(self) -> Floats:
@@ -51,6 +50,11 @@ class Review:
     def rows(self) -> list[dict[str, Any]]:
         return [asdict(decision) for decision in self.decisions]
 
+    def to_dict(self) -> dict[str, Any]:
+        """The keys of `--json`."""
+        chances = {game.name: game.chances.astype(float).round(4).tolist() for game in self.games}
+        return {"chances": chances, "rows": self.rows}
+
     def __repr__(self) -> str:
         return printing.describe(self.games, self.mistakes)
 
@@ -68,7 +72,7 @@ class Diagnosis(Review):
     """
 
     def __init__(self, match: MatchSummary, style: dict[str, float], unplayed: list[str]) -> None:
-        super().__init__([])
+        super().__init__()
         self.match, self.style, self.unplayed = match, style, unplayed
         self.saved: list[Path] = []
 
@@ -86,6 +90,11 @@ class Diagnosis(Review):
             write_atomically(paths[-1], text)
         self.saved = paths
         return paths
+
+    def to_dict(self) -> dict[str, Any]:
+        found = super().to_dict() | {"habits": [asdict(habit) for habit in self.habits]}
+        found |= {"match": self.match.to_dict(), "style": self.style, "unplayed": self.unplayed}
+        return found | {"saved": [str(path) for path in self.saved]}
 
     def __repr__(self) -> str:
         parts = [printing.match_and_style(self.match, self.style, self.unplayed)]

@@ -7,21 +7,14 @@ from typing import Any, overload
 
 from tqdm import tqdm
 
-from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
-from spin_env.core.errors import SpinError, need, note
-from spin_env.core.game import Game
-from spin_env.core.stream import checked_seed
-from spin_env.experiments.evaluation.arena.resuming import Runner
-from spin_env.experiments.evaluation.review.decisions import JudgedGame, judge_game
+from spin_env.agents.users.referee import Entrant
+from spin_env.core.errors import Interrupted, SpinError, need, note
+from spin_env.experiments.evaluation.review.decisions import judge_game
 from spin_env.experiments.evaluation.review.diagnosis import diagnose
 from spin_env.experiments.evaluation.review.results import Diagnosis, Review
-from spin_env.games import make_game
 from spin_env.replays.replay import Replay
 
 Source = str | os.PathLike[str] | Replay
-
-
-OPPONENT, GAMES = "heuristic", 50
 
 
 @overload
@@ -55,43 +48,22 @@ def review(
     if (replays is None) == (agent is None):
         raise SpinError("a review takes either replays, or an agent to play new games, as agent=...")
     if agent is not None:
-        return _diagnose(agent, progress, **settings)
+        return diagnose(agent, progress, **settings)
     if settings:
         raise SpinError(f"{next(iter(settings))} is for the review of an agent; replays take no settings")
-    assert replays is not None
-    return Review(judge_each(replays, progress))
-
-
-def _diagnose(
-    agent: Entrant,
-    progress: bool,
-    opponent: Entrant = OPPONENT,
-    games: int = GAMES,
-    seed: int = 0,
-    game: str | Game = "duel",
-    out: str | os.PathLike[str] | None = None,
-    judge: bool = True,
-    move_seconds: float | None = MOVE_SECONDS,
-    **options: Any,
-) -> Diagnosis:
-    need(out is None or isinstance(out, str | os.PathLike), f"out must be a folder, not {out!r:.60}")
-    need(isinstance(judge, bool), f"judge must be True or False, not {judge!r:.60}")
-    need(judge or out is None, "the worst positions are found by the judge, so saving them needs it")
-    runner = Runner(move_seconds=move_seconds, progress=progress)
-    return diagnose(
-        make_game(game, **options), agent, opponent, games, checked_seed(seed), judge, out, runner
-    )
-
-
-def judge_each(replays: Source | Iterable[Source], progress: bool) -> Iterator[JudgedGame]:
     single = isinstance(replays, str | os.PathLike | bytes) or not isinstance(replays, Iterable)
     sources: list[Any] = [replays] if single else list(replays)  # type: ignore[arg-type]
     named = [found for place, source in enumerate(sources) for found in _read(source, place)]
-    if not named:
-        raise SpinError("there is no replay to review")
-    quiet = not progress or len(named) == 1
-    for name, replay in tqdm(named, desc="reviewing", unit="game", leave=False, delay=3, disable=quiet):
-        yield judge_game(replay, name)
+    need(named, "there is no replay to review")
+    judged, quiet = Review(), not progress or len(named) == 1
+    try:
+        for name, replay in tqdm(named, desc="reviewing", unit="game", leave=False, delay=3, disable=quiet):
+            judged.games.append(judge_game(replay, name))
+    except KeyboardInterrupt:
+        if not judged.games:
+            raise
+        raise Interrupted(judged) from None
+    return judged
 
 
 def _read(source: object, place: int) -> Iterator[tuple[str, Replay]]:

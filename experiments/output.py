@@ -1,9 +1,15 @@
-"""Keeping agents' code away from standard output."""
+"""A command's standard output, which holds its result and nothing that an agent prints."""
 
 import contextlib
+import json
 import os
 import sys
 from collections.abc import Iterator
+from typing import Any
+
+
+def show(result: Any, as_json: bool) -> None:
+    print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result, flush=True)
 
 
 @contextlib.contextmanager
