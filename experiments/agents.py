@@ -5,7 +5,8 @@ import dataclasses
 import json
 
 from spin_env.experiments.arguments import add_json_argument
-from spin_env.experiments.evaluation.ratings.catalogue import Entry, catalogue
+from spin_env.experiments.evaluation.ratings.catalogue import catalogue
+from spin_env.experiments.evaluation.reports.formatting import columns
 from spin_env.games import GAME_IDS, make_game
 
 
@@ -20,15 +21,10 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps({"game": game.id, **dataclasses.asdict(listed)}, indent=2))
         return
-    width = max(len(entry.spec) for entry in (*listed.agents, *listed.styles))
     for heading, entries in (("agent", listed.agents), ("style", listed.styles)):
-        if entries:
-            print(f"{heading:{width}}    Elo", *(_line(entry, width) for entry in entries), "", sep="\n")
+        rows = [[one.spec, "" if one.elo is None else f"{one.elo:.0f}", one.description] for one in entries]
+        if rows:
+            print(columns([[heading, "Elo", ""], *rows], left=(0, 2)), end="\n\n")
     low, high = listed.elo_range
     print(f"Ratings are on {listed.ladder}. For any strength from {low} to {high}, use champion:elo=N.")
     print("Networks also take temperature=T, sims=N and search=NAME, as in champion:sims=100.")
-
-
-def _line(entry: Entry, width: int) -> str:
-    rating = "" if entry.elo is None else f"{entry.elo:.0f}"
-    return f"{entry.spec:{width}}  {rating:>5}  {entry.description}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def counted(count: int, noun: str, zero: str = "0") -> str:
-    return f"{count or zero} {noun}{'' if count == 1 else 's'}"
+    return f"{format(count, ',') if count else zero} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Sequence[str], last: str = "and") -> str:

@@ -1,6 +1,6 @@
 """Figures and users' text, as terminals and reports show them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from spin_env.core.game import Game
@@ -27,9 +27,9 @@ def forfeit_note(agent: str, count: int, games: int, first: dict[str, Any]) -> s
     )
 
 
-def columns(rows: Sequence[Sequence[str]]) -> str:
-    """Rows as lines of aligned text: the first column to the left, the others to the right."""
+def columns(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> str:
+    """Rows as lines of aligned text. The columns that are not numbered in `left` go to the right."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells)
-    return "\n".join("  ".join(line).rstrip() for line in lines)
+    styles = [f"{'<' if place in left else '>'}{width}" for place, width in enumerate(widths)]
+    return "\n".join("  ".join(map(format, row, styles)).rstrip() for row in cells)

@@ -17,6 +17,7 @@ from spin_env.experiments.evaluation.reports.formatting import (
     span,
 )
 from spin_env.experiments.evaluation.statistics.sprt import SequentialTest
+from spin_env.files.phrases import counted
 
 
 class MatchSummary:
@@ -87,10 +88,8 @@ class MatchSummary:
     def __repr__(self) -> str:
         summary, others = self._summary, len(self.by_seat) - 1
         rivals = self.b if others == 1 else f"{others} of {self.b}"
-        heading = (
-            f"{self.a} against {rivals}: {games_of(self._tally.game, self.games)} "
-            f"on {self.deals:,} deal{'s' * (self.deals > 1)}, seed {self.seed}"
-        )
+        games = f"{games_of(self._tally.game, self.games)} on {counted(self.deals, 'deal')}"
+        heading = f"{self.a} against {rivals}: {games}, seed {self.seed}"
         counts = [["", "wins", "draws", "losses", "score"]]
         for label, row in [("all seats", summary), *((f"seat {row['seat']}", row) for row in self.by_seat)]:
             counts.append([label, *(f"{row[key]:,}" for key in counts[0][1:4]), f"{row['score']:.3f}"])

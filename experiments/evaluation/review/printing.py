@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from spin_env.experiments.evaluation.reports.formatting import printable, span
+from spin_env.experiments.evaluation.reports.formatting import columns, printable, span
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.review.decisions import Decision, JudgedGame
 from spin_env.experiments.evaluation.review.habits import Habit, total_cost
 from spin_env.experiments.evaluation.review.labels import STAGES
+from spin_env.files.phrases import counted
 
 MOST_LISTED = 10
 _MOST_HABITS = 5
@@ -27,7 +28,10 @@ def describe(games: Sequence[JudgedGame], mistakes: Sequence[Decision]) -> str:
 
 def match_and_style(match: MatchSummary, style: dict[str, float], unplayed: Sequence[str]) -> str:
     score = f"{match.score:.3f} ({span(match.score_ci)})"
-    lines = [f"{match.a} scored {score} against {match.b} in {_games(match.games)}.", *match.forfeit_notes()]
+    lines = [
+        f"{match.a} scored {score} against {match.b} in {counted(match.games, 'game')}.",
+        *match.forfeit_notes(),
+    ]
     if style:
         lines.append(f"On average: {', '.join(f'{name} {value:.3g}' for name, value in style.items())}.")
     if unplayed:
@@ -44,7 +48,7 @@ def losses(games: Sequence[JudgedGame], habits: Sequence[Habit]) -> str:
     )
     unit = "chance to win" if games[0].replay.game.seats == 2 else "expected reward"
     lines = [
-        f"{games[0].judge} judged {len(decisions):,} moves in {_games(len(games))}, against its own.",
+        f"{games[0].judge} judged {len(decisions):,} moves in {counted(len(games), 'game')}, against its own.",
         f"A cost is the {unit} given up, summed over a game. Small ones are mostly noise.",
     ]
     if games[0].replay.game.seats == 2:
@@ -54,13 +58,12 @@ def losses(games: Sequence[JudgedGame], habits: Sequence[Habit]) -> str:
         figures = f"{one.cost:.2f}", span(one.cost_ci, "z.2f"), f"{one.moves:.1f}"
         rows.append([one.kind, one.fault, *figures, one.stage, f"{one.played}, not {one.best}"])
     if habits:
-        lines += ["", "Its costliest habits, for each game:", *_aligned(rows, right={2, 3, 4})]
-    return "\n".join(
-        [*lines, "", "The cost by the move that it made:", *_by_kind_and_stage(decisions, len(games))]
-    )
+        lines += ["", "Its costliest habits, for each game:", _table(rows, 0, 1, 5, 6)]
+    lines += ["", "The cost by the move that it made:", _by_kind_and_stage(decisions, len(games))]
+    return "\n".join(lines)
 
 
-def _by_kind_and_stage(decisions: Sequence[Decision], games: int) -> list[str]:
+def _by_kind_and_stage(decisions: Sequence[Decision], games: int) -> str:
     stages = sorted({one.stage for one in decisions}, key=STAGES.index)
     kinds = sorted({one.kind for one in decisions}, key=lambda kind: (-total_cost(decisions, kind), kind))
     rows = [["", *stages, "all"]]
@@ -68,7 +71,7 @@ def _by_kind_and_stage(decisions: Sequence[Decision], games: int) -> list[str]:
         costs = [total_cost(decisions, kind, stage) / games for stage in [*stages, None]]
         if any(costs) or kind is None:
             rows.append([kind or "all", *(f"{cost:z.2f}" if cost else "-" for cost in costs)])
-    return _aligned(rows, right=set(range(1, len(stages) + 2)))
+    return _table(rows, 0)
 
 
 def worst_positions(mistakes: Sequence[Decision], saved: Sequence[Path]) -> str:
@@ -79,10 +82,6 @@ def worst_positions(mistakes: Sequence[Decision], saved: Sequence[Path]) -> str:
     elif mistakes:
         lines.append("To open them at the table, save them with --out FOLDER, or .save(folder) in Python.")
     return "\n".join(lines)
-
-
-def _games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"
 
 
 def _one_game(game: JudgedGame) -> list[str]:
@@ -96,7 +95,7 @@ def _one_game(game: JudgedGame) -> list[str]:
     return [
         printable(f"{game.name}: {replay.game.name}, {len(replay.moves)} moves, {ending}"),
         f"The chance to win, move by move, if {game.judge} played every seat from there:",
-        *_aligned(graphs, right={1, 3}),
+        _table(graphs, 0, 2),
     ]
 
 
@@ -115,7 +114,7 @@ def _many_games(games: Sequence[JudgedGame]) -> list[str]:
         cost = np.mean([one.cost for one in own])
         rows.append([player, f"{len(own):,}", f"{cost:z.3f}", f"{missed:,}", f"{chosen:,}"])
     judges = " and ".join(sorted({game.judge for game in games}))
-    return [f"{len(games):,} games, judged by {judges}:", *_aligned(rows, right={1, 2, 3, 4})]
+    return [f"{len(games):,} games, judged by {judges}:", _table(rows, 0)]
 
 
 def _costliest(mistakes: Sequence[Decision], with_game: bool) -> list[str]:
@@ -128,18 +127,10 @@ def _costliest(mistakes: Sequence[Decision], with_game: bool) -> list[str]:
         rows.append(
             [Path(one.game).name, str(one.move), player, one.played, one.best, f"{one.cost:.2f}", fault]
         )
-    lines = _aligned(rows, right={1, 5}) if with_game else _aligned([row[1:] for row in rows], right={0, 4})
+    table = _table(rows, 0, 2, 3, 4, 6) if with_game else _table([row[1:] for row in rows], 1, 2, 3, 5)
     more = [f"  and {len(mistakes) - MOST_LISTED:,} more"] if len(mistakes) > MOST_LISTED else []
-    return ["The costliest moves:", *lines, *more]
+    return ["The costliest moves:", table, *more]
 
 
-def _aligned(rows: list[list[str]], right: set[int]) -> list[str]:
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = []
-    for row in cells:
-        padded = [
-            cell.rjust(widths[at]) if at in right else cell.ljust(widths[at]) for at, cell in enumerate(row)
-        ]
-        lines.append(f"  {'  '.join(padded)}".rstrip())
-    return lines
+def _table(rows: list[list[str]], *left: int) -> str:
+    return textwrap.indent(columns(rows, left), "  ")
