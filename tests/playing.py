@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 import spin_env
+from spin_env.core.loops import loops_for
 
 
 def random_action(env, rng):
@@ -57,3 +58,9 @@ def random_player(game, seed):
 
 def raising_player(game, seed):
     return lambda view: 1 / 0
+
+
+def redraw(game, states, seats, seeds):
+    """Redraw in place all that one seat of each state cannot know."""
+    seats, seeds, variants = (np.full(len(states), each, np.int64) for each in (seats, seeds, 0))
+    loops_for(game.kernels).redraw(0, len(states), states, game.rules, variants, seats, seeds)

@@ -43,7 +43,7 @@ class Forks(Generic[Seen]):
         """
         device = source.device
         states, variants = device.take(source.states, rows), device.take(source.variants, rows)
-        device.launch(source.loops.redraw_mixed, len(rows), states, source.rules, variants, seats, seeds)
+        device.launch(source.loops.redraw, len(rows), states, source.rules, variants, seats, seeds)
         returns = device.zeros((len(rows), source.game.seats), np.float32)
         return cls(_stack_like(source, rows, states), returns, views_of)
 

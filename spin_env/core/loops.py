@@ -33,11 +33,6 @@ class Loops(NamedTuple):
     observe: Callable[..., None]
     look: Callable[..., None]
     redraw: Callable[..., None]
-    redraw_mixed: Callable[..., None]
-
-    def resample(self, states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
-        """`redraw`, for all of some states on the CPU."""
-        self.redraw(0, len(states), states, rules, seats, seeds)
 
 
 @functools.cache
@@ -173,18 +168,13 @@ def loops_for(game: ModuleType) -> Loops:
         write_masks(first, stop, legal, zeroed, masks)
 
     @kernel
-    def redraw(first: int, stop: int, states: Records, rules: Records, seats: Ints, seeds: Ints) -> None:
-        for i in range(first, stop):
-            game.resample(states[i], rules[0], seats[i], seeds[i])
-
-    @kernel
-    def redraw_mixed(
+    def redraw(
         first: int, stop: int, states: Records, rules: Records, variants: Ints, seats: Ints, seeds: Ints
     ) -> None:
         for i in range(first, stop):
             game.resample(states[i], rules[variants[i]], seats[i], seeds[i])
 
-    return Loops(deal, list_legal, step, step_forks, advance, score, observe, look, redraw, redraw_mixed)
+    return Loops(deal, list_legal, step, step_forks, advance, score, observe, look, redraw)
 
 
 @kernel

@@ -197,7 +197,7 @@ class Stack:
     def resampled(self, seat: int, seed: int) -> Self:
         """A `copy` with all that `seat` cannot know redrawn, and with the histories as it saw them."""
         twin, seats = self.copy(), np.full(len(self), seat, np.int64)
-        self.loops.resample(twin.states, self.game.rules, seats, np.full(len(self), seed, np.int64))
+        self.loops.redraw(0, len(twin), *twin.tables, seats, np.full(len(self), seed, np.int64))
         twin.legal[:] = 0
         self.loops.list_legal(0, len(twin), *twin.tables, twin.legal)
         twin.history = History(self.history.known_to(self.rows, seats))

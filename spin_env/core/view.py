@@ -190,9 +190,8 @@ class Views:
         return states
 
     def _redraw(self, states: Records, seeds: Ints) -> None:
-        self.device.launch(
-            loops_for(self.game.kernels).redraw, len(self), states, self.rules, self.seats, seeds
-        )
+        redraw = loops_for(self.games[0].kernels).redraw
+        self.device.launch(redraw, len(self), states, self.rules, self.variants, self.seats, seeds)
 
 
 class MixedViews(Views):
@@ -232,10 +231,6 @@ class MixedViews(Views):
         twin = object.__new__(MixedViews)
         vars(twin).update(vars(plain), games=games, variants=device.put(variants))
         return twin
-
-    def _redraw(self, states: Records, seeds: Ints) -> None:
-        redraw = loops_for(self.games[0].kernels).redraw_mixed
-        self.device.launch(redraw, len(self), states, self.rules, self.variants, self.seats, seeds)
 
 
 def _views_in_forks(stack: Stack, rows: Ints) -> Views:

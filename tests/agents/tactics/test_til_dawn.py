@@ -7,12 +7,12 @@ import pytest
 
 from spin_env.agents.tactics.til_dawn import v0 as tactics
 from spin_env.agents.tactics.til_dawn.v0 import action_features as dawn_features
-from spin_env.core.loops import loops_for
 from spin_env.core.records import copy_states, dtype_of
 from spin_env.core.stack import Stack
 from spin_env.core.stream import Stream
 from spin_env.games.til_dawn.game import TilDawn
 from tests.games.til_dawn.scenes import BLADE, GAME, JEWEL, MIRROR, Scene, solo, some_states
+from tests.playing import redraw
 
 WORK = np.zeros(2, GAME.state_dtype)
 
@@ -53,7 +53,7 @@ def games(count, heuristic_seats):
 def test_the_tactics_are_legal_change_nothing_and_read_only_what_the_mover_knows():
     states = np.concatenate(some_states(2) + games(100, (0, 1, 2))[1])
     stack, others, pruned = Stack(GAME, states), copy_states(states), 0
-    loops_for(GAME.kernels).resample(others, GAME.rules, stack.to_move, stack.rows)
+    redraw(GAME, others, stack.to_move, stack.rows)
     untouched = states.tobytes()
     for row in np.flatnonzero(stack.running):
         s, other, legal = states[row], others[row], stack.legal_actions(row)

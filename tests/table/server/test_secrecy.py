@@ -10,11 +10,11 @@ import pytest
 
 from spin_env.agents.users.user_agent import InProcessAgent
 from spin_env.core.game import ALL_SEATS
-from spin_env.core.loops import loops_for
 from spin_env.core.records import copy_states
 from spin_env.core.stack import Stack
 from spin_env.games import make_game
 from spin_env.games.duel.engine.state import PHASES
+from tests.playing import redraw
 from tests.table.server.visitor import SEED, Visitor
 
 
@@ -50,7 +50,7 @@ def test_no_response_changes_with_what_the_person_cannot_see():
                 met[kind] += 1
                 if met[kind] % 16 == 2:
                     other = copy_states(true.states)
-                    loops_for(game.kernels).resample(other, game.rules, np.array([seat]), np.array([1]))
+                    redraw(game, other, np.array([seat]), np.array([1]))
                     assert other.tobytes() != true.states.tobytes()
                     answers = []
                     for live.stack in (Stack(game, other), true):
@@ -189,7 +189,7 @@ def test_no_response_of_til_dawn_changes_with_what_its_screen_may_not_hold(peopl
             asked = told["turn"] == "yours" and told["secret"]
             holder = people[0] if len(people) == 1 else live.mover if asked else ALL_SEATS
             other = copy_states(true.states)
-            loops_for(game.kernels).resample(other, game.rules, np.array([holder]), np.array([1]))
+            redraw(game, other, np.array([holder]), np.array([1]))
             live.stack = Stack(game, other)
             assert live.describe() == told
             live.stack = true

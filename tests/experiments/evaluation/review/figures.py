@@ -12,6 +12,7 @@ from spin_env.core.view import Views
 from spin_env.experiments.evaluation.review.reviews import review
 from spin_env.games import make_game
 from spin_env.replays.replay import Replay
+from tests.playing import redraw
 
 GAME = make_game("duel")
 PLAYOUTS = 8
@@ -39,12 +40,7 @@ def with_new_luck(state, seed):
     states = copy_states(state, np.zeros(PLAYOUTS, np.int64))
     for seat in range(2):
         redrawn = copy_states(states)
-        Stack(GAME, states).loops.resample(
-            redrawn,
-            GAME.rules,
-            np.full(PLAYOUTS, seat),
-            2 * PLAYOUTS * seed + PLAYOUTS * seat + np.arange(PLAYOUTS),
-        )
+        redraw(GAME, redrawn, seat, 2 * PLAYOUTS * seed + PLAYOUTS * seat + np.arange(PLAYOUTS))
         states["djs"][:, seat], states["stream"] = redrawn["djs"][:, seat], redrawn["stream"]
     return states
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from spin_env.core.game import ALL_SEATS
-from spin_env.core.loops import loops_for
 from spin_env.core.records import as_bytes, copy_states
 from spin_env.core.stack import Stack
 from spin_env.games.til_dawn.display.board import board
 from spin_env.games.til_dawn.engine.cards import CARD_NAMES, STRENGTH
 from tests.games.til_dawn.scenes import BLADE, GAME, JEWEL, MIRROR, Scene, booth, random_games, some_states
+from tests.playing import redraw
 
 KING = {
     "scene": "K",
@@ -41,7 +41,7 @@ DIVIDING = {"scene": "7", "phase": "divide", "dj": MIRROR, "meeting": ["valor", 
 def resampled(states, seat, seed):
     states = copy_states(states)
     seeds = np.broadcast_to(seed, len(states)).astype(np.int64)
-    loops_for(GAME.kernels).resample(states, GAME.rules, np.full(len(states), seat), seeds)
+    redraw(GAME, states, np.full(len(states), seat), seeds)
     return states
 
 
