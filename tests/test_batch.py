@@ -7,6 +7,7 @@ import pytest
 import spin_env
 from spin_env import Batch
 from spin_env.games import GAME_IDS, make_game
+from spin_env.games.duel.cards.card_sets import changes_of
 from spin_env.games.duel.game import Duel
 
 
@@ -263,7 +264,7 @@ def test_advance_is_a_forfeiting_step_into_the_same_arrays():
 
 
 def louder(game):
-    return Duel.with_cards([replace(card, volume=3) if card.is_song else card for card in game.cards])
+    return Duel(cards=changes_of([replace(card, volume=3) if card.is_song else card for card in game.cards]))
 
 
 def test_card_sets_of_one_shape_share_a_batch():

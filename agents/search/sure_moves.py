@@ -32,11 +32,6 @@ LOSS_TRIES = 400_000  # for one move. To prove a loss, every card of every fly m
 _LATER_SHARE = 10  # moves after the favourites get so many times fewer, since a lost position has many
 
 
-class SureWins(NamedTuple):
-    first_moves: NDArray[np.bool_]  # (games, actions): those that begin the quickest sure wins
-    settled: NDArray[np.bool_]  # (games,): False if there may be a win that was not found
-
-
 class Choice(NamedTuple):
     """The moves to choose from in one game, the best first."""
 
@@ -45,13 +40,13 @@ class Choice(NamedTuple):
     avoided: list[int]  # the sure losses that were liked better
 
 
-def sure_wins(views: Views, tries: int = WIN_TRIES) -> SureWins:
-    """The sure wins of the seat to move in each game, from what it knows."""
+def sure_wins(views: Views, tries: int = WIN_TRIES) -> NDArray[np.bool_]:
+    """The moves that begin the quickest sure wins that are found, (games, actions)."""
     game, views = views.game, views.on_cpu()
-    wins, left = np.zeros((len(views), game.action_count), np.int8), np.ones(len(views), np.int64)
+    wins = np.zeros((len(views), game.action_count), np.int8)
     if isinstance(game, Duel):
-        turn_search.find_wins(views.states, game.rules, turn_search.make_workspace(game), tries, wins, left)
-    return SureWins(wins > 0, (left > 0) | wins.any(axis=1))
+        turn_search.find_wins(views.states, game.rules, turn_search.make_workspace(game), tries, wins)
+    return wins > 0
 
 
 def is_sure_win(views: Views, actions: Ints, tries: int = WIN_TRIES) -> Ints:
@@ -72,7 +67,7 @@ def sound_choices(
     They are sure wins if there are any. Otherwise they are shown to be no sure loss, if any move is. Failing
     that they are unsettled ones, and only then sure losses.
     """
-    wins = sure_wins(views, win_tries).first_moves
+    wins = sure_wins(views, win_tries)
     open_to = np.where(wins.any(axis=1, keepdims=True), wins, views.masks > 0)
     orders = np.argsort(np.where(open_to, -likings, np.inf), axis=1, kind="stable")
     ranked = [order[:size].tolist() for order, size in zip(orders, open_to.sum(axis=1), strict=True)]

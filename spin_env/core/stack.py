@@ -51,12 +51,10 @@ class Stack:
         device.launch(self.loops.list_legal, len(states), *self.tables, self.legal)
 
     @classmethod
-    def deal(
-        cls, game: Game, seeds: Ints | list[int], *, history: bool = False, device: Device = CPU
-    ) -> Self:
-        """A new game for each seed."""
-        stack = cls(game, device.zeros(len(seeds), game.state_dtype), history=history, device=device)
-        stack.restart(stack.rows, device.put(np.array(seeds, np.int64)))
+    def deal(cls, game: Game, seeds: Ints | list[int], *, history: bool = False) -> Self:
+        """A new game for each seed, on the CPU."""
+        stack = cls(game, np.zeros(len(seeds), game.state_dtype), history=history)
+        stack.restart(stack.rows, np.array(seeds, np.int64))
         return stack
 
     @classmethod
@@ -256,9 +254,8 @@ class Stack:
         self.device.launch(self.loops.observe, len(self), *self.tables, seats, self.device.wipe(seen), seen)
         return seen
 
-    def masks(self, out: Masks | None = None) -> Masks:
-        if out is None:
-            out = self.device.empty((len(self), self.game.action_count), np.int8)
+    def masks(self) -> Masks:
+        out: Masks = self.device.empty((len(self), self.game.action_count), np.int8)
         self.device.launch(write_masks, len(self), self.legal, self.device.wipe(out), out)
         return out
 

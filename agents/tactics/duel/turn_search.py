@@ -67,10 +67,8 @@ def make_workspace(game: Game) -> Workspace:
 
 
 @kernel
-def find_wins(
-    states: Records, rulebook: Records, work: Workspace, tries: int, wins: Masks, left: Ints
-) -> None:
-    """Mark the moves that begin the quickest sure wins in zeroed rows, and note the tries `left` over."""
+def find_wins(states: Records, rulebook: Records, work: Workspace, tries: int, wins: Masks) -> None:
+    """Mark the moves that begin the quickest sure wins, in zeroed rows."""
     rules = rulebook[0]
     for row in range(len(states)):
         _begin(work, states[row], tries, NONE)
@@ -80,7 +78,6 @@ def find_wins(
             for index in range(count if not found and _is_worth_a_pass(work.line[0], length) else 0):
                 if _wins(work, rules, 0, _move(work, 0, index), length):
                     wins[row, work.moves[0, index]] = found = True
-        left[row] = work.progress[0].tries_left
 
 
 @kernel

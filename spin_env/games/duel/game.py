@@ -1,6 +1,6 @@
 """The duel behind the game interface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from types import ModuleType
 from typing import Any, ClassVar
@@ -18,7 +18,7 @@ from spin_env.games.duel.card_table import compile_rules, lay_out, list_actions
 from spin_env.games.duel.cards.card_sets import card_set, changes_of
 from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, RANDOM, is_crate_name, load_crate
 from spin_env.games.duel.cards.invented import InventedSet
-from spin_env.games.duel.cards.vocabulary import Card, card_set_hash
+from spin_env.games.duel.cards.vocabulary import card_set_hash
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.display.refusal import why_illegal
 from spin_env.games.duel.display.tell import tell_move
@@ -88,11 +88,6 @@ class Duel(Game):
     @cached_property
     def card_reader(self) -> CardReader:
         return card_reader(len(self.cards))
-
-    @classmethod
-    def with_cards(cls, cards: Sequence[Card], /, **options: Any) -> "Duel":
-        """A duel with `cards` in place of the built-in ones."""
-        return cls(**{**options, "cards": [*changes_of(cards), *options.get("cards", ())]})
 
     def with_crates(self, crates: Any) -> "Duel":
         """The same duel with other crates. It spares checking and compiling the cards again."""

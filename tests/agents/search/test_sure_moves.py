@@ -38,7 +38,7 @@ def test_each_move_of_a_sure_win_is_one(case):
     for made, name in enumerate(case["line"]):
         stack = after(case["seed"], case["before"] + case["line"][:made])
         assert answer(is_sure_win, stack, name) == YES
-        assert sure_wins(Views.of(stack)).first_moves[0, GAME.action_index(name)]
+        assert sure_wins(Views.of(stack))[0, GAME.action_index(name)]
 
 
 @pytest.mark.parametrize("case", SURE_WINS)
@@ -85,14 +85,14 @@ def test_a_win_that_needs_the_curfew_die_is_not_sure():
 
 def test_longer_lines_do_not_hide_a_win_in_four_moves():
     found = sure_wins(Views.of(Stack.resume(GAME, RICH_TURN)), tries=1_000_000)
-    assert found.first_moves[0, GAME.action_index("play rewind parallel")]
+    assert found[0, GAME.action_index("play rewind parallel")]
 
 
 def test_too_few_tries_prove_nothing():
     case = SURE_WINS[1]
     stack = after(case["seed"], case["before"])
     found = sure_wins(Views.of(stack), tries=10)
-    assert not found.first_moves.any() and not found.settled[0]
+    assert not found.any()
     assert answer(is_sure_win, stack, case["line"][0], tries=10) == UNSETTLED
     assert answer(is_sure_loss, only_defence(), "tempo 1 6", tries=2) == UNSETTLED
 

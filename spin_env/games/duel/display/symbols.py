@@ -9,10 +9,10 @@ LETTERS = {"grey": "G", "brown": "B", "cyan": "C", "chartreuse": "H", "scarlet":
 _PIPS = ((), (4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
 
 
-def color_mark(canvas: Canvas, center: Point, radius: float, color: str, rim: Color = BLACK) -> None:
+def color_mark(canvas: Canvas, center: Point, radius: float, color: str) -> None:
     """A grey square G, brown triangle B, cyan circle C, chartreuse diamond H or scarlet star S."""
     x, y = center
-    for size, fill in ((radius * 1.14, rim), (radius, HUES[color])):
+    for size, fill in ((radius * 1.14, BLACK), (radius, HUES[color])):
         if color == "grey":
             canvas.rectangle((x - size * 0.8, y - size * 0.8, size * 1.6, size * 1.6), fill)
         elif color == "brown":
