@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from spin_env.agents.built_in import built_ins
 from spin_env.agents.loading import load
-from spin_env.agents.networks.network_agent import NetworkAgent
+from spin_env.agents.networks.network_agent import NetworkAgent, by_seat
 from spin_env.agents.search.sure_moves import sound_choices
 from spin_env.core.fork import Forks
 from spin_env.core.game import Game
@@ -131,8 +131,7 @@ class Judge:
 
     def _form_opinions(self, views: Views) -> list[_Opinion]:
         choices, logits, from_mover = self._player.evaluate(views)
-        places = (np.arange(self.game.seats) - views.seats[:, None]) % self.game.seats
-        values, ends = np.take_along_axis(from_mover, places, axis=1), np.cumsum(choices.counts).tolist()
+        values, ends = by_seat(views, from_mover), np.cumsum(choices.counts).tolist()
         opinions = []
         for start, end, own_values in zip([0, *ends], ends, values, strict=False):
             actions, own_logits = choices.actions[start:end].astype(np.int64), logits[start:end]

@@ -14,6 +14,7 @@ from spin_env.core.game import ALL_SEATS, Game
 from spin_env.core.records import Records
 from spin_env.core.stack import as_actions
 from spin_env.core.stream import side_seed
+from spin_env.experiments.evaluation.review.decisions import actions_in
 from spin_env.table.live_game import LiveGame, Told
 from spin_env.table.recorder import Recorder
 from spin_env.table.server.casts import casts
@@ -189,7 +190,7 @@ class BrowserGame(LiveGame):
         for after, words in replay.notes.get("narration", {}).items():
             if int(after) <= number:
                 self.narrate(words, int(after))
-        for action in steps.opening(number):
+        for action in actions_in(replay)[:number]:
             self.take(action)
 
     def take(self, action: int) -> Told:

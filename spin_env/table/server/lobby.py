@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from spin_env.core.errors import one_of, whole_number
 from spin_env.core.game import Game
-from spin_env.core.stack import Stack, as_actions
 from spin_env.core.stream import checked_seed, side_seed
 from spin_env.games import GAME_IDS, make_game
 from spin_env.games.duel.game import Duel
@@ -112,11 +111,8 @@ class Lobby:
     def play_on(self, key: str, number: int, agent: str) -> str:
         """Seat a person as the mover after move `number` of a replay, and `agent` in the other seats."""
         steps = self.steps(key)
-        replay, opening = steps.replay, steps.opening(number)
-        stack = Stack.deal(replay.game, [replay.seed])
-        for action in opening:
-            stack.step(as_actions([action]))
-        names = [None if seat == stack.to_move[0] else agent for seat in range(replay.game.seats)]
+        replay, mover = steps.replay, steps.mover_after(number)
+        names = [None if seat == mover else agent for seat in range(replay.game.seats)]
         live = self._seat(replay.game, steps.page, names, replay.seed)
         live.take_over(steps, number)
         return self._admit(live, None)

@@ -45,12 +45,12 @@ class ReplaySteps:
         state, earlier = self._frames[self._number(number)].state, self._frames[:number]
         return {"board": self.page.scene(state, self._seat(seat), (frame.state for frame in earlier))}
 
-    def opening(self, number: int) -> list[int]:
-        """The actions up to a frame from which the game could have gone on."""
+    def mover_after(self, number: int) -> int:
+        """The seat to move in a frame from which the game could have gone on."""
         self._require_checked("played on")
         if self._number(number) == len(self._frames) - 1 and self.replay.result is not None:
             raise Refusal(400, "the game is over by then; go back a move")
-        return actions_in(self.replay)[:number]
+        return int(self._frames[number].state["to_move"][0])
 
     def review(self) -> Json:
         self._require_checked("reviewed")

@@ -73,7 +73,7 @@ class Prompt(NamedTuple):
 
 
 def label(game: Duel, now: Board, action: Action) -> str:
-    wording = _LABELS.get(action.verb) or ("Draw {title}" if _draws_now(now) else _PICKS[now.phase])
+    wording = _LABELS.get(action.verb) or ("Draw {title}" if now.picks_to_draw else _PICKS[now.phase])
     return wording.format(
         title=game.cards[action.card].title if action.card >= 0 else "",
         die=action.target + 1,
@@ -107,7 +107,7 @@ def prompt(now: Board) -> Prompt | None:
                 f"Queue sample {len(booth.queue) + 1} of up to {SETUP_PICKS}",
                 "Choosing is free. You pay when you play it, and most then grant parallel seconds.",
             )
-        case "sort" if _draws_now(now):
+        case "sort" if now.picks_to_draw:
             return Prompt("Choose the card to draw", "Then you put the others in order, for free.")
         case "sort":
             placed = min(booth.crate_size, SORT_DEPTH) - now.unsorted - 1
@@ -128,11 +128,6 @@ def prompt(now: Board) -> Prompt | None:
         case "remove-loop":
             return Prompt("Choose a loop to remove", "It goes to its owner's bin, for free.")
     return None
-
-
-def _draws_now(now: Board) -> bool:
-    """A sort's first pick goes on top, and so is the card drawn."""
-    return now.phase == "sort" and now.unsorted == min(now.djs[now.to_move].crate_size, SORT_DEPTH)
 
 
 def in_play(table: Board) -> list[Played]:

@@ -135,8 +135,7 @@ def _alerts(now: Board, after: Board) -> Iterator[str]:
         yield tell_ending(after)
         return
     if after.culprit is not None:
-        faults = " and ".join(name for name in ("distorted", "imbalanced") if getattr(after, name))
-        yield f"Leaves the mix {faults}, with player_{after.culprit} as the culprit."
+        yield f"Leaves the mix {' and '.join(after.faults)}, with player_{after.culprit} as the culprit."
     elif now.culprit is not None:
         yield "Mends the mix."
     if after.countdown > now.countdown:
