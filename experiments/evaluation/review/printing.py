@@ -46,9 +46,10 @@ def losses(games: Sequence[JudgedGame], habits: Sequence[Habit]) -> str:
         sum(one.missed_sure_win for one in decisions),
         sum(one.chose_sure_loss for one in decisions),
     )
+    played = counted(len(games), "game")
     unit = "chance to win" if games[0].replay.game.seats == 2 else "expected reward"
     lines = [
-        f"{games[0].judge} judged {len(decisions):,} moves in {counted(len(games), 'game')}, against its own.",
+        f"{games[0].judge} judged {len(decisions):,} moves in {played}, against its own.",
         f"A cost is the {unit} given up, summed over a game. Small ones are mostly noise.",
     ]
     if games[0].replay.game.seats == 2:

@@ -9,7 +9,6 @@ from spin_env.core.view import View
 from spin_env.games.duel.cards.vocabulary import BANDS, Card
 from spin_env.games.duel.display.board import board
 from spin_env.games.duel.display.card_text import rules_text, stats_text
-from spin_env.games.duel.display.tell import tell_ending
 from spin_env.games.duel.engine import state as the
 from spin_env.games.duel.engine.actions import FLY
 from spin_env.games.duel.game import Duel
@@ -54,7 +53,6 @@ class DuelPage(Page):
             "prompt": asked and asked._asdict(),
             "parts": _plain(score_parts(self.game, state)),
             "toll": toll(table),
-            "result": tell_ending(table) if table.ending else None,
             "reasons": explain_ending(table),
         }
 

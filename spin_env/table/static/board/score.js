@@ -49,7 +49,6 @@ export function scoreParts(board, seat) {
 // `lastMove` is in words, and tells a forfeit's cause.
 export function ending(board, table, lastMove, ...more) {
   const forfeit = board.ending === "forfeit" && html("p", table.words(lastMove));
-  if (!board.parts) return html("div.ending", html("h2", "Dawn"), forfeit || html("p", board.result), more);
   const winner = board.rewards.indexOf(1);
   const title = winner < 0 ? "A draw" : winner === table.you ? "You win!" : [table.who(winner), " wins"];
   const byPoints = !forfeit && board.culprit === null;
