@@ -51,10 +51,12 @@ class Stack:
         device.launch(self.loops.list_legal, len(states), *self.tables, self.legal)
 
     @classmethod
-    def deal(cls, game: Game, seeds: Ints | list[int], *, history: bool = False) -> Self:
-        """A new game for each seed, on the CPU."""
-        stack = cls(game, np.zeros(len(seeds), game.state_dtype), history=history)
-        stack.restart(stack.rows, np.array(seeds, np.int64))
+    def deal(
+        cls, game: Game, seeds: Ints | list[int], *, history: bool = False, device: Device = CPU
+    ) -> Self:
+        """A new game for each seed."""
+        stack = cls(game, device.zeros(len(seeds), game.state_dtype), history=history, device=device)
+        stack.restart(stack.rows, device.put(np.array(seeds, np.int64)))
         return stack
 
     @classmethod
