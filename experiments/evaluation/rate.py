@@ -34,13 +34,18 @@ def rate(
     `agent` is any that `spin_env.match` takes. `ladder` is a name such as "duel-ladder-v1", and by default
     the game's newest. It fixes the deals, the cards and the options, and takes a few minutes of CPU.
     For an agent whose moves are dear, "duel-quick-v0" has 100 games on the same scale, and a wide interval.
+    "duel-unseen-v0" rates it on 500 invented sets that nothing trains on, with a scale of its own.
     The other arguments are those of `spin_env.tournament`.
     """
     if options.keys() & {"games", "seed"}:
         raise SpinError("the ladder fixes the gauntlet's deals, so games and seed do not apply")
+    if "unseen" in options or (isinstance(game, Game) and game.unseen_sets):
+        raise SpinError(
+            "the ladder fixes the gauntlet's cards; for unseen ones, choose the ladder duel-unseen-v0"
+        )
     made = make_game(game, **options)
     rungs = ladder_for(made, ladder)
     runner = Runner(workers, scheduler, record, record_full, move_seconds, progress)
-    with runner.lineup(made) as lineup:
+    with runner.lineup(rungs.played_as(made)) as lineup:
         schedule = gauntlet(lineup, lineup.enter(agent), rungs, rungs.pinned_elo())
         return GauntletResult(*play_and_report(schedule, out, runner))

@@ -74,6 +74,8 @@ def play_and_report(
     with runner.folder(out, _default_folder(schedule)) as folder:
         can_draw = bool(out) and _can_draw(folder, runner)
         standings = Standings(schedule, schedule.play(folder, runner), runner.progress)
+        if usual := schedule.on_built_in_cards():
+            standings.built_in = Standings(usual, usual.play(folder, runner), runner.progress)
     if not out:
         return standings, {}
     page = write_own(folder, "tournament", "report.html", report.to_html(standings)) if can_draw else None

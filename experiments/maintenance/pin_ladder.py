@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.parse_args(argv)
     game, runner = make_game(args.game), Runner(args.workers, progress=True)
     ladder = ladder_for(game, args.ladder)
-    with runner.lineup(game) as lineup:
+    with runner.lineup(ladder.played_as(game)) as lineup:
         plan = rungs_round_robin(lineup, ladder)
         standings = Standings(plan, plan.play(args.out or Path("runs", ladder.name), runner))
     print(TournamentResult(standings, {}), end="\n\n")

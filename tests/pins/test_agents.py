@@ -176,7 +176,7 @@ def file_hash(path):
 
 
 def ladder_files():
-    return {path.stem: path for path in sorted((ROOT / "experiments").rglob("*-ladder-v*.json"))}
+    return {path.stem: path for path in sorted((ROOT / "experiments").rglob("pinned/*-v*[0-9].json"))}
 
 
 def ratings(path):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import spin_env
+from spin_env.games.duel.unseen_duel import UnseenDuel
 from tests.pins.stored import Signature, expected, read
 from tests.pins.test_rules import CUSTOM, any_legal, luck
 
@@ -28,6 +29,15 @@ def play(options):
     return signature.result()
 
 
+def unseen(kind):
+    """The sets and crates of a match, and so of the ladders that are played on them."""
+    game, signature = UnseenDuel(kind), Signature()
+    for deal in [*range(12), 499, 9_999]:
+        views = spin_env.Batch(game.for_deal(deal), 1, 11).views()
+        signature.add(rules=views.cards.rules, zones=views.cards.zones)
+    return signature.result()
+
+
 def layout():
     env, signature = spin_env.env(inputs="cards"), Signature()
     env.reset(seed=0)
@@ -45,6 +55,7 @@ def layout():
 
 CASES = {f"cards-v0 {case}": functools.partial(play, options) for case, options in OPTIONS.items()}
 CASES["cards-v0 layout"] = layout
+CASES |= {f"cards-v0 unseen={kind}": functools.partial(unseen, kind) for kind in ("validation", "test")}
 MAKERS = {"card_arrays": CASES}
 
 

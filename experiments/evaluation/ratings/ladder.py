@@ -10,6 +10,7 @@ from typing import Any
 from spin_env.agents.identity import Origin
 from spin_env.core.errors import SpinError, one_of
 from spin_env.core.game import Game
+from spin_env.experiments.evaluation.arena.deals import game_to_play
 from spin_env.experiments.evaluation.arena.lineup import Lineup
 from spin_env.experiments.evaluation.ratings.schedule import ANCHOR, Schedule, pairings_of
 from spin_env.files.schema import Schema, parse
@@ -30,6 +31,7 @@ class Ladder(Schema):
     rungs: list[Rung]  # those of the ladder that it extends come first
     extends: str | None = None
     shortens: str | None = None  # the ladder whose deals and ratings it uses, with fewer rungs and games
+    unseen: str | None = None  # the kind of unseen sets on which it is played, if not on the built-in cards
 
     @property
     def agents(self) -> list[str]:
@@ -39,8 +41,15 @@ class Ladder(Schema):
     def pin_file(self) -> Path:
         return LADDERS.parent / "pinned" / f"{self.name}.json"
 
+    def played_as(self, game: Game) -> Game:
+        return game_to_play(game, {}, self.unseen)
+
     def definition(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
+
+    def conditions(self) -> dict[str, Any]:
+        """What fixes its deals."""
+        return {"game": self.game, "seed": self.seed, "unseen": self.unseen}
 
     def stored_elo(self) -> dict[str, float] | None:
         """The rungs' ratings, if they were pinned for exactly this ladder."""
@@ -65,23 +74,22 @@ def all_ladders() -> dict[str, Ladder]:
     ladders: dict[str, Ladder] = {}
     for entry in tomllib.loads(LADDERS.read_text(encoding="utf-8"))["ladder"]:
         if "extends" in entry:
-            older = ladders[one_of("ladder to extend", entry["extends"], ladders)].definition()
-            entry |= {"game": older["game"], "seed": older["seed"], "rungs": older["rungs"] + entry["rungs"]}
+            older = ladders[one_of("ladder to extend", entry["extends"], ladders)]
+            entry |= older.conditions() | {"rungs": [*older.definition()["rungs"], *entry["rungs"]]}
         if "shortens" in entry:
-            whole = ladders[one_of("ladder to shorten", entry["shortens"], ladders)]
-            entry |= {"game": whole.game, "seed": whole.seed}
+            entry |= ladders[one_of("ladder to shorten", entry["shortens"], ladders)].conditions()
         ladders[entry["name"]] = parse(Ladder, entry, LADDERS.name)
     return ladders
 
 
 def ladder_for(game: Game, name: str | None = None) -> Ladder:
-    """The ladder of that name, or else the game's newest that is not a shortened one."""
+    """The ladder of that name, or else the game's newest whole one on the built-in cards."""
     ladders = all_ladders()
     own = [ladder for ladder in ladders.values() if ladder.game == game.id.rpartition("/")[2]]
     if name is None and not own:
         raise SpinError(f"{game.id} has no ladder")
     if name is None:
-        name = next(ladder.name for ladder in reversed(own) if not ladder.shortens)
+        name = next(ladder.name for ladder in reversed(own) if not (ladder.shortens or ladder.unseen))
     ladder = ladders[one_of("ladder", name, ladders)]
     if ladder not in own:
         raise SpinError(f"{ladder.name} is a ladder of the game {ladder.game}, not of {game.id}")

@@ -1,7 +1,7 @@
 """Who plays whom in a tournament, and on how many deals."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +14,11 @@ from spin_env.experiments.evaluation.arena.jobs import Job
 from spin_env.experiments.evaluation.arena.lineup import Contestant, Lineup
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.ratings.results_file import ResultsFile
+from spin_env.games import make_game
 
 ANCHOR = "random-v0"
 RESULTS_FILE = "results.jsonl"
+BUILT_IN_RESULTS_FILE = "results-built-in.jsonl"
 
 
 class Pairing(NamedTuple):
@@ -35,14 +37,22 @@ class Schedule:
     seed: int
     pinned: Mapping[int, float]  # the Elo of entrants that set the scale
     ladder: str | None = None  # its name, in a gauntlet; entrant 0 is then the one being placed
+    file_name: str = RESULTS_FILE
 
     @property
     def contestants(self) -> dict[str, Contestant]:
         return {name: self.lineup.contestants[name] for name in self.entrants}
 
+    def on_built_in_cards(self) -> "Schedule | None":
+        """The games that a gauntlet on unseen sets is compared with."""
+        if not (self.ladder and self.lineup.game.unseen_sets):
+            return None
+        lineup = self.lineup.for_game(make_game(self.lineup.game.id))
+        return replace(self, lineup=lineup, file_name=BUILT_IN_RESULTS_FILE)
+
     def play(self, folder: Path, runner: Runner) -> Iterator[Records]:
         """The games of each pairing: those already in the folder's results file, and the rest, played now."""
-        file = ResultsFile(folder / RESULTS_FILE, self.lineup.game, self.seed, self.contestants)
+        file = ResultsFile(folder / self.file_name, self.lineup.game, self.seed, self.contestants)
         named = [(self.entrants[a], self.entrants[b], deals) for a, b, deals in self.pairings]
         runner.complete((Job(file, self.lineup, *pairing) for pairing in named), folder)
         return (file.records(*pairing) for pairing in named)

@@ -50,6 +50,10 @@ class Totals:
 class Standings:
     """Entrants are numbered as in the schedule. It keeps a byte of each deal, and no games."""
 
+    built_in: "Standings | None" = (
+        None  # a gauntlet on unseen sets has the same pairings on the built-in cards
+    )
+
     def __init__(self, schedule: Schedule, records: Iterable[Records], progress: bool = False) -> None:
         self.game = game = schedule.lineup.game
         self.seed, self.pinned, self.ladder = schedule.seed, schedule.pinned, schedule.ladder
@@ -131,6 +135,9 @@ class Standings:
                     "implied_elo_ci": [elo + elo_of(end) for end in mean.quantiles()],
                 }
             )
+            if self.built_in:
+                rows[-1]["built_in_score"] = float(self.built_in.scores[0, rung])
+                rows[-1]["built_in_score_ci"] = list(self.built_in.head_to_head(0, rung).interval)
         return rows
 
     def disagreement(self) -> dict[str, str] | None:

@@ -59,6 +59,12 @@ class RungResult(_Row):
     implied_elo_ci: list[float]
 
 
+@dataclass(frozen=True, eq=False)
+class UnseenRungResult(RungResult):
+    built_in_score: float  # in as many games on the built-in cards, which do not count for the rating
+    built_in_score_ci: list[float]
+
+
 class TournamentResult:
     """Prints as the command does, and as tables in a notebook.
 
@@ -107,7 +113,8 @@ class GauntletResult(TournamentResult):
     """The entrant's place on a `ladder`: its `agent` name, `elo`, `elo_ci` (95%) and `forfeits`.
 
     `rungs` has a `RungResult` for each opponent. If no one rating fits them all, `disagreement` names the
-    two that imply the `lowest` and the `highest`.
+    two that imply the `lowest` and the `highest`. On unseen sets, each rung also has the `built_in_score`
+    of the entrant on the built-in cards, and its `built_in_score_ci`.
     """
 
     def __init__(self, standings: Standings, files: Mapping[str, Path]) -> None:
@@ -116,7 +123,8 @@ class GauntletResult(TournamentResult):
         self.agent, self.elo, self.elo_ci = entrant.agent, entrant.elo, entrant.elo_ci
         self.forfeits = entrant.forfeits
         self.ladder = str(standings.ladder)
-        self.rungs = [RungResult(**row) for row in standings.rungs()]
+        kind = UnseenRungResult if standings.built_in else RungResult
+        self.rungs = [kind(**row) for row in standings.rungs()]
         self.disagreement = standings.disagreement()
 
 

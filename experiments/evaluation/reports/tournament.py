@@ -37,6 +37,8 @@ def in_brief(standings: Standings) -> list[str | Table]:
     parts: list[str | Table] = [_headline(standings), _ratings_table(standings)]
     if standings.ladder:
         parts += [_rungs_table(standings), *_disagreement_notes(standings)]
+    if standings.built_in:
+        parts.append(_cards_table(standings))
     return [*parts, *_cycle_notes(standings), *_forfeit_notes(standings)]
 
 
@@ -49,6 +51,15 @@ def _rungs_table(standings: Standings) -> Table:
         implied = ["-", bound] if bound else [format(rung["implied_elo"], _ELO), span((low, high), _ELO)]
         rows.append([rung["agent"], format(rung["elo"], _ELO), f"{rung['score']:.3f}", *implied])
     return Table(["Against", "Its Elo", "Score", "Implied Elo", "95% interval"], rows)
+
+
+def _cards_table(standings: Standings) -> Table:
+    rows = []
+    for rung in standings.rungs():
+        rows.append([rung["agent"]])
+        for key in ("score", "built_in_score"):
+            rows[-1] += [f"{rung[key]:.3f}", span(rung[f"{key}_ci"])]
+    return Table(["Against", "Unseen sets", "95% interval", "Built-in cards", "95% interval"], rows)
 
 
 def _disagreement_notes(standings: Standings) -> list[str]:
@@ -78,11 +89,14 @@ def _cycle_notes(standings: Standings) -> list[str]:
 
 
 def _forfeit_notes(standings: Standings) -> list[str]:
-    return [
+    notes = [
         forfeit_note(standings.names[entrant], totals.forfeits, totals.results.sum(), totals.first_forfeit)
         for entrant in standings.ranking
         if (totals := standings.totals[entrant]).first_forfeit
     ]
+    if standings.built_in:
+        notes += [f"On the built-in cards, {note}" for note in _forfeit_notes(standings.built_in)]
+    return notes
 
 
 def to_csv(standings: Standings) -> str:
@@ -124,6 +138,7 @@ def to_html(standings: Standings) -> str:
         *([Section("Forfeits", forfeits)] if forfeits else []),
         _ratings(standings),
         _rungs(standings) if ladder else _cross_table(standings),
+        *([_both_cards(standings)] if standings.built_in else []),
         *_figures(standings),
         _by_seat(standings),
         *_course(standings),
@@ -211,6 +226,14 @@ def _rungs(standings: Standings) -> Section:
     key = "The entrant's score against each rung, and the rating that those games alone imply."
     notes = _disagreement_notes(standings) or ["No two rungs disagree beyond chance."]
     return Section("Rung by rung", [key, _rungs_table(standings), *notes])
+
+
+def _both_cards(standings: Standings) -> Section:
+    key = (
+        "The entrant's score against each rung, on unseen sets and in as many games on the built-in cards. "
+        "Only the unseen sets count for the rating, and for the rest of this report."
+    )
+    return Section("Unseen and built-in cards", [key, _cards_table(standings)])
 
 
 def _cross_table(standings: Standings) -> Section:

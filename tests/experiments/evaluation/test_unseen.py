@@ -9,10 +9,12 @@ from spin_env.agents.users import host
 from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.evaluation.arena import sessions
+from spin_env.experiments.evaluation.ratings.ladder import ladder_for
+from spin_env.experiments.maintenance import pin_ladder
 from spin_env.games import make_game
 from spin_env.games.duel.cards.invented import CRATE_NAMES, TEST_SEEDS, VALIDATION_SEEDS
 from spin_env.replays.replay import Replay
-from tests.experiments.evaluation.arena.support import refusal, run_json
+from tests.experiments.evaluation.arena.support import SMALL_LADDER, refusal, run_json, use_small_ladder
 
 HERE = {"workers": 1, "progress": False}
 COURSE = ["deal", "seat", "result", "ending", "rewards", "scores", "measures", "moves"]
@@ -121,3 +123,54 @@ def test_nothing_that_trains_takes_the_option():
     for make in (spin_env.env, spin_env.Batch):
         with pytest.raises(SpinError, match="unseen"):
             make(unseen="test")
+
+
+@pytest.fixture
+def small_ladder(tmp_path, monkeypatch):
+    use_small_ladder(monkeypatch, tmp_path, pinned=False)
+    with (tmp_path / "ladders.toml").open("a") as file:
+        file.write(SMALL_LADDER.replace('"small-ladder"', '"small-unseen"\nunseen = "test"'))
+    pin_ladder.main(["--ladder", "small-unseen", "--out", str(tmp_path / "rungs"), "--workers", "1"])
+    return "small-unseen"
+
+
+def test_a_ladder_rates_on_the_test_sets_and_reports_the_built_in_cards_beside_them(small_ladder, tmp_path):
+    placed = spin_env.rate("rookie", ladder=small_ladder, out=tmp_path / "out", **HERE)
+    assert placed.games == 20 and ladder_for(make_game()).name == "small-ladder"
+    for rung in placed.rungs:
+        for key, unseen in (("score", "test"), ("built_in_score", None)):
+            match = spin_env.match("rookie", rung.agent, rung.games, 77, unseen=unseen, **HERE)
+            assert [rung[key], *rung[f"{key}_ci"]] == pytest.approx([match.score, *match.score_ci])
+    assert "Built-in cards" in str(placed) and "Built-in cards" in placed.files["report"].read_text("utf-8")
+
+    files = {path: path.read_bytes() for path in (tmp_path / "out").glob("*.jsonl")}
+    assert spin_env.rate("rookie", ladder=small_ladder, out=tmp_path / "out", **HERE).elo == placed.elo
+    assert len(files) == 2 and all(path.read_bytes() == held for path, held in files.items())
+
+
+def test_forfeits_on_the_built_in_cards_are_told_apart(small_ladder):
+    usual = spin_env.Batch("duel", 1).views()[0].cards.rules
+
+    def only_new_cards(view):
+        return -1 if (view.cards.rules == usual).all() else view.action_mask.argmax()
+
+    placed = spin_env.rate(only_new_cards, ladder=small_ladder, **HERE)
+    assert not placed.forfeits and "On the built-in cards, only_new_cards forfeited 20 of 20" in str(placed)
+
+
+def test_a_ladder_that_extends_an_unseen_one_is_on_its_sets(small_ladder, tmp_path):
+    with (tmp_path / "ladders.toml").open("a") as file:
+        file.write(f'[[ladder]]\nname = "taller"\nextends = "{small_ladder}"\nrungs = []\n')
+    assert ladder_for(make_game(), "taller").unseen == "test"
+
+
+def test_the_released_ladder_has_a_few_hundred_test_sets_and_is_not_the_default():
+    ladder = ladder_for(make_game(), "duel-unseen-v0")
+    assert ladder.unseen == "test" and not ladder_for(make_game()).unseen
+    assert all(rung.games >= 600 for rung in ladder.rungs[:4])
+
+
+def test_a_gauntlet_names_the_ladder_to_those_who_ask_for_unseen_sets(capsys):
+    assert "duel-unseen-v0" in refusal(capsys, "tournament", "--gauntlet", "greedy", "--unseen", "test")
+    with pytest.raises(SpinError, match="duel-unseen-v0"):
+        spin_env.rate("greedy", unseen="test")

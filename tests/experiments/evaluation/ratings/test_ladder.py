@@ -18,7 +18,7 @@ WHOLE = {name: ladder for name, ladder in all_ladders().items() if not ladder.sh
 @pytest.mark.parametrize("ladder", WHOLE.values(), ids=WHOLE)
 def test_every_rung_is_shipped_and_pinned(ladder):
     game = make_game(f"spin/{ladder.game}")
-    assert ladder.agents[:3] == ["random-v0", "heuristic-v0", "ismcts-v0"]
+    assert ladder.agents[:2] == ["random-v0", "heuristic-v0"]
     assert {parse_spec(agent).base for agent in ladder.agents} <= set(built_in_names(game))
     assert set(ladder.pinned_elo()) == set(ladder.agents)
     assert ladder.pinned_elo()["random-v0"] == 0
