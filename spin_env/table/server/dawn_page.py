@@ -64,7 +64,9 @@ class DawnPage(Page):
         if moments.ends_stage(before, s):
             left = moments.as_left(before, s)
             heading, lines = recap(left, earnings)
-            interlude = {**self._table(left, ALL_SEATS, True), "heading": heading, "lines": lines}
+            earners = [one.seat for one in earnings if one.scene == left.scene]
+            interlude = self._table(left, ALL_SEATS, True)
+            interlude |= {"heading": heading, "lines": lines, "earners": earners}
         return {
             **self._table(s, seat, challenged and not interlude),
             "seat": seat,

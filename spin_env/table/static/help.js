@@ -7,6 +7,7 @@ let meanings = {};
 // From here on the page is that of `game`: its terms, and the parts marked `data-for` it.
 export function learnTerms({ game, glossary }) {
   document.body.dataset.game = game;
+  document.title = game === "til_dawn" ? "Spin til Dawn" : "Spin";
   meanings = Object.assign({}, ...Object.values(glossary));
   const row = ([name, text]) => [html("dt", { "data-term": name }, name), html("dd", text)];
   refill(byId("glossary"), Object.entries(glossary).map(([topic, terms]) => [html("h3", topic), html("dl", Object.entries(terms).map(row))]));

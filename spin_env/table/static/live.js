@@ -6,7 +6,8 @@ import { byId, byKey, html, refill } from "./dom.js";
 import { chooser, isNewcomer, keep, kept, keptAmong, keptChooser, notePlayed, paceChooser, pause } from "./settings.js";
 
 const THINKING_MS = 500; // between looks at an agent that another request has set thinking
-const READING = 6; // pauses, for a new word of the guide or the end of a scene
+const RESTING = 6; // pauses, at the end of a scene
+const READING = 3; // words of the guide in a pause
 
 export class Live {
   #game = null;
@@ -65,6 +66,12 @@ export class Live {
     return Boolean(this.#game.board.interlude) && this.#rested !== this.#game.step;
   }
 
+  // The end of a scene waits for "Go on" before a person's move, and after an event of their own.
+  get #waiting() {
+    const { board, turn, people } = this.#game;
+    return this.#resting && (turn !== "theirs" || board.interlude.earners.some((seat) => people.includes(seat)));
+  }
+
   get #yourMove() {
     return this.#game?.turn === "yours" && !this.#resting;
   }
@@ -95,7 +102,7 @@ export class Live {
     else table.show(board, game.offers, this.#standing(game), true, turn === "yours" && game.secret && this.#hideButton(game.secret));
     table.tell(game.log, this.#latest(game));
     byId("room").dataset.step = game.step;
-    byId("room").dataset.turn = this.#resting && turn !== "theirs" ? "resting" : turn;
+    byId("room").dataset.turn = this.#waiting ? "resting" : turn;
     refill(this.status, this.#status(game));
     for (const button of this.buttons) button.disabled = button.dataset.when !== byId("room").dataset.turn;
     if (game.notice) complain(game.notice);
@@ -139,10 +146,10 @@ export class Live {
     clearTimeout(this.#timer);
     if (byKey("pause")) byKey("pause").textContent = this.#paused ? "Resume" : "Pause";
     const skipping = this.#skipped !== null;
-    if (this.#left || this.#game.turn !== "theirs" || (!skipping && (this.#paused || this.table.typing))) return;
+    if (this.#left || this.#game.turn !== "theirs" || this.#waiting || (!skipping && (this.#paused || this.table.typing))) return;
     const { board } = this.#game;
     const unread = this.#guided && board.guide && !this.#read.has(board.guide.text);
-    const pauses = skipping ? 0 : this.#resting || unread ? READING : this.table.view.pace(board);
+    const pauses = skipping ? 0 : this.#resting ? RESTING : unread ? board.guide.text.split(" ").length / READING : this.table.view.pace(board);
     this.#timer = setTimeout(() => (this.#resting ? this.#goOn() : this.#send("advance")), Math.max(pauses * pause(), least));
   }
 

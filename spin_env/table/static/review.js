@@ -6,7 +6,7 @@ import { byId, html, percent, refill, sentence, svg } from "./dom.js";
 // The server gives expected rewards, from -1 to 1. `gap` is the difference of two.
 const SCALES = {
   chance: { name: "chance to win", show: (reward) => percent((reward + 1) / 2), gap: (reward) => percent(reward / 2) },
-  reward: { name: "expected reward", show: (reward) => reward.toFixed(2), gap: (reward) => reward.toFixed(2) },
+  reward: { name: "expected reward", show: (reward) => reward.toFixed(2).replace("-0.00", "0.00").replace("-", "−"), gap: (reward) => reward.toFixed(2) },
 };
 
 export class Review {

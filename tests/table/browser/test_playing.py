@@ -348,6 +348,8 @@ def test_another_replay_on_the_port_of_an_open_tab_starts_from_its_beginning(chr
         address = servers.enter_context(serve("replay", tmp_path / "dawn.json", "--browser"))
         with visit(chromium, address) as page:
             expect(page.locator(".reading")).to_contain_text("Expected reward")
+            expect(page.get_by_role("heading", level=1)).to_have_accessible_name("Spin til Dawn")
+            expect(page.locator("#inspector")).to_contain_text("Earn 172 hope")
             page.get_by_label("Seen by").select_option("2")
             page.get_by_role("slider").fill("4")
             page.evaluate(
@@ -359,4 +361,5 @@ def test_another_replay_on_the_port_of_an_open_tab_starts_from_its_beginning(chr
             page.get_by_role("button", name="Next move").click()
             expect(page.locator(".status")).to_contain_text("Move 0 of")
             assert page.locator(".plate h2").all_inner_texts() == ["dj-1", "dj-0"]
+            expect(page).to_have_title("Spin")
             expect(page.get_by_label("Seen by")).to_have_value("0")

@@ -28,10 +28,12 @@ pytestmark = [pytest.mark.slow, pytest.mark.parametrize("size", [DESKTOP, PHONE]
 _PLAY_ON = """async ([path, seen]) => {
   const one = (selector) => document.querySelector(selector);
   const state = () => `${one("#room").dataset.turn} ${one("#room").dataset.step}`;
+  let wake = () => {};
+  new MutationObserver(() => wake()).observe(one("#room"), { attributes: true });
   for (let last = null; ; ) {
     while (state() === last || state().startsWith("theirs")) {
       if (!one('[data-key="skip"]').disabled && one('[data-key="go-on"]')) one('[data-key="skip"]').click();
-      await new Promise((go) => setTimeout(go, 5));
+      await new Promise((go) => (wake = go));
     }
     last = state();
     const { turn, step } = one("#room").dataset;
@@ -113,7 +115,9 @@ def test_a_night_alone_and_then_its_replay(browser, size, tmp_path):
                 look(page, "dawn-hint")
                 page.keyboard.press("Escape")
             elif screen == "resting-event1-event":
-                expect(page.locator("#inspector")).to_contain_text(re.compile(r"earned \d+ hope: \d+ from"))
+                # An agent moves next, and still the account of the person's own event waits for them.
+                assert page.request.get(api(page)).json()["turn"] == "theirs"
+                expect(page.locator("#inspector")).to_contain_text(re.compile(r"Mirror earned \d+ hope: "))
                 assert (
                     page.locator(".place .outcome").count() > 0 == page.locator(".against .outcome").count()
                 )

@@ -70,6 +70,7 @@ def test_the_move_that_ends_a_scene_is_shown_live_and_in_the_replay(visitor):
         left = game["board"]["interlude"]
         assert left["scene"] == games[game["step"] - 2]["board"]["scene"]
         assert visitor.client.get(f"{visitor.path}/replay/{game['step']}").json()["board"] == game["board"]
+        assert left["earners"] == [decks["seat"] for decks in left["stage"].get("booths", [])]
         if left["stage"]["kind"] == "event":
             last = left["stage"]["booths"][-1]
             assert last["inertia"] and all(card["outcome"] for card in last["slots"][1:4] if card)

@@ -3,6 +3,7 @@
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -13,7 +14,7 @@ from spin_env.games import make_game
 from tests.table.server.visitor import Visitor
 
 GAME = make_game("duel", curfew=8)
-PATIENCE = 120  # seconds
+PATIENCE = 900  # seconds; a busy machine may have every kernel to compile
 
 
 def hanging(game, seed):
@@ -35,11 +36,12 @@ def test_while_one_agent_thinks_every_other_request_is_served(verb):
     def act(view):
         if not thinking.is_set():
             thinking.set()
-            assert released.wait(PATIENCE)
+            released.wait()
         return int(view.action_mask.argmax())
 
     slow = InProcessAgent("slow", GAME, 0, lambda game, seed: act)
-    with Visitor(GAME, [slow]) as visitor, ThreadPoolExecutor(1) as pool:
+    with Visitor(GAME, [slow]) as visitor, ThreadPoolExecutor(1) as pool, ExitStack() as leaving:
+        leaving.callback(released.set)
         stalled, fields = (
             visitor.open("slow", seat=int(verb == "advance")).id,
             {"agent": "slow"} if verb == "hint" else {},

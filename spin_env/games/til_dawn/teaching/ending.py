@@ -52,8 +52,8 @@ def explain_ending(s: Board, threshold: int, earnings: Sequence[Earning]) -> lis
     won, empty = outcomes.count(the.KEPT), outcomes.count(the.EMPTY)
     chips = sum(one.from_chips for one in earnings)
     sources = (
-        f"Cards that beat the inertia earned {total - chips}, and leftover chips {chips}. "
-        f"Of the {len(outcomes)} mixer slots that faced it, {won} won, "
+        f"Cards that beat the inertia earned {total - chips}, counting double in the king's event, and "
+        f"leftover chips earned {chips}. Of the night's {len(outcomes)} mixer slots, {won} won, "
         f"{len(outcomes) - won - empty} did not, and {empty} stood empty."
     )
     if s.ending != the.PALACE:
@@ -78,4 +78,5 @@ def _earned(one: Earning) -> str:
 
 
 def _carried(s: Board, dj: int) -> str:
-    return f"{the.DJ_NAMES[dj]} has {counted(s.chips[dj], 'chip', 'no')} for the event."
+    use = ", to buy cards or to turn into hope" if s.chips[dj] else ""
+    return f"{the.DJ_NAMES[dj]} has {counted(s.chips[dj], 'chip', 'no')} for the event{use}."

@@ -15,7 +15,7 @@ def goal(game: TilDawn) -> str:
     return (
         f"Three DJs throw illegal raves for a people worn down by war. Earn {game.threshold} hope between "
         "you by dawn, and the Chrysanthemum Palace rises: the DJ with the most hope headlines it, and wins. "
-        "Fall short, and all three lose."
+        "Fall short, and all three lose to the Dark Message, the propaganda that keeps people obedient."
     )
 
 
@@ -50,7 +50,10 @@ def glossary(game: TilDawn) -> dict[str, dict[str, str]]:
             "Wild": (
                 "Marked *. A card of the scene's own rank beats every plain card, and ties with another wild."
             ),
-            "Trump": "A card that beats everything, wilds too. Only one of a DJ's own suit can become one.",
+            "Trump": (
+                "A card that beats everything, wilds too. In each challenge, one mixer card of the DJ's own "
+                "suit becomes a trump. So may a card of that suit in a flip."
+            ),
             "Virtue": f"{listed(virtues).capitalize()}. Each DJ has one, and its suit.",
         },
         "The spirits": {

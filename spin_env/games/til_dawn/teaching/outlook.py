@@ -135,7 +135,10 @@ def _against_inertia(s: State, after: State) -> Outlook:
 
 
 def _odds(s: State, card: int) -> str:
-    return f"{chance_to_win(s, int(s.to_move), card):.0%}"
+    """Of a mixer card. The only one of its DJ's suit is bound to be the trump."""
+    dj = int(s.to_move)
+    suited = [other for other in s.booths[dj].slots[1:4] if SUIT[other] == dj]
+    return f"{1 if suited == [card] else chance_to_win(s, dj, card):.0%}"
 
 
 def _change(name: str, old: int, new: int) -> str:

@@ -53,7 +53,7 @@ function booth({ seat, slots, inertia, library, spent }, table, board) {
       `div.place.place-${number}`,
       { is: { deck: !inMixer } },
       table.piece(`slot:${seat}:${number}`, "slot-card", label, card ? playingCard(card) : emptyPlace("empty")),
-      html("small", term(inMixer ? "Mixer" : "Records", `${number} ${inMixer ? "mixer" : "record"}`)),
+      html("small", term(inMixer ? "Mixer" : "Records", `${inMixer ? "mixer" : "record"} ${number}`)),
     );
   };
   const against = (lane) => html(`div.against.place-${lane + 2}`, inertia ? playingCard(inertia[lane]) : emptyPlace());

@@ -8,6 +8,8 @@ import { cardName, withCards } from "./cards.js";
 import { Palace, plates, sceneKind, scenes } from "./night.js";
 import { stage } from "./stage.js";
 
+const SCENE_TITLE = /(Scene \w+, [^.]+\.)/;
+
 export class DawnView {
   hasLongWaits = true;
   #palace = new Palace();
@@ -29,7 +31,7 @@ export class DawnView {
 
   words(text) {
     const named = (part) => part.split(new RegExp(`\\b(${this.names.join("|")})\\b`)).map((one, i) => (i % 2 ? this.table.shortName(this.names.indexOf(one)) : one));
-    return withCards(text, named);
+    return text.split(SCENE_TITLE).map((part, i) => (i % 2 ? html("b.scene-title", part) : withCards(part, named)));
   }
 
   // A flip or a challenge stays long enough to be read. The moves that lead up to it go by quickly.
@@ -104,5 +106,10 @@ export class DawnView {
     return [plain([`Slot ${number}: `, held], explained(["1", "5"].includes(number) ? "Records" : "Mixer"), card?.wild && explained("Wild"))];
   }
 
-  tip = (board) => [html("p", this.table.words(board.status)), html("p.note", "Click a DJ, a scene, a card or the palace's hope to read about it.")];
+  // A replay has no lobby, so the goal is told through the first scene.
+  tip = (board) => [
+    html("p", this.table.words(board.status)),
+    board.scene === 0 && html("p.goal", this.about.goal),
+    html("p.note", "Click a DJ, a scene, a card or the palace's hope to read about it."),
+  ];
 }

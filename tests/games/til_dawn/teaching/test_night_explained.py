@@ -77,9 +77,16 @@ def test_a_cards_chance_is_how_often_it_beats_the_inertia():
 def test_preparing_shows_the_odds_the_trump_and_the_price_of_a_last_chip():
     moves = offered(Scene(solo(JEWEL, "Ah 2c - 6c 7c", "Ks", chips=2, rounds=3, phase="prepare")))
     assert next(iter(moves)) == "ready" and moves["ready"]["changes"][:2] == ["2♣ 0%", "slot 3 is empty"]
-    assert moves["move 1 3"]["changes"] == ["wins 0% → 87%", "gains a trump", "new record K♠"]
+    assert moves["move 1 3"]["changes"] == ["wins 0% → 100%", "gains a trump", "new record K♠"]
     assert moves["move 1 3"]["subjects"] == ["prompt", "slot:2:1", "slot:2:3"]
     assert moves["buy 2"]["changes"] == ["drops 2♣", "chips 2 → 1", "1 hope less from chips"]
+
+
+def test_the_only_card_of_a_djs_suit_is_sure_to_win_and_one_of_two_is_not():
+    moves = offered(Scene(solo(BLADE, "4s 3s 9c 9d 3h", "Ks", phase="prepare")))
+    assert moves["ready"]["changes"][0] == "3♠ 100%"
+    assert moves["move 5 2"]["changes"][:2] == ["wins 100% → 0%", "loses the trump"]
+    assert "100%" not in moves["move 1 3"]["changes"][0]
 
 
 def test_a_tie_with_the_inertia_is_foreseen_as_one():
