@@ -50,8 +50,7 @@ def findings_of(
 
 
 def _tryout(crate: str, tryout: CrateTryout) -> list[dict[str, Any]]:
-    """Those that went furthest come first."""
-    ranked = sorted(tryout.scores.items(), key=lambda entry: (-entry[1].count, -entry[1].value))
+    ranked = ((agent, tryout.scores[agent]) for agent in tryout.ranked)
     return [
         {"crate": crate, "agent": agent, "games": mean.count * tryout.games_a_deal, **_figure("score", mean)}
         for agent, mean in ranked

@@ -36,6 +36,12 @@ class Tryout:
     def best(self) -> str:
         return next((player for player in self.left if player not in self.slow), self.left[0])
 
+    @property
+    def ranked(self) -> list[str]:
+        """All the players. Those that went furthest come first."""
+        scores = self.scores
+        return sorted(scores, key=lambda player: (-scores[player].count, -scores[player].value))
+
     def add(self, scores_by_deal: Mapping[str, Numbers]) -> None:
         """The leader goes on, with two in three of the others unless they are clearly behind it."""
         self._played = self.next_deals.stop
