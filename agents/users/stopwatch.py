@@ -5,12 +5,13 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from typing import Self
+from typing import Self, TypeVar
 
 from spin_env.core.errors import SpinError
 
 _LONGEST = 1e6  # seconds: more than this overflows some systems' timers
 _INSIST_SECONDS = 0.1
+_Result = TypeVar("_Result")
 
 
 class OutOfTime(BaseException):
@@ -61,7 +62,7 @@ class Stopwatch:
         if self._running:
             raise OutOfTime
 
-    def run(self, call: Callable[[], list[int]]) -> list[int]:
+    def run(self, call: Callable[[], _Result]) -> _Result:
         """What `call` returns, or `OutOfTime`."""
         if self.seconds is None:
             return call()
