@@ -31,7 +31,7 @@ class Decision(NamedTuple):
 
     def probabilities(self, temperature: float) -> Floats:
         if temperature == 0:
-            return (np.arange(self.logits.shape[1]) == self.actions[:, None]).astype(np.float32)
+            return np.asarray(np.arange(self.logits.shape[1]) == self.actions[:, None], np.float32)
         weights = np.exp((self.logits - self.logits.max(axis=1, keepdims=True)) / np.float32(temperature))
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
