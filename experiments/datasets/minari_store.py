@@ -1,6 +1,5 @@
 """A data set in Minari's local store."""
 
-import contextlib
 import dataclasses
 import re
 import tempfile
@@ -17,7 +16,7 @@ from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
 from spin_env.adapters.inputs import observation_space
-from spin_env.core.errors import SpinError, need
+from spin_env.core.errors import cannot, need
 from spin_env.core.game import Game
 from spin_env.dealer import Dealer
 from spin_env.experiments.datasets.episodes import Episodes
@@ -33,9 +32,10 @@ class MinariWriter:
         is_id = isinstance(name, str) and _ID.fullmatch(name)
         need(is_id, f"a Minari id has the form spin/champion-v0, not {name!r:.60}")
         self._name, self._overwrite = name, overwrite
+        self._writing = f"write the Minari data set {name}"
         spec = gymnasium.spec(game.id)
         settings = spec.kwargs | game.options | ({"opponent": opponent} if opponent else {})
-        with self._explained():
+        with cannot(self._writing):
             self._root: Path = get_dataset_path()
             if (self._root / name).exists():
                 need((self._root / name / "data").is_dir(), f"{self._root / name} is not a Minari data set")
@@ -52,15 +52,8 @@ class MinariWriter:
                 dataclasses.replace(spec, kwargs=settings),
             )
 
-    @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise SpinError(f"cannot write the Minari data set {self._name}: {error}") from error
-
     def add(self, episodes: Episodes) -> None:
-        with self._explained():
+        with cannot(self._writing):
             self._storage.update_episodes(self._buffers(episodes))
 
     def _buffers(self, episodes: Episodes) -> Iterator[EpisodeBuffer]:
@@ -99,7 +92,7 @@ class MinariWriter:
         while (self._root / f"{stem}-v{version}").exists() and not (whole and self._overwrite):
             stem += "-new"
         name = f"{stem}-v{version}"
-        with self._explained():
+        with cannot(self._writing):
             self._storage.update_metadata(
                 {
                     "dataset_id": name,

@@ -5,7 +5,7 @@ import io
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from isal import isal_zlib  # zlib would take about as long as the games
 from numpy.typing import NDArray
 
-from spin_env.core.errors import SpinError, need
+from spin_env.core.errors import cannot, need
 from spin_env.experiments.datasets.episodes import Episodes
 from spin_env.files.writing import replacing
 
@@ -38,21 +38,14 @@ class NpzWriter:
         need(path.suffix.lower() == ".npz", f"a data set's file must end in .npz, and {path} does not")
         self._path, self._overwrite = path, overwrite
         self._pieces: list[list[_Piece]] = []
-        with self._explained():
+        with cannot(f"write {self._path}"):
             need(not path.is_dir(), f"{path} is a folder")
             need(overwrite or not path.exists(), f"{path} already exists; overwrite it, or choose another")
             path.parent.mkdir(parents=True, exist_ok=True)
             self._spool = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115
 
-    @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise SpinError(f"cannot write {self._path}: {error.strerror}") from error
-
     def add(self, episodes: Episodes) -> None:
-        with self._explained():
+        with cannot(f"write {self._path}"):
             self._pieces.append([self._spooled(array) for array in episodes])
 
     def _spooled(self, array: NDArray[Any]) -> _Piece:

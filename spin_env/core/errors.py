@@ -120,7 +120,7 @@ def cannot(deed: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SpinError(f"cannot {deed}: {error.strerror}") from error
+        raise SpinError(f"cannot {deed}: {error.strerror or error}") from error
 
 
 def one_of(kind: str, name: object, valid: Iterable[str]) -> str:

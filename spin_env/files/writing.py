@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from spin_env.core.errors import SpinError, note
+from spin_env.core.errors import SpinError, cannot, note
 
 # Windows replaces no file that a program has open. Most readers, and virus scanners, soon let go.
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5)
@@ -28,7 +28,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """For content that is too large to hold: a file that becomes `path` once it is whole."""
     draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
-    try:
+    with cannot(f"write {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
@@ -38,8 +38,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             _replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SpinError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _replace(draft: Path, path: Path) -> None:

@@ -19,7 +19,7 @@ from spin_env.agents.agent import NEEDS_ITS_CARDS
 from spin_env.agents.entrants import enter
 from spin_env.agents.identity import Identity, Origin
 from spin_env.agents.users.referee import MOVE_SECONDS, Entrant
-from spin_env.core.errors import SpinError
+from spin_env.core.errors import SpinError, cannot
 from spin_env.core.game import Game
 from spin_env.core.stack import Stack
 from spin_env.core.version import VERSION
@@ -112,11 +112,9 @@ class Lineup:
             self._live[name] = agent
             return
         self._cache.get(name, lambda: agent)
-        try:
+        with cannot(f"keep {name} in {tempfile.gettempdir()}"):
             self._places[name] = self._pickles.seek(0, os.SEEK_END), self._pickles.write(content)
             self._pickles.flush()
-        except OSError as error:
-            raise SpinError(f"cannot keep {name} in {tempfile.gettempdir()}: {error.strerror}") from error
 
     def _content(self, name: str) -> bytes:
         start, size = self._places[name]
