@@ -12,7 +12,7 @@ from spin_env.agents.opponents.tuning import SETTINGS, load_tuned
 from spin_env.agents.sb3_agent import load_sb3
 from spin_env.agents.specs import parse_spec
 from spin_env.agents.users.players import policy_of
-from spin_env.agents.users.user_agent import from_function, from_spec
+from spin_env.agents.users.user_agent import InProcessAgent, as_factory, find_factory, name_of
 from spin_env.core.errors import SpinError, cannot, unknown
 from spin_env.core.game import Game
 from spin_env.core.stream import checked_seed, derive_many
@@ -45,7 +45,7 @@ def load(
     settings = parsed.settings | ({} if network is None else {"network": network})
     if parsed.kind == "factory":
         _check_settings(str(spec), settings, ())
-        return from_spec(str(spec), made, seed)
+        return InProcessAgent(str(spec), made, seed, find_factory(str(spec)))
     seed = int(derive_many(seed, _AGENT_LABEL)[0])
     if parsed.kind == "built_in":
         row = find_built_in(parsed.base, made)
@@ -98,7 +98,7 @@ def as_agent(opponent: Any, game: Game) -> Agent:
             raise SpinError(f"{opponent.name} was loaded for {opponent.game.id}, not {game.id}")
         return opponent
     if policy_of(opponent) is not None:
-        return from_function(opponent, game)
+        return InProcessAgent(name_of(opponent), game, 0, as_factory(opponent))
     return load(opponent, game)
 
 

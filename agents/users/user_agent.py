@@ -85,15 +85,6 @@ class InProcessAgent(UserAgent):
         return twin
 
 
-def from_spec(spec: str, game: Game, seed: int) -> InProcessAgent:
-    return InProcessAgent(spec, game, seed, find_factory(spec))
-
-
-def from_function(function: Any, game: Game) -> InProcessAgent:
-    """From a function of a view, anything with such an `act`, a batched policy, or a factory of those."""
-    return InProcessAgent(name_of(function), game, 0, as_factory(function))
-
-
 def name_of(function: Any) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
