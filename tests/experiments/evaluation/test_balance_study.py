@@ -9,9 +9,11 @@ import spin_env
 from spin_env import balance
 from spin_env.agents import built_in_names
 from spin_env.experiments.evaluation.arena.resuming import Runner
+from spin_env.experiments.evaluation.balance import players
 from spin_env.experiments.evaluation.balance.games_file import GamesFile
 from spin_env.experiments.evaluation.balance.players import try_out
 from spin_env.experiments.evaluation.reports.balance import BalanceResult
+from spin_env.games.duel.cards.crates import load_crate
 from spin_env.games.duel.game import Duel
 from spin_env.replays.replay import Replay
 from tests.games.duel.cards.saved_forms import SAMPLES
@@ -113,13 +115,16 @@ def test_a_bad_argument_is_named(keywords, message):
         balance(**keywords)
 
 
-@pytest.mark.slow
-def test_the_overpowered_crate_is_not_called_weak():
-    result = balance(SMALL["crates"], worth_games=0, progress=False)
-    assert result.players == {"risers": "champion-v0", "standard": "champion-v1"}
-    assert result.pairings[1]["score"] >= 0.5
-
-
-@pytest.mark.slow
-def test_under_other_options_the_champion_loses_its_place():
-    assert balance("standard", worth_games=0, patience=2).players["standard"] != "champion-v1"
+@pytest.mark.parametrize(
+    ("crate", "options", "better"),
+    [(RISERS, {}, "champion-v0"), ("standard", {"patience": 2}, "rookie-v0")],
+    ids=["an overpowered crate", "another option"],
+)
+def test_the_champion_loses_a_crate_that_it_plays_badly(crate, options, better, tmp_path, monkeypatch):
+    monkeypatch.setattr(players, "OPPONENT", "champion-v1")
+    game, runner = Duel(**options), Runner(workers=1)
+    contents = tuple(load_crate(crate, game.cards).items())
+    with runner.lineup(game) as lineup:
+        names = [lineup.enter("champion-v1"), lineup.enter(better)]
+        tryout = try_out({contents: names}, 128, 0, lineup, tmp_path, runner)[contents]
+    assert tryout.best == better and tryout.scores[better].value >= 0.5

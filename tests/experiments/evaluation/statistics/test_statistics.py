@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from spin_env.experiments.evaluation.statistics import ratings as ratings_module
 from spin_env.experiments.evaluation.statistics.intervals import ELO_PER_LOGIT, Mean, score_of
 from spin_env.experiments.evaluation.statistics.ratings import Meeting, cycles, fit_ratings
 from spin_env.experiments.evaluation.statistics.sprt import Hypotheses, SequentialTest, misfit
@@ -124,15 +123,19 @@ def test_pinned_ratings_stay_put_and_place_the_entrant():
     assert ratings.elo[1:].tolist() == [0, 613, 1400]
 
 
-@pytest.mark.parametrize("numbers_at_once", [2**20, 300])
-def test_ratings_are_those_of_the_first_release_however_little_memory_they_get(monkeypatch, numbers_at_once):
-    monkeypatch.setattr(ratings_module, "_NUMBERS_AT_ONCE", numbers_at_once)
+@pytest.mark.parametrize(
+    ("agents", "resamples", "released"),
+    [
+        (5, 200, [117.533033, 104.928222, 132.580494, 45.497395, 68.279208]),
+        (50, 450, [15.57905, 12.333042, 19.145622, -46.428187, -38.06741]),  # too large to fit in one piece
+    ],
+)
+def test_ratings_are_those_of_earlier_releases(agents, resamples, released):
     meetings = [
-        Meeting(a, b, (np.arange(600 - 50 * b) ** 2 * (a + 2) // (b + 3) % 5).clip(0, 4 - (b - a > 1)))
-        for a, b in combinations(range(5), 2)
+        Meeting(a, b, (np.arange(600 - 50 * (b % 5)) ** 2 * (a + 2) // (b + 3) % 5).clip(0, 4 - (b - a > 1)))
+        for a, b in combinations(range(agents), 2)
     ]
-    ratings = fit_ratings(meetings, {0: 0.0}, 3, 200, out_of=4)
-    released = [117.533033, 104.928222, 132.580494, 45.497395, 68.279208]
+    ratings = fit_ratings(meetings, {0: 0.0}, 3, resamples, out_of=4)
     assert [ratings.elo[4], *ratings.interval(4), *ratings.lead_interval(3, 1)] == pytest.approx(released)
 
 
