@@ -38,7 +38,7 @@ class ActorCritic(nn.Module, ABC):
 
     inputs: str  # as a checkpoint names them
     choices: int
-    features = 0
+    features = overview = 0
 
     @abstractmethod
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
@@ -63,7 +63,7 @@ class ActorCritic(nn.Module, ABC):
 
     def blank(self, game: Game, rows: int, device: Device) -> Seen:
         return Seen(
-            torch.zeros(rows, game.observation_size, dtype=torch.float32, device=device.name),
+            torch.zeros(rows, self.overview + game.observation_size, dtype=torch.float32, device=device.name),
             torch.zeros(rows, self.choices, dtype=torch.int16, device=device.name),
             torch.zeros(rows, self.choices, self.features, dtype=torch.float32, device=device.name),
         )

@@ -26,7 +26,7 @@ PLAY_TEMPERATURE = 0.3
 PLAIN_INPUTS = "plain"  # the observation and the mask, which the game's id fixes
 
 # Each architecture, and the inputs that it can read: versions of the tactics or of `views.cards`.
-ARCHITECTURES = {"perceptron": ("v0",), "residual": ("v0",), "user": (PLAIN_INPUTS, "cards-v0")}
+ARCHITECTURES = {"perceptron": ("v0", "v1"), "residual": ("v0", "v1"), "user": (PLAIN_INPUTS, "cards-v0")}
 SEARCHES = ("tree", "rollouts")  # what `sims` may mean
 _IN_VERSION_1 = {"architecture": "perceptron", "inputs": "v0"}
 

@@ -1,7 +1,8 @@
-"""The actions that a network chooses among, and what each would do."""
+"""What one of our networks is shown: its inputs, the actions to choose among, and what each would do."""
 
 import functools
 from collections.abc import Callable
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,34 @@ class Choices(NamedTuple):
     counts: Ints  # (games,)
     actions: Moves  # (sum of counts,)
     effects: Floats  # (sum of counts, ACTION_FEATURES)
+
+
+def read_inputs(stack: Stack, seats: Array, inputs: str, out: Array = None) -> Floats:
+    """Each game as one of its seats sees it: the tactics' overview, and then the observation."""
+    game, device = stack.game, stack.device
+    tactics, work = tactics_for(game, inputs), device.empty((len(stack), 1), game.state_dtype)
+    shape = len(stack), tactics.OVERVIEW + game.observation_size
+    seen: Floats = device.empty(shape, np.float32) if out is None else out
+    device.launch(
+        input_loop(game.kernels, tactics), len(stack), *stack.tables, seats, work, device.wipe(seen), seen
+    )
+    return seen
+
+
+@functools.cache
+def input_loop(game: ModuleType, tactics: Tactics) -> Callable[..., None]:
+    @kernel
+    def read_all(
+        first: int, stop: int, states: Records, rules: Records, variants: Ints,
+        seats: Ints, work: Records, zeroed: int, out: Floats,
+    ) -> None:  # fmt: skip
+        for i in range(first, stop):
+            for place in range(0 if zeroed else out.shape[1]):
+                out[i, place] = 0
+            tactics.overview(states[i], rules[variants[i]], seats[i], work[first], out[i])
+            game.observe(states[i], rules[variants[i]], seats[i], out[i, tactics.OVERVIEW :])
+
+    return read_all
 
 
 def list_choices(stack: Stack, inputs: str) -> Choices:

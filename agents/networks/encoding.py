@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable
 from typing import TypeVar
 
-from spin_env.agents.tactics import NEWEST, tactics_for
+from spin_env.agents.tactics import tactics_for
 from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.game import Game
 
@@ -17,7 +17,7 @@ _LIVING = weakref.WeakValueDictionary[str, Game]()  # by card hash
 
 
 @functools.lru_cache(CARD_SETS_KEPT)
-def encoding_for(game: Game, inputs: str = NEWEST) -> Encoding:
+def encoding_for(game: Game, inputs: str = "") -> Encoding:
     """`inputs` is a version of the game's tactics. Where that describes no cards, all is plain."""
     describe_cards = tactics_for(game, inputs).encoding
     return describe_cards(game) if describe_cards else Encoding(game.observation_size, game.action_count)

@@ -17,8 +17,8 @@ _OUTPUTS = ("actions", "card_actions", "heads")
 _OUTPUT_GAIN = 0.01
 
 
-def new_network(game: Game, sizes: Sizes, seed: int, inputs: str = NEWEST) -> Checkpoint:
-    rng, weights = np.random.default_rng(seed), {}
+def new_network(game: Game, sizes: Sizes, seed: int, inputs: str = "") -> Checkpoint:
+    rng, weights, inputs = np.random.default_rng(seed), {}, inputs or NEWEST[game.name]
     for name, shape in shapes_for(game, sizes, inputs).items():
         gain = _OUTPUT_GAIN if name in _OUTPUTS else _GAINS.get(name, 2**0.5)
         scale = 0 if name.endswith("_bias") else gain / shape[-2] ** 0.5

@@ -9,9 +9,10 @@ from torch.nn import functional
 
 from spin_env.agents.networks.actor_critic import NEVER, ActorCritic, Seen
 from spin_env.agents.networks.checkpoint import Checkpoint
-from spin_env.agents.networks.choices import NO_ACTION, fill_choices
+from spin_env.agents.networks.choices import NO_ACTION, fill_choices, read_inputs
 from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.networks.perceptron import BLOCK_WEIGHTS, NORM_FLOOR, fold_cards
+from spin_env.agents.tactics import tactics_for
 from spin_env.core.devices import Device
 from spin_env.core.game import Game
 from spin_env.core.records import Array
@@ -24,10 +25,14 @@ TILE = {"cuda": 64}  # tensor cores are fastest on multiples of this
 class Network(ActorCritic):
     """Its parameters are a checkpoint's weights, under the same names."""
 
-    def __init__(self, checkpoint: Checkpoint, game: Game) -> None:
+    def __init__(self, checkpoint: Checkpoint, game: Game, halved: bool = False) -> None:
+        """If `halved`, a CPU multiplies in bfloat16, which is four times as fast where it is built in."""
         super().__init__()
+        self._halved = halved
         self.inputs, self.choices = checkpoint.inputs, min(MAX_CHOICES, game.action_count)
         self.features = len(checkpoint.weights["heads_bias"]) - game.seats
+        self.overview = tactics_for(game, self.inputs).OVERVIEW
+        self._width = self.overview + game.observation_size
         self.layers = nn.ParameterDict(
             {name: torch.tensor(checkpoint.weights[name]) for name in sorted(checkpoint.weights)}
         )
@@ -37,7 +42,7 @@ class Network(ActorCritic):
         return self.layers
 
     def look(self, stack: Stack, movers: Array, seen: Seen) -> None:
-        stack.observe(movers, seen.observations)
+        read_inputs(stack, movers, self.inputs, seen.observations)
         effects = seen.effects.view(seen.actions.numel(), self.features)
         fill_choices(stack, self.inputs, seen.actions.view(-1), effects, self.choices)
 
@@ -54,24 +59,33 @@ class Network(ActorCritic):
     def fold(self, cards: list[Tensor]) -> list[Tensor]:
         w = dict(self.layers)
         if cards:
-            return fold_cards(w, cards[0], cards[1], cards[2], _join)
+            with self._precision():
+                return fold_cards(w, cards[0], cards[1], cards[2], _join)
         return [_tiled(w[name].T).T for name in ("first", "actions")]
 
     def forward(self, seen: Seen, folded: list[Tensor]) -> tuple[Tensor, Tensor]:
-        w, (first, actions) = self.layers, folded
-        hidden = _layer(_tiled(seen.observations), first, w["first_bias"]).relu_()
+        """`seen` may be for later tactics, which only add inputs at the start and features at the end."""
+        with self._precision():
+            logits, heads = self._run_layers(seen.observations[:, -self._width :], *folded)
+        logits = logits.gather(1, seen.actions.clamp(min=0).long()).float()
+        if self.features:
+            logits = logits + (heads[:, None, : self.features] @ seen.effects[..., : self.features].mT)[:, 0]
+        return logits.masked_fill(seen.actions == NO_ACTION, NEVER), heads[:, self.features :]
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast("cpu", torch.bfloat16, enabled=self._halved, cache_enabled=False)
+
+    def _run_layers(self, observations: Tensor, first: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """A logit for each of the game's actions, and the heads."""
+        w = self.layers
+        hidden = _layer(_tiled(observations), first, w["first_bias"]).relu_()
         hidden = torch.addmm(w["second_bias"], hidden, w["second"]).relu_()
         hidden = hidden + torch.addmm(w["residual_bias"], hidden, w["residual"]).relu_()
         for up, up_bias, down, down_bias in zip(*(w.get(name, ()) for name in BLOCK_WEIGHTS), strict=True):
             with torch.autocast("cuda", enabled=False):  # which would copy it to float32 and back
                 normalised = functional.layer_norm(hidden, hidden.shape[1:], eps=NORM_FLOOR)
             hidden = hidden + torch.addmm(down_bias, torch.addmm(up_bias, normalised, up).relu_(), down)
-        heads = torch.addmm(w["heads_bias"], hidden, w["heads"]).float()
-
-        logits = _layer(hidden, actions.mT).gather(1, seen.actions.clamp(min=0).long()).float()
-        if self.features:
-            logits = logits + (heads[:, None, : self.features] @ seen.effects.mT)[:, 0]
-        return logits.masked_fill(seen.actions == NO_ACTION, NEVER), heads[:, self.features :]
+        return _layer(hidden, actions.mT), torch.addmm(w["heads_bias"], hidden, w["heads"]).float()
 
 
 def _tiled(matrix: Tensor) -> Tensor:
@@ -91,5 +105,5 @@ def _layer(inputs: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tenso
     """`weights` is a matrix, or one for each equal run of the inputs."""
     if weights.ndim == 2:
         return inputs @ weights if bias is None else torch.addmm(bias, inputs, weights)
-    outputs = (inputs.view(len(weights), -1, inputs.shape[1]) @ weights).flatten(0, 1)
+    outputs = (inputs.reshape(len(weights), -1, inputs.shape[1]) @ weights).flatten(0, 1)
     return outputs if bias is None else outputs + bias.to(outputs.dtype)

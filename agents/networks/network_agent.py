@@ -8,7 +8,7 @@ import numpy as np
 
 from spin_env.agents.agent import Agent, Decision
 from spin_env.agents.networks.checkpoint import Checkpoint, load_checkpoint
-from spin_env.agents.networks.choices import Choices, list_choices
+from spin_env.agents.networks.choices import Choices, list_choices, read_inputs
 from spin_env.agents.networks.encoding import ByCardSet, encoding_for
 from spin_env.agents.networks.forward import empty_activations, forward, tiled
 from spin_env.agents.networks.perceptron import Folded, fold
@@ -59,7 +59,8 @@ class NetworkAgent(Agent):
         net, choices = self.network_for(views.game), list_choices(views.stack, self.checkpoint.inputs)
         logits = np.empty(len(choices.actions), np.float32)
         values = np.empty((len(views), views.game.seats), np.float32)
-        forward(net, views.observations, *choices, empty_activations(net), logits, values)
+        seen = read_inputs(views.stack, views.seats, self.checkpoint.inputs)
+        forward(net, seen, *choices, empty_activations(net), logits, values)
         return choices, logits, values
 
     @property

@@ -36,4 +36,5 @@ def seeded_torch(seed: int, device: Device) -> Iterator[None]:
 
 def half_precision(device: Device) -> torch.autocast:
     """bfloat16 on the GPUs that have it. It has float32's range, so the loss needs no scaling."""
-    return torch.autocast("cuda", torch.bfloat16, enabled=device.has_bfloat16(), cache_enabled=False)
+    halved = device.is_gpu and device.has_bfloat16()
+    return torch.autocast("cuda", torch.bfloat16, enabled=halved, cache_enabled=False)

@@ -28,7 +28,7 @@ class GuidedAgent(SearchingAgent, StyledAgent):
 
     def visits(self, views: Views, seeds: Ints) -> Floats:
         net, tactics = self.network_for(views.game), tactics_for(views.game, self.checkpoint.inputs)
-        model = make_model(net, empty_activations(net), self.leanings_for(views.game), views.game)
+        model = make_model(net, empty_activations(net), self.leanings_for(views.game), views.game, tactics)
         return SEARCHES[self.checkpoint.search](forward, model, tactics, views, seeds, self.sims)
 
     def decide(self, views: Views, seeds: Ints) -> Decision:

@@ -50,8 +50,9 @@ class StyledAgent(NetworkAgent):
         if self._leanings is None or self._leanings[0] != game.card_hash:
             tactics, traits = tactics_for(game, self.checkpoint.inputs), self.style.traits
             none = np.zeros(tactics.ACTION_FEATURES, np.float32), np.zeros(game.action_count, np.float32)
-            logits = tactics.lean(game, traits) if traits and tactics.lean else none
-            self._leanings = game.card_hash, Leanings(*logits)
+            features, actions = tactics.lean(game, traits) if traits and tactics.lean else none
+            features = np.pad(features, (0, tactics.ACTION_FEATURES - len(features)))  # later ones come last
+            self._leanings = game.card_hash, Leanings(features, actions)
         return self._leanings[1]
 
     def evaluate(self, views: Views) -> tuple[Choices, Floats, Floats]:

@@ -37,14 +37,14 @@ class Model(NamedTuple):
     logits: Floats
 
 
-def make_model(net: Any, activations: Floats, leanings: Leanings, game: Game) -> Model:
+def make_model(net: Any, activations: Floats, leanings: Leanings, game: Game, tactics: Tactics) -> Model:
     """`net` and `activations` are whatever the network's `forward` takes."""
     most = LANES * (game.action_count + 1)
     return Model(
         net,
         leanings,
         activations,
-        seen=np.zeros((LANES, game.observation_size), np.float32),
+        seen=np.zeros((LANES, tactics.OVERVIEW + game.observation_size), np.float32),
         counts=np.zeros(LANES, np.int64),
         values=np.zeros((LANES, game.seats), np.float32),
         actions=np.zeros(most, np.int16),
@@ -70,7 +70,8 @@ def questions(game: ModuleType, tactics: Tactics, forward: Forward) -> Questions
         model.seen[lane] = 0
         effects = model.effects[start : start + count]
         effects[:] = 0
-        game.observe(s, rules, s.to_move, model.seen[lane])
+        tactics.overview(s, rules, s.to_move, work, model.seen[lane])
+        game.observe(s, rules, s.to_move, model.seen[lane, tactics.OVERVIEW :])
         tactics.describe(s, rules, model.actions[start : start + count], work, effects)
 
     @kernel

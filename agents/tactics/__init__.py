@@ -12,9 +12,15 @@ from typing import Any
 
 from spin_env.agents.tactics.encoding import Encoding
 from spin_env.core.game import Game
-from spin_env.core.records import Floats
+from spin_env.core.kernel import kernel
+from spin_env.core.records import Floats, Records
 
-NEWEST = "v0"  # what a new network reads
+NEWEST = {"duel": "v1", "til_dawn": "v0"}  # what a new network reads
+
+
+@kernel
+def _nothing(s: Any, rules: Any, seat: int, work: Records, out: Floats) -> None:
+    pass
 
 
 @dataclass(eq=False, repr=False)
@@ -36,6 +42,8 @@ class Tactics(ModuleType):
     estimate: Callable[..., None] | None = None  # (s, rules, out): the likely rewards, which end a playout
     PLAYOUT_MOVES: int = 0  # before `estimate` is asked
     trial: Callable[..., float] | None = None  # (s, rules, action, work): plays on, to judge it in training
+    overview: Callable[..., None] = _nothing  # (s, rules, seat, work, out): inputs before the observation
+    OVERVIEW: int = 0
     encoding: Callable[[Any], Encoding] | None = None  # (game): how a network reads the cards
     lean: Callable[..., tuple[Floats, Floats]] | None = None  # (game, traits): the logits that a style adds
     FIRST_LEANINGS: Mapping[int, float] = field(default_factory=dict)  # a new network's weights on features
@@ -45,6 +53,8 @@ class Tactics(ModuleType):
         super().__init__(package)
 
 
-def tactics_for(game: Game, version: str = NEWEST) -> Tactics:
-    tactics: Tactics = importlib.import_module(f"{__name__}.{game.name}.{version}").TACTICS
+def tactics_for(game: Game, version: str = "") -> Tactics:
+    tactics: Tactics = importlib.import_module(
+        f"{__name__}.{game.name}.{version or NEWEST[game.name]}"
+    ).TACTICS
     return tactics

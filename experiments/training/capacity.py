@@ -28,7 +28,8 @@ def worker_count(run: Run, device: Device, asked: int | None) -> int:
         return 1
     settings, game = run.config.settings, run.game
     rows = settings.envs * settings.rollout
-    row_bytes = 4 * (game.observation_size + MAX_CHOICES * tactics_for(game).ACTION_FEATURES)
+    tactics = tactics_for(game)
+    row_bytes = 4 * (tactics.OVERVIEW + game.observation_size + MAX_CHOICES * tactics.ACTION_FEATURES)
     if run.config.inputs != PLAIN_INPUTS:
         row_bytes = sum(part.nbytes for part in CardNetwork(run.network, game).blank(game, 1, device))
     weight_bytes = sum(weight.nbytes for weight in run.state.weights.values())

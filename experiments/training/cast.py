@@ -37,10 +37,15 @@ def load_start(entrant: Entrant, game: Game, asked: Request) -> NetworkAgent | U
 
 
 def load_opponents(asked: Request, game: Game, stored: RunConfig | None) -> list[Agent]:
-    """The agent to exploit, or else those that the user added to the league."""
-    given = asked.opponents if asked.target is None else [asked.target]
+    """The agent to exploit, or else any teacher and those that the user added to the league."""
+    given = list(asked.opponents) if asked.target is None else [asked.target]
+    teacher = stored.teacher if stored and asked.teacher is None else asked.teacher
+    if stored and not given:
+        given = [name for name in stored.opponents if name != stored.teacher]
+    if teacher is not None:
+        given.insert(0, teacher)
     if stored:
-        loaded = [_as_before(each, game, asked, stored) for each in given or stored.opponents]
+        loaded = [_as_before(each, game, asked, stored) for each in given]
         names = [agent.name for agent in loaded]
         if names != stored.opponents and set(names) == set(stored.opponents):
             loaded.sort(key=lambda agent: stored.opponents.index(agent.name))
@@ -52,7 +57,7 @@ def load_opponents(asked: Request, game: Game, stored: RunConfig | None) -> list
         if first.identity != agent.identity:
             raise SpinError(f"two different opponents are named {agent.name}; load each from its own file")
         if asked.target is None and _has_ismcts(agent):
-            raise SpinError("ismcts cannot join the league: it is kept out of training to stay a fair test")
+            raise SpinError("ismcts cannot join the league or teach, so that it stays a fair test")
     return list(joined.values())
 
 

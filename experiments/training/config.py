@@ -38,6 +38,7 @@ class RunConfig(Schema):
     inherited: dict[str, Any] = {}  # that network's history
     target: Annotated[str | None, Fixed("the agent to exploit")] = None
     opponents: Annotated[list[str], Fixed("the opponents")] = []  # those that the user added to the league
+    teacher: Annotated[str | None, Fixed("the teacher")] = None  # the first of those
     commands: list[str]
     fingerprints: dict[str, str] = {}  # of each opponent's file, by its name
     dependencies: dict[str, str] = {}  # of each `py:` opponent's other files; version 2 had none

@@ -35,6 +35,8 @@ def defaults(asked: Request, game: Game, start: Checkpoint | None, on_gpu: bool)
         settings |= {"self_play": 0.0, "snapshots": 0, "entropy": 0.03, "final_entropy": 0.005}
     if asked.target is not None and start:
         settings |= {"learning_rate": 5e-4, "entropy": 0.015}
+    if asked.teacher is not None:  # a good copy has little left to explore
+        settings |= {"entropy": 0.03, "final_entropy": 0.01}
     if start:
         settings["weight_decay"] = 0.0  # which would wear away what it knows
     if start and not asked.network:
@@ -81,6 +83,7 @@ def configure(
         "start_from": start or base.start_from,
         "target": None if asked.target is None else names[0],
         "opponents": names if asked.target is None else [],
+        "teacher": base.teacher if asked.teacher is None else names[0],
         "commands": [*base.commands, asked.command],
         "fingerprints": {name: each.fingerprint for name, each in identities.items() if each.fingerprint},
         "dependencies": {name: each.dependencies for name, each in identities.items() if each.dependencies},
@@ -105,13 +108,21 @@ def _check(config: RunConfig, asked: Request, game: Game, cast: Sequence[Agent])
     settings, tactics = config.settings, tactics_for(game)
     for_league = config.chosen, config.start_from, config.network, cast, (asked.workers or 1) > 1
     if config.algo == "sb3" and any(for_league):
-        raise SpinError("settings, workers, opponents and a network to use are for league, not sb3")
+        raise SpinError(
+            "settings, workers, opponents, a teacher and a network to use are for league, not sb3"
+        )
     if settings.envs * settings.rollout > MAX_ROLLOUT_STEPS:
         raise SpinError(f"envs times rollout may be at most {MAX_ROLLOUT_STEPS:,}, to fit in memory")
     if settings.playouts and tactics.trial is None:
         raise SpinError(f"{game.name} cannot be trained with playouts; leave that setting out")
     if settings.invented and tactics.encoding is None:
         raise SpinError(f"{game.name} has no cards to invent; leave that setting out")
+    if settings.varied and tactics.encoding is None:
+        raise SpinError(f"{game.name} has no crates to vary; leave that setting out")
+    need(settings.invented + settings.varied <= 1, "the shares invented and varied add up to more than 1")
+    need(
+        config.teacher or "copying" not in config.chosen, "copying is for a run with a teacher; leave it out"
+    )
     if settings.soften != 1 and (config.network or not config.start_from):
         raise SpinError("soften is for a run that starts from one of our networks; leave that setting out")
     if config.network and not asked.network:

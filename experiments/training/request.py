@@ -33,6 +33,7 @@ class Keywords:
     network: Callable[..., Any] | str | None = None
     inputs: str | None = None
     start_from: Entrant | None = None
+    teacher: Entrant | None = None
     opponents: Sequence[Entrant] = ()
     algo: str | None = None
     resume: bool = False

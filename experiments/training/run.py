@@ -26,7 +26,13 @@ class Run(NamedTuple):
 
     @property
     def yardstick(self) -> Agent:
+        if self.config.teacher:
+            return self.opponents[self.teachers_place]
         return self.opponents[0] if self.config.target else agents.load(YARDSTICK, self.game)
+
+    @property
+    def teachers_place(self) -> int:
+        return len(self.opponents) - len(self.config.opponents)
 
     def load(self, path: Path) -> Agent:
         """An agent that this run has saved."""

@@ -80,6 +80,10 @@ class Settings(Schema):
     """share of games that are played with invented card sets (the duel)"""
     training_sets: Annotated[int, Field(ge=0, le=2**32), Fixed("the number of training sets")] = 0
     """if above 0, the invented sets are only the first so many"""
+    varied: Share = 0.0
+    """share of games that are played with random options and lopsided crates (the duel)"""
+    copying: Share = 0.7
+    """with a teacher, the largest share of the budget that goes to copying it before PPO takes over"""
     snapshots: Annotated[int, Field(ge=0, le=100)] = 6
     """past versions kept as opponents"""
     snapshot_every: Annotated[int, Field(ge=1)] = 12

@@ -5,7 +5,7 @@ import pytest
 
 import spin_env
 from spin_env import agents
-from spin_env.agents.networks.choices import list_choices
+from spin_env.agents.networks.choices import list_choices, read_inputs
 from spin_env.agents.networks.encoding import encoding_for
 from spin_env.agents.tactics import tactics_for
 from spin_env.core.records import copy_states
@@ -91,15 +91,16 @@ def test_predictions_are_weights_on_legal_actions(name, spec):
     assert agents.load(agent.name, game).name == agent.name
 
 
-@pytest.mark.parametrize("name", GAME_IDS)
-def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name):
+@pytest.mark.parametrize(("name", "version"), [("duel", "v0"), ("duel", "v1"), ("til_dawn", "v0")])
+def test_tactics_read_no_hidden_card_even_when_handed_the_true_state(name, version):
     """Playouts and the trainer call them that way."""
     game, states = some_states(name, 150)
     rows, answers = np.arange(len(states)), []
     for dealt in (states, with_other_secrets(game, states)):
-        counts, actions, effects = list_choices(Stack(game, dealt), "v0")
+        counts, actions, effects = list_choices(Stack(game, dealt), version)
         order = np.lexsort((actions, np.repeat(rows, counts)))
-        answers.append([counts, actions[order], effects[order]])
+        seen = read_inputs(Stack(game, dealt), dealt["to_move"].astype(np.int64), version)
+        answers.append([counts, actions[order], effects[order], seen])
     assert all(map(np.array_equal, *answers))
 
 

@@ -13,6 +13,7 @@ FEWEST_SETS = 4  # in play in each process: more mix more cards into a step, but
 GAMES_A_SET = 1024  # on a GPU, where the host invents the next sets while the games are played
 GAMES_A_SET_AS_ARRAYS = 32  # on a CPU, for a network that reads `views.cards`, and so folds nothing
 LIFE = 256  # steps on one set: a few games in each slot
+SHARES = (0.4, 0.3, 0.3)  # of a set's games, for each way to deal it
 _KEPT = (0.0, 0.0, 0.25, 0.75)  # the share of built-in cards left alone, from a new game to a rebalanced one
 
 
@@ -27,4 +28,4 @@ def invented_mix(game: Game, rng: np.random.Generator, limit: int = 0) -> list[t
     one, two, three = (crates[index] for index in rng.integers(len(crates), size=3))
     options: dict[str, Any] = game.options | {"cards": invented, "crates": RANDOM}
     duel = Duel(**options)
-    return [(duel, 0.4), (duel.with_crates(one), 0.3), (duel.with_crates([two, three]), 0.3)]
+    return list(zip([duel, duel.with_crates(one), duel.with_crates([two, three])], SHARES, strict=True))

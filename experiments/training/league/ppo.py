@@ -1,4 +1,7 @@
-"""One PPO update from a rollout. On a GPU, nothing in it waits for the host until its figures are read."""
+"""One update from a rollout, by PPO or by copying a teacher.
+
+On a GPU, nothing in it waits for the host until its figures are read.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +15,7 @@ from spin_env.core.devices import Device
 from spin_env.experiments.training.league.graphs import graphed
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.rollout import Experience, Rollout
+from spin_env.experiments.training.league.teacher import COPYING_EPOCHS, COPYING_VALUE_WEIGHT
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.settings import Settings
 
@@ -54,7 +58,8 @@ class Ppo:
         self._optimizer.prepare(rate)
         self._entropy_weight.fill_(entropy_weight)
         totals = torch.zeros_like(self._losses)
-        for _ in range(settings.epochs):
+        epochs = settings.epochs * (COPYING_EPOCHS if all(each.teacher for each in self._rollouts) else 1)
+        for _ in range(epochs):
             orders = [*map(self._shuffled, self._rollouts, self._minibatches)]
             for turn in range(settings.minibatches):
                 for rollout, order, minibatch in zip(self._rollouts, orders, self._minibatches, strict=True):
@@ -65,7 +70,7 @@ class Ppo:
                 gradients.mul_((MAX_GRADIENT_NORM / (gradients.norm() + 1e-6)).clamp(max=1))
                 self._optimizer.step()
                 totals += self._losses
-        return dict(zip(LOSSES, (totals / (settings.epochs * settings.minibatches)).tolist(), strict=True))
+        return dict(zip(LOSSES, (totals / (epochs * settings.minibatches)).tolist(), strict=True))
 
     def _shuffled(self, rollout: Rollout, minibatch: Experience) -> Tensor:
         """The rows for each minibatch. They are about as many as the usable rows, which are taken first."""
@@ -84,20 +89,26 @@ class Ppo:
                 for rollout, rows in zip(self._rollouts, self._minibatches, strict=True)
             ]
         counted = torch.stack([rows.usable.sum() for rows in self._minibatches]).sum().clamp(min=1)
-        policy, value, entropy, _ = losses = torch.stack(sums).sum(0) / counted
-        loss = policy + self._settings.value_weight * value - self._entropy_weight * entropy
-        self._optimizer.find_gradients(loss)
-        self._losses.copy_(losses.detach())
+        means = torch.stack(sums).sum(0) / counted
+        self._optimizer.find_gradients(means[0])
+        self._losses.copy_(means[1:].detach())
 
     def _sum_losses(self, rollout: Rollout, rows: Experience) -> Tensor:
+        """The whole loss, and then each of `LOSSES`."""
         logits, values = self._policy(Seen(*rows[:3]), self._policy.fold(rollout.cards))
         logs = logits.log_softmax(1).clamp(min=_RAREST)
         probabilities, clip = logs.exp(), self._settings.clip
         log_ratio = (logs.gather(1, rows.picks) - rows.log_probabilities)[:, 0]
         ratio = log_ratio.exp()
-        if self._settings.playouts:  # every choice was tried, so the expected gain needs no ratio or clipping
+        if rollout.teacher:
+            gain = (rows.advice * logs).sum(1)
+        elif (
+            self._settings.playouts
+        ):  # every choice was tried, so the expected gain needs no ratio or clipping
             gain = (probabilities * rows.gains).sum(1)
         else:
             gain = torch.minimum(ratio * rows.advantages, ratio.clamp(1 - clip, 1 + clip) * rows.advantages)
         error, entropy = (values - rows.returns).square().mean(1), -(probabilities * logs).sum(1)
-        return (torch.stack([-gain, error, entropy, ratio - 1 - log_ratio]) * rows.usable).sum(1)
+        weighed = self._settings.value_weight * error
+        rest = COPYING_VALUE_WEIGHT * weighed if rollout.teacher else weighed - self._entropy_weight * entropy
+        return (torch.stack([rest - gain, -gain, error, entropy, ratio - 1 - log_ratio]) * rows.usable).sum(1)

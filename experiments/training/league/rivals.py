@@ -7,17 +7,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from spin_env.agents import Agent
 from spin_env.agents.networks.actor_critic import ActorCritic, Seen, draw
 from spin_env.agents.networks.checkpoint import PLAY_TEMPERATURE
 from spin_env.agents.networks.module import Network
 from spin_env.agents.networks.network_agent import NetworkAgent
 from spin_env.agents.scripted import ScriptedAgent
+from spin_env.core.devices import Device
 from spin_env.core.records import Ints
 from spin_env.core.stack import Stack
 from spin_env.experiments.training.league.opponents import League
 
 SELF = -1  # in place of an opponent's index
 _SHIFT = 4  # rollouts for which one snapshot stands for all: longer than most games
+
+CardsByInputs = dict[str, list[Tensor]]  # a rollout's card sets, as the networks with those inputs read them
 
 
 class Turn(NamedTuple):
@@ -39,10 +43,15 @@ class Rivals:
     def __init__(self, league: League, sets: int) -> None:
         self._league, self._sets = league, sets
 
+    @property
+    def networks(self) -> list[ActorCritic]:
+        """Those besides the snapshots that `begin` needs cards for."""
+        return []
+
     def prepare(self) -> None:
         """The host's work before a rollout."""
 
-    def begin(self, cards: list[Tensor]) -> None:
+    def begin(self, cards: CardsByInputs) -> None:
         """The device's work at the start of a rollout."""
         self._cards = cards
         self._folded: dict[int, list[Tensor]] = {}
@@ -61,7 +70,7 @@ class Rivals:
         for place, rows in self._by_card_set((turn.due == index).nonzero()[:, 0], len(turn.due)):
             if isinstance(opponent.player, ActorCritic):
                 if index not in self._folded:
-                    self._folded[index] = opponent.player.fold(self._cards)
+                    self._folded[index] = opponent.player.fold(self._cards[opponent.player.inputs])
                 folded = [part[place] if self._sets > 1 else part for part in self._folded[index]]
                 moves = _drawn_moves(
                     opponent.player, folded, PLAY_TEMPERATURE, turn.seen.at(rows), turn.luck[rows]
@@ -83,7 +92,13 @@ class BulkRivals(Rivals):
     """
 
     def __init__(
-        self, league: League, sets: int, policy: ActorCritic, contested: Tensor, rng: np.random.Generator
+        self,
+        league: League,
+        sets: int,
+        policy: ActorCritic,
+        contested: Tensor,
+        device: Device,
+        rng: np.random.Generator,
     ) -> None:
         super().__init__(league, sets)
         self._contested, self._rng = contested, rng
@@ -93,9 +108,8 @@ class BulkRivals(Rivals):
         for index, agent in enumerate(league.fixed):
             if isinstance(agent, ScriptedAgent):
                 self._scripts[index] = agent
-            elif isinstance(agent, NetworkAgent) and _reads_alike(agent, policy):
-                network = Network(agent.checkpoint, agent.game).to(contested.device)
-                self._networks[index] = network, agent.checkpoint.temperature
+            elif network := in_torch(agent, policy, device):
+                self._networks[index] = network, agent.temperature
             else:
                 self._others.append(index)
         self.waits = bool(self._others)
@@ -105,6 +119,10 @@ class BulkRivals(Rivals):
         if league.snapshot_limit:
             self._networks[self._first_snapshot] = policy.twin().to(contested.device).eval(), PLAY_TEMPERATURE
 
+    @property
+    def networks(self) -> list[ActorCritic]:
+        return [network for network, _ in self._networks.values()]
+
     def prepare(self) -> None:
         if self._league.snapshots:
             if self._rollouts % _SHIFT == 0:
@@ -113,8 +131,8 @@ class BulkRivals(Rivals):
             snapshot = self._league.snapshots[self._on_duty - self._first_snapshot]
             self._networks[self._first_snapshot][0].load_state_dict(snapshot.state_dict())
 
-    def begin(self, cards: list[Tensor]) -> None:
-        self._folded = {index: network.fold(cards) for index, (network, _) in self._networks.items()}
+    def begin(self, cards: CardsByInputs) -> None:
+        self._folded = {index: net.fold(cards[net.inputs]) for index, (net, _) in self._networks.items()}
 
     def move(self, turn: Turn) -> None:
         if not len(rows := self._contested):
@@ -135,10 +153,13 @@ class BulkRivals(Rivals):
         return np.where(drawn < self._first_snapshot, drawn, self._on_duty)
 
 
-def _reads_alike(agent: NetworkAgent, policy: ActorCritic) -> bool:
-    """Whether what the learner is shown is all that the agent needs."""
-    has_features = policy.features or not agent.checkpoint.sizes(agent.game).action_features
-    return agent.runs_on_gpu and agent.checkpoint.inputs == policy.inputs and bool(has_features)
+def in_torch(agent: Agent, policy: ActorCritic, device: Device) -> Network | None:
+    """The agent's network, if what the learner is shown is all that it needs. Later tactics only add."""
+    if not (isinstance(agent, NetworkAgent) and agent.runs_on_gpu and isinstance(policy, Network)):
+        return None
+    network = Network(agent.checkpoint, agent.game, halved=device.has_bfloat16())
+    is_shown = network.overview <= policy.overview and network.features <= policy.features
+    return network.to(device.name) if is_shown else None
 
 
 def _drawn_moves(

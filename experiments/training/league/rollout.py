@@ -17,6 +17,7 @@ from spin_env.core.stream import MAX_SEED
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.playouts import judge_choices
 from spin_env.experiments.training.league.rivals import SELF, BulkRivals, Rivals, Turn
+from spin_env.experiments.training.league.teacher import Teacher
 from spin_env.experiments.training.settings import Settings
 
 Variants = Sequence[tuple[Game, float]]
@@ -34,6 +35,7 @@ class Experience(NamedTuple):
     returns: Tensor  # (rows, seats), the mover's first
     usable: Tensor  # 1 where the learner moved and its return is known, else 0
     gains: Tensor  # with playouts: how much better than the mean each of `actions` did
+    advice: Tensor  # with a teacher: how often it would take each of `actions`
 
 
 class Rollout:
@@ -52,7 +54,9 @@ class Rollout:
         device: Device,
         rng: np.random.Generator,
         in_bulk: bool,
+        teacher: Teacher | None = None,
     ) -> None:
+        self.teacher = teacher  # until the trainer dismisses it
         self._policy, self._league, self._settings = policy, league, settings
         self._device, self._rng, self._game = device, rng, sets[0][0][0]
         self.sets, self.size = len(sets), len(sets) * games_each
@@ -66,8 +70,9 @@ class Rollout:
             returns=zeros(steps * size, seats),
             usable=zeros(steps * size),
             gains=zeros(steps * size, policy.choices if settings.playouts else 0),
+            advice=zeros(steps * size, policy.choices if teacher else 0),
         )
-        self._values, self._rewards = zeros(2, steps, size, seats)
+        self._values, self._advised_values, self._rewards = zeros(3, steps, size, seats)
         self._movers, self._met, self._seeds = zeros(3, steps, size).long()
         self._decided, self._ended = zeros(2, steps, size).bool()
         self._draws, self._scores = zeros(2, steps, size)
@@ -78,7 +83,7 @@ class Rollout:
         self._contested = spread.astype(np.int64) + games_each * np.arange(self.sets)[:, None]
         contested = self._tensor(self._contested.ravel())
         self.rivals = (
-            BulkRivals(league, self.sets, policy, contested, rng.spawn(1)[0])
+            BulkRivals(league, self.sets, policy, contested, device, rng.spawn(1)[0])
             if in_bulk
             else Rivals(league, self.sets)
         )
@@ -87,7 +92,11 @@ class Rollout:
         seed = int(rng.integers(MAX_SEED))
         self._batch = Batch(self._game, size, seed, device=device, history=league.remembers)
         self._batch.mix_deals([(game, share / self.sets) for variants in sets for game, share in variants])
-        self.cards = policy.cards([variants[0][0] for variants in sets], device)
+        readers = [*self.rivals.networks, teacher and teacher.network, policy]
+        self._readers = {network.inputs: network for network in readers if network}
+        games = [variants[0][0] for variants in sets]
+        self._cards = {inputs: network.cards(games, device) for inputs, network in self._readers.items()}
+        self.cards = self._cards[policy.inputs]
         self._seating = self._draw_seating()
         self._upcoming = self._seating.clone()
 
@@ -95,7 +104,8 @@ class Rollout:
         """Start one of several groups afresh, with cards of the same shape, and in the same shares."""
         for offset, (game, _) in enumerate(variants):
             self._batch.replace_variant(place * len(variants) + offset, game)
-        self.cards[0][place] = self._policy.cards([variants[0][0]], self._device)[0]
+        for inputs, network in self._readers.items():
+            self._cards[inputs][0][place] = network.cards([variants[0][0]], self._device)[0]
         if self.rivals.waits:  # each opponent in each set is then a call of its own
             self._only[place] = int(self._league.draw(self._rng, 1)[0])
         slots = slice(place * self.size // self.sets, (place + 1) * self.size // self.sets)
@@ -115,7 +125,9 @@ class Rollout:
         kept = Experience(*(torch.unflatten(part, 0, (steps, self.size)) for part in self.experience))
         with half_precision(self._device):
             folded = self._policy.fold(self.cards)
-            self.rivals.begin(self.cards)
+            self.rivals.begin(self._cards)
+            if self.teacher:
+                self.teacher.begin(self._cards)
             for step in range(steps):
                 self._step(step, Experience(*(part[step] for part in kept)), folded)
 
@@ -124,7 +136,9 @@ class Rollout:
         rewards = self._rewards / self._game.reward_unit
         returns = lambda_returns(rewards, by_seat, self._decided, self._ended, self._settings.gae_lambda)
         returns = returns.gather(2, from_mover)
-        kept.usable.copy_(self._decided & ~returns[..., 0].isnan())
+        if self.teacher:
+            returns = returns.where(self._advised_values.isnan(), self._advised_values)
+        kept.usable.copy_(self._decided & ~returns.isnan().any(2))
         kept.returns.copy_(returns.nan_to_num())
         kept.advantages.copy_(_standardised(kept.returns[..., 0] - self._values[..., 0], kept.usable))
 
@@ -144,13 +158,16 @@ class Rollout:
         kept.picks.copy_(draw(logits, self._draws[step]))
         kept.log_probabilities.copy_(logits.log_softmax(1).gather(1, kept.picks))
         actions = seen.actions.gather(1, kept.picks)[:, 0].long()
-        if self._settings.playouts:
+        if self._settings.playouts and not self.teacher:
             judge_choices(stack, seen.actions, self._settings.playouts, self._seeds[step], kept.gains)
 
         met, own_seats = self._seating
         self._met[step], self._decided[step] = met, (met == SELF) | (movers == own_seats)
         due = met.masked_fill(self._decided[step], SELF)
-        self.rivals.move(Turn(stack, due, seen, self._draws[step], self._seeds[step], actions))
+        turn = Turn(stack, due, seen, self._draws[step], self._seeds[step], actions)
+        if self.teacher:
+            self.teacher.advise(turn, kept.advice, self._advised_values[step])
+        self.rivals.move(turn)
         paid, ended, scores, _ = map(torch.as_tensor, self._batch.advance(actions))
         # An opponent's forfeit says nothing of the learner's play, so it is left out as unknown.
         self._rewards[step] = paid.masked_fill(actions[:, None] == NO_ACTION, torch.nan)

@@ -27,6 +27,8 @@ from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.league.rollout import Rollout, Variants
+from spin_env.experiments.training.league.teacher import RATE_AFTER_COPYING, Teacher, has_drawn_level
+from spin_env.experiments.training.league.varied import varied_mix
 from spin_env.experiments.training.learner_state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.run import Run
@@ -53,7 +55,7 @@ class LeagueTrainer:
         self.policy: ActorCritic = (
             user_network(run.network, game, state.inputs).load(state.weights, str(run.folder))
             if run.network
-            else Network(start, game)
+            else Network(start, game, halved=device.has_bfloat16())
         ).to(device.name)
         self.average = {
             name: torch.tensor(array, device=device.name) for name, array in state.average.items()
@@ -67,8 +69,11 @@ class LeagueTrainer:
             if device.is_gpu and ranks.leads and not opponent.runs_on_gpu:
                 say(f"{opponent.name} plays on the CPU, which slows the run")
 
-        self.invented = self._invented_rollout()
-        self.rollouts = [self.invented] if self.invented else []
+        self.teacher = None
+        if run.config.teacher:
+            self.teacher = Teacher(self.league.opponents[run.teachers_place], self.policy, device)
+        self.renewed = self._renewed_rollout()
+        self.rollouts = [self.renewed] if self.renewed else []
         mix = run.mix or (game.training_mix() if run.config.mixed else [(game, 1.0)])
         if (usual := settings.envs - sum(rollout.size for rollout in self.rollouts)) > 0:
             self.rollouts.append(self._rollout([mix], usual))
@@ -79,7 +84,8 @@ class LeagueTrainer:
         self.optimizer = Optimizer(
             learned, settings.optimizer == "soap", settings.weight_decay, state.moments
         )
-        capture = device.captures_graphs and not run.network  # a user's module may do what no graph can hold
+        # A user's module, or a teacher, may do what no graph can hold.
+        capture = device.captures_graphs and not run.network and not self.teacher
         seed = int(self.rng.integers(MAX_SEED))
         self.ppo = Ppo(self.policy, self.optimizer, self.rollouts, settings, device, seed, capture)
         self._plays = [rollout.play for rollout in self.rollouts]
@@ -102,22 +108,25 @@ class LeagueTrainer:
                 rollout.prepare()
                 rollout.play()
 
-    def _invented_rollout(self) -> Rollout | None:
-        if not (games := self.settings.envs * self.settings.invented):
+    def _renewed_rollout(self) -> Rollout | None:
+        """The invented and the varied games, in sets that are drawn anew as the run goes on."""
+        if not (games := self.settings.envs * (self.settings.invented + self.settings.varied)):
             return None
         count = invented.FEWEST_SETS
         if self.device.is_gpu:
             count = max(count, int(games / invented.GAMES_A_SET))
         elif isinstance(self.policy, CardNetwork):
             count = max(count, int(games / invented.GAMES_A_SET_AS_ARRAYS))
-        return self._rollout([self._invent() for _ in range(count)], max(1, round(games / count)))
+        return self._rollout([self._new_set() for _ in range(count)], max(1, round(games / count)))
 
-    def _invent(self) -> Variants:
+    def _new_set(self) -> Variants:
+        if (varied := self.settings.varied) and self.rng.uniform(0, varied + self.settings.invented) < varied:
+            return varied_mix(self.run.game, self.rng)
         return invented.invented_mix(self.run.game, self.rng, self.settings.training_sets)
 
     def _rollout(self, sets: Sequence[Variants], games_each: int) -> Rollout:
         shared = self.policy, self.league, self.settings, self.device, self.rng
-        return Rollout(sets, games_each, *shared, in_bulk=self.device.is_gpu)
+        return Rollout(sets, games_each, *shared, in_bulk=self.device.is_gpu, teacher=self.teacher)
 
     def _own_luck(self) -> contextlib.AbstractContextManager[None]:
         """Our network draws from no global generator, so other threads need not wait for it."""
@@ -130,16 +139,20 @@ class LeagueTrainer:
 
     def _learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
         settings, update = self.settings, self.totals.updates + 1
+        copies = self._still_copies(spent)
         self.policy.eval()
         for rollout in self.rollouts:
+            rollout.teacher = self.teacher if copies else None
             rollout.prepare()
         for play in self._plays:
             play()
-        next_sets = self._invent_next_sets(update)
+        next_sets = self._next_sets(update)
         decisions, games, finite = zip(*(rollout.tally() for rollout in self.rollouts), strict=True)
         self._insist(all(finite))
 
         rate = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent) * min(1, update / WARM_UP_UPDATES)
+        if self.teacher and not copies:
+            rate *= RATE_AFTER_COPYING
         entropy = settings.entropy + (settings.final_entropy - settings.entropy) * spent
         self.policy.train()
         losses = self.ppo.update(rate, entropy, self.ranks)
@@ -153,16 +166,24 @@ class LeagueTrainer:
             self._add_snapshot(as_arrays(self.average))
 
         figures = {f"train/{name}": value for name, value in losses.items()}
+        if self.teacher:
+            figures["train/copying"] = float(copies)
         for place, opponent in enumerate(self.league.opponents):
             figures[f"league/{place} {Path(opponent.name).name}"] = opponent.score
         return sum(decisions), sum(games), figures
 
-    def _invent_next_sets(self, update: int) -> dict[int, Variants]:
-        """The invented sets take turns, so that their games are never all at the same stage."""
-        count = self.invented.sets if self.invented else 0
+    def _still_copies(self, spent: float) -> bool:
+        """Only the leader has the learning curve."""
+        if not self.teacher or spent >= self.settings.copying:
+            return False
+        return not self.ranks.gather(has_drawn_level(self.totals.curve))[0]
+
+    def _next_sets(self, update: int) -> dict[int, Variants]:
+        """The renewed sets take turns, so that their games are never all at the same stage."""
+        count = self.renewed.sets if self.renewed else 0
         life = math.ceil(invented.LIFE / self.settings.rollout)
         due = [place for place in range(count) if (update + place * life // count) % life == 0]
-        return {place: self._invent() for place in due}
+        return {place: self._new_set() for place in due}
 
     def _add_snapshot(self, weights: Weights) -> None:
         self.league.add_snapshot(self.policy.with_weights(weights).to(self.device.name).eval())
@@ -204,6 +225,8 @@ class LeagueTrainer:
             "decisions": earlier.get("decisions", 0) + self.totals.decisions,
             "minutes": round(earlier.get("minutes", 0) + self.totals.seconds / 60, 1),
         }
+        if teachers := [*earlier.get("teachers", ()), *filter(None, [self.run.config.teacher])]:
+            history["teachers"] = list(dict.fromkeys(teachers))
         checkpoint = Checkpoint(as_arrays(self.average), history=history, inputs=self.policy.inputs)
         checkpoint.search = tactics_for(self.run.game).SEARCH
         save_checkpoint(path, checkpoint, self.run.game)

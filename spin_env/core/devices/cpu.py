@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import DTypeLike, NDArray
 
 from spin_env.core.compiler.numba_internals import uncached_writer
@@ -88,6 +89,9 @@ class Cpu(Device):
 
     def streams(self, seeds: Array) -> Records:
         return np.asarray(seeds).astype(np.int64).view(dtype_of(Stream))
+
+    def has_bfloat16(self) -> bool:
+        return bool(get_host_cpu_features().get("avx512bf16"))
 
     def fits(self, array: Any, shape: tuple[int, ...], dtype: DTypeLike) -> bool:
         try:

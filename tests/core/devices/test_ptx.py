@@ -20,7 +20,7 @@ pytest.importorskip("numba_cuda")
 torch = pytest.importorskip("torch")
 
 from spin_env.agents.networks import actor_critic  # noqa: E402
-from spin_env.agents.networks.choices import choice_loops  # noqa: E402
+from spin_env.agents.networks.choices import choice_loops, input_loop  # noqa: E402
 from spin_env.core.devices import ptx  # noqa: E402
 from spin_env.core.devices.cuda import Cuda  # noqa: E402
 from spin_env.experiments.training.league.playouts import judge_loop  # noqa: E402
@@ -94,6 +94,7 @@ def test_the_action_features_and_the_trainers_kernels_compile(name):
     launches = {
         choice_loops(tactics)[0]: (*stack.tables, moves, 1, stack.rows, stack.rows, moves[0]),
         choice_loops(tactics)[1]: (*stack.tables, work, 1, stack.rows, stack.rows, moves[0], floats(2)),
+        input_loop(game.kernels, tactics): (*stack.tables, stack.rows, work, 1, floats(2)),
         scripted._draw_due: (moves, blank(bool, 1), CPU.streams(stack.rows), stack.rows),
         actor_critic._draw_luck: (stack.rows, floats(1)),
     }

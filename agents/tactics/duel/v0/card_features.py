@@ -1,5 +1,6 @@
 """The duel's cards as features, so that one encoder serves all cards, including those it never saw."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -22,6 +23,12 @@ _FORMS = (
 
 
 def encoding(game: Duel) -> Encoding:
+    features = np.array([_features(card) for card in game.cards], np.float32)
+    return dataclasses.replace(places(game), features=features)
+
+
+def places(game: Duel) -> Encoding:
+    """All of an encoding but the features."""
     planes = game.card_planes.values()
     forms = []
     for action in game.actions[CARDS_AT:]:
@@ -30,7 +37,6 @@ def encoding(game: Duel) -> Encoding:
     inputs = [card * len(planes) + plane for plane, cards in enumerate(planes) for card in cards]
     return Encoding(
         cards={card.id: card_set_hash([card]) for card in game.cards},
-        features=np.array([_features(card) for card in game.cards], np.float32),
         plain_inputs=game.observation_size - len(inputs),
         planes=len(planes),
         card_inputs=np.array(inputs),

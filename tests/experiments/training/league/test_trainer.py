@@ -166,7 +166,7 @@ def test_invented_sets_are_redrawn_and_never_those_kept_for_testing(tmp_path, mo
     agent = train(tmp_path, start_from="rookie", invented=0.5, blocks=1, opponents=["resident"], steps=400)
     assert len(set(seeds)) == len(seeds) > invented.FEWEST_SETS and min(seeds) >= TEST_SEEDS.stop
     # The weights of a feature that no built-in card has can only move on invented cards.
-    unused = ~agents.networks.encoding.encoding_for(make_game()).features.any(axis=0)
+    unused = ~agents.networks.encoding.encoding_for(make_game(), "v0").features.any(axis=0)
     assert (agent.checkpoint.weights["encoder"] != before)[unused].any()
     assert agent.checkpoint.architecture == "residual"
 
