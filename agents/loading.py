@@ -24,6 +24,7 @@ _LACKS = {
     "sims": "does not search",
     "temperature": "is none of our networks",
     "search": "is none of our networks",
+    "careful": "is none of our networks",
     "style": "is none of our networks",
     "elo": "is not a champion",
     "network": "is no checkpoint of your own network",

@@ -35,6 +35,7 @@ _SETTINGS = {
         f"a whole number from 1 to {MAX_SIMS:,}", r"\d{1,9}", int, lambda value: 1 <= value <= MAX_SIMS
     ),
     "search": _Setting("a search's name", r"\w+", str.lower),
+    "careful": _Setting("yes or no", r"(?i)yes|no", str.lower),
     "network": _Setting("py:package.module:function", r"py:[\w.]+:\w+"),
 }
 # Settings follow the first colon that starts one, or else the last colon. They hold no slash.

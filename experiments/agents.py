@@ -27,4 +27,4 @@ def run(args: argparse.Namespace) -> None:
             print(columns([[heading, "Elo", ""], *rows], left=(0, 2)), end="\n\n")
     low, high = listed.elo_range
     print(f"Ratings are on {listed.ladder}. For any strength from {low} to {high}, use champion:elo=N.")
-    print("Networks also take temperature=T, sims=N and search=NAME, as in champion:sims=100.")
+    print("Networks also take temperature=T, sims=N, search=NAME and careful=yes, as in champion:sims=100.")

@@ -1,6 +1,7 @@
 """An exact search of the rest of a turn, over every legal move and every card that could turn up.
 
 `agents/search/sure_moves.py` says what is sure. These kernels read only what the seat to move may know.
+Released agents play by `find_sound_moves`, so the order and the count of its tries are frozen.
 """
 
 from typing import Annotated, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from spin_env.core.game import RUNNING, Game
 from spin_env.core.kernel import copy_state, kernel
-from spin_env.core.records import Int64, Ints, Masks, Moves, Record, Records, dtype_of
+from spin_env.core.records import Floats, Int64, Ints, Masks, Moves, Record, Records, dtype_of
 from spin_env.core.stream import derive
 from spin_env.games.duel.engine import actions as verbs
 from spin_env.games.duel.engine.costs import HANDLING_COST, cost, dice_total, low_total, parallel_for
@@ -32,8 +33,10 @@ from spin_env.games.duel.engine.state import (
 )
 
 NO, YES, UNSETTLED = range(3)
+FREE = -1  # in place of a move, where none can be sure
 LONGEST_LINE = 40  # in moves, for each of the two turns
 _LENGTHS = (1, 2, 3, LONGEST_LINE)  # short wins are sought first, so that no long search hides one
+_LONGEST_TURNS = 48  # in seconds, about, for this turn and the next
 _REMEMBERED = 2**16
 _ALL_COLORS = 2**COLOR_COUNT - 1
 
@@ -56,7 +59,7 @@ class Workspace(NamedTuple):
 
 
 def make_workspace(game: Game) -> Workspace:
-    depth = 2 * LONGEST_LINE + 2
+    depth = 2 * LONGEST_LINE + 3  # the last holds the ranked moves
     return Workspace(
         line=np.zeros(depth, game.state_dtype),
         moves=np.zeros((depth, game.action_count + 1), np.int16),
@@ -99,16 +102,70 @@ def try_for_losses(
     states: Records, rulebook: Records, work: Workspace, tries: int, actions: Ints, out: Ints
 ) -> None:
     """Whether one action in each game is a sure loss: `YES`, `NO` or `UNSETTLED`."""
-    progress = work.progress[0]
     for row in range(len(states)):
-        _begin(work, states[row], tries, actions[row])
-        out[row] = NO if states[row].phase == SETUP else UNSETTLED
+        out[row] = _loses(work, rulebook[0], states[row], tries, actions[row])
+
+
+@kernel
+def find_sound_moves(
+    states: Records, rulebook: Records, work: Workspace, tries: int, likings: Floats, out: Ints
+) -> None:
+    """In each game the most liked of the quickest sure wins, or else of the moves not shown to lose."""
+    rules, ranked = rulebook[0], work.moves[-1]
+    for row in range(len(states)):
+        out[row] = FREE
+        if _may_end_soon(states[row], rules):
+            moves = ranked[: legal(states[row], rules, ranked)]
+            _rank(moves, likings[row])
+            out[row] = _first_win(work, rules, states[row], tries, moves)
+            if out[row] == FREE:
+                out[row] = _first_to_hold(work, rules, states[row], tries, moves)
+
+
+@kernel
+def _rank(moves: Moves, likings: Floats) -> None:
+    """The most liked first, and equals by their numbers, since a crate's order must not show."""
+    for place in range(1, len(moves)):
+        move = moves[place]
+        while place and (likings[move], -move) > (likings[moves[place - 1]], -moves[place - 1]):
+            moves[place] = moves[place - 1]
+            place -= 1
+        moves[place] = move
+
+
+@kernel
+def _first_win(work: Workspace, rules: Rules, s: State, tries: int, moves: Moves) -> int:
+    if _may_end_now(s, rules):
+        _begin(work, s, tries, NONE)
         for length in _LENGTHS:
-            if out[row] == UNSETTLED:
-                progress.lines_cut = 0
-                holds = _holds(work, rulebook[0], 0, actions[row], length)
-                if progress.tries_left and (holds or not progress.lines_cut):
-                    out[row] = NO if holds else YES
+            for index in range(len(moves)):
+                if _wins(work, rules, 0, int(np.int64(moves[index])), length):
+                    return int(moves[index])
+    return FREE
+
+
+@kernel
+def _first_to_hold(work: Workspace, rules: Rules, s: State, tries: int, moves: Moves) -> int:
+    """The favourite, if every move loses."""
+    for index in range(len(moves)):
+        if _loses(work, rules, s, tries, int(np.int64(moves[index]))) != YES:
+            return int(moves[index])
+        tries = work.progress[0].tries_left
+    return int(moves[0])
+
+
+@kernel
+def _loses(work: Workspace, rules: Rules, s: State, tries: int, action: int) -> int:
+    progress = work.progress[0]
+    _begin(work, s, tries, action)
+    if s.phase == SETUP:
+        return NO
+    for length in _LENGTHS:
+        progress.lines_cut = 0
+        holds = _holds(work, rules, 0, action, length)
+        if progress.tries_left and (holds or not progress.lines_cut):
+            return NO if holds else YES
+    return UNSETTLED
 
 
 @kernel
@@ -217,6 +274,16 @@ def _may_end_now(s: State, rules: Rules) -> bool:
         s.countdown + 1 >= CLOSING_TURNS
         or 0 < rules.patience <= s.spoiled + 1
         or s.night_clock + seconds >= 2 * rules.curfew
+    )
+
+
+@kernel
+def _may_end_soon(s: State, rules: Rules) -> bool:
+    """Likewise, for this turn or the next."""
+    return (
+        s.countdown + 2 >= CLOSING_TURNS
+        or 0 < rules.patience <= s.spoiled + 2
+        or s.night_clock + _LONGEST_TURNS >= 2 * rules.curfew
     )
 
 

@@ -32,10 +32,10 @@ ACTION_FEATURES = _CARD_AT + 7
 @kernel
 def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats) -> None:
     """Of the state after an action it reads only what is public, since cards may have been drawn."""
-    seat = s.to_move
+    seat, (vp_lead, coin_lead) = s.to_move, effects.leads(s, rules)
     lead, lasting, coins, untied, tied, _ = _standing(s, rules, seat)
     for index in range(len(actions)):
-        effects.describe(s, rules, actions[index : index + 1], work, out[index : index + 1])
+        effects.describe_one(s, rules, actions[index], vp_lead, coin_lead, work, out[index])
         after, row, move = work[0], out[index, _TABLE_AT:], rules.moves[actions[index]]
         new_lead, new_lasting, new_coins, new_untied, new_tied, theirs = _standing(after, rules, seat)
         row[0], row[1] = 2 * squash(new_lead - lead, 2), 2 * squash(new_lasting - lasting, 2)
