@@ -90,9 +90,9 @@ def try_for_wins(
     """Whether one action in each game begins a sure win: `YES`, `NO` or `UNSETTLED`."""
     for row in range(len(states)):
         _begin(work, states[row], tries, actions[row])
-        won = False
+        won, may_end = False, _may_end_now(work.line[0], rulebook[0])
         for length in range(1, LONGEST_LINE + 1):
-            if not won and _is_worth_a_pass(work.line[0], length):
+            if may_end and not won and _is_worth_a_pass(work.line[0], length):
                 won = _wins(work, rulebook[0], 0, actions[row], length)
         out[row] = YES if won else NO if work.progress[0].tries_left else UNSETTLED
 
@@ -270,7 +270,7 @@ def _may_end_now(s: State, rules: Rules) -> bool:
     """Whether this turn could end the night without the curfew die."""
     dj = s.djs[s.to_move]
     seconds = parallel_for(dj, _ALL_COLORS) + max(dice_total(dj) + low_total(s.djs[1 - s.to_move]), 1)
-    return (
+    return s.phase != SETUP and (
         s.countdown + 1 >= CLOSING_TURNS
         or 0 < rules.patience <= s.spoiled + 1
         or s.night_clock + seconds >= 2 * rules.curfew
@@ -280,7 +280,7 @@ def _may_end_now(s: State, rules: Rules) -> bool:
 @kernel
 def _may_end_soon(s: State, rules: Rules) -> bool:
     """Likewise, for this turn or the next."""
-    return (
+    return s.phase != SETUP and (
         s.countdown + 2 >= CLOSING_TURNS
         or 0 < rules.patience <= s.spoiled + 2
         or s.night_clock + _LONGEST_TURNS >= 2 * rules.curfew

@@ -130,3 +130,9 @@ def test_no_hint_misses_a_sure_win_or_advises_an_avoidable_loss():
     verdicts = check_hints(GAME, ("heuristic", "rookie"), list(range(8)), steps=10_000)
     assert not [verdict for verdict in verdicts if verdict.startswith("WRONG")]
     assert verdicts["win"] >= 5 and verdicts["holds"] >= 20
+
+
+def test_no_pick_of_the_setup_is_sure_even_where_one_spoiled_turn_ends_the_night():
+    views = Views.of(Stack.deal(make_game(patience=1), [0]))
+    pick = views.masks.argmax(1)
+    assert not sure_wins(views).any() and is_sure_win(views, pick)[0] == is_sure_loss(views, pick)[0] == NO
