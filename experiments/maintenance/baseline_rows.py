@@ -102,7 +102,8 @@ def _plot(rows: list[Row]) -> bytes:
             axes.plot([run.low, run.high], [height, height], color=_COLORS[run.part], linewidth=1.2)
             axes.plot(run.score, height, "o", color=_COLORS[run.part], markersize=4, clip_on=False)
     axes.axvline(0.5, color=MUTED, linestyle=":")
-    axes.set_yticks(range(len(groups)), [label.replace("`", "") for label, _ in groups])
+    labels = [f"{label} ({budget})" if budget else label for label, budget in groups]
+    axes.set_yticks(range(len(groups)), [label.replace("`", "") for label in labels])
     axes.set(xlim=(0, 1), ylim=(len(groups) - 0.4, -0.6))
     axes.set_xlabel("Score against heuristic: a dot for each run, with its 95% interval")
     axes.grid(color=RULE)

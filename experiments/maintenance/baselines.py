@@ -1,6 +1,7 @@
 """Train and score the baselines on unseen cards, and put their table and plot in the manual.
 
-Run it in a clone. It goes on from where it stopped, and measures again only rows whose budget differs.
+Run it in a clone. It goes on from where it stopped, and a new budget adds rows.
+To measure a row again, delete it from docs/baselines.json.
 """
 
 import argparse
@@ -61,14 +62,13 @@ def trainer(args: argparse.Namespace) -> Iterator[Trial]:
 
 
 def specialists(args: argparse.Namespace) -> Iterator[Trial]:
-    """The champion on a few sets, before and after it has practised on each."""
+    """The champion on a few sets, and a network that trains on each alone."""
     champion = load("champion").name
     for number in range(args.seeds):
         cards = invent(training_seed(FIRST_SPECIALISTS_SET + number))
         game = make_game(cards=cards, crates=CRATE_NAMES[number % len(CRATE_NAMES)])
         yield Trial(f"`{champion}`, one set", number + 1, "", partial(load, champion), game=game)
-        label = f"`{champion}`, trained on that set"
-        trial = _trained(args, label, f"{champion}-specialist", number + 1, start_from=champion, game=game)
+        trial = _trained(args, "a specialist in that set", "specialist", number + 1, game=game)
         yield trial._replace(game=game)
 
 
@@ -113,12 +113,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--docs", type=Path, default=Path("docs"), help="the manual's folder")
     args = parser.parse_args(argv)
     parts = [one_of("part", part, PARTS) for part in args.parts]
-    rows = {(row.label, row.seed): row for row in read_rows(args.docs)}
+    rows = {(row.label, row.budget, row.seed): row for row in read_rows(args.docs)}
     for part in parts:
         for trial in PARTS[part](args):
-            known = rows.get((trial.label, trial.seed))
-            if known is None or known.budget != trial.budget:
-                rows[trial.label, trial.seed] = _measure(part, trial, args.games, args.workers)
+            if (key := (trial.label, trial.budget, trial.seed)) not in rows:
+                rows[key] = _measure(part, trial, args.games, args.workers)
                 write_rows(args.docs, rows.values())
     print(write_rows(args.docs, rows.values()))
 

@@ -43,7 +43,7 @@ def measure(words):
     baselines.main([*words.split(), "--workers", "1", "--games", "4"])
 
 
-def test_it_goes_on_after_an_interruption_and_repeats_only_what_has_another_budget(docs, runs):
+def test_it_goes_on_after_an_interruption_and_adds_rows_for_another_budget(docs, runs):
     words = "trainer --seeds 2 --sets 0 1 --steps 300"
     with pytest.raises(KeyboardInterrupt):
         measure(words)
@@ -61,7 +61,7 @@ def test_it_goes_on_after_an_interruption_and_repeats_only_what_has_another_budg
         assert plot.format == "PNG"
 
     measure("trainer --seeds 1 --sets 1 --steps 1")
-    assert not runs[-1]["resume"] and len(runs) == 6 and len(read_rows(docs)) == 4
+    assert not runs[-1]["resume"] and len(runs) == 6 and len(read_rows(docs)) == 5
 
 
 def test_a_specialist_practises_on_a_training_set_and_is_scored_there(docs, runs):
