@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--start-from", metavar="AGENT", help="begin with this network's weights; larger sizes grow it"
     )
     parser.add_argument(
-        "--teacher", metavar="AGENT", help="copy this agent until level with it, and then go on by PPO"
+        "--teacher", metavar="AGENT", help="copy this agent while behind it, and otherwise learn by PPO"
     )
     parser.add_argument(
         "--opponent",

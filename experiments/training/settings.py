@@ -82,8 +82,8 @@ class Settings(Schema):
     """if above 0, the invented sets are only the first so many"""
     varied: Share = 0.0
     """share of games that are played with random options and lopsided crates (the duel)"""
-    copying: Share = 0.7
-    """with a teacher, the largest share of the budget that goes to copying it before PPO takes over"""
+    copying: Share = 1.0
+    """with a teacher, the share of the budget after which PPO takes over even if the learner is behind"""
     snapshots: Annotated[int, Field(ge=0, le=100)] = 6
     """past versions kept as opponents"""
     snapshot_every: Annotated[int, Field(ge=1)] = 12

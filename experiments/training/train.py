@@ -27,8 +27,8 @@ def train(out: str | os.PathLike[str], **settings: Any) -> Agent:
             `network(cards.sizes)`, and `module(cards, masks)` gets `views.cards` as tensors. It can then
             learn `invented` cards, and play any set (docs/unseen.md).
         start_from: A network, such as "allrounder" or an earlier run, whose weights the run begins with.
-        teacher: Any agent but "ismcts". The run copies its probabilities and values until it draws level,
-            and then goes on by PPO. It joins the league too. Name it wherever you cite the result.
+        teacher: Any agent but "ismcts". The run copies its probabilities and values while it is behind,
+            and otherwise learns by PPO. It joins the league too. Name it wherever you cite the result.
         opponents: Specs, agents or functions of a view, which join "random" and "heuristic" in the league.
         algo: "league" (our PPO, the default) or "sb3" (MaskablePPO, which takes no settings).
         resume: Continues the run in `out`, perhaps with a larger budget or other settings. A `network`, and

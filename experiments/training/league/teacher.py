@@ -1,8 +1,8 @@
-"""A teacher's advice in the positions that the learner meets, and when the learner has outgrown it."""
+"""A teacher's advice in the positions that the learner meets, and how far the learner has outgrown it."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,10 +15,11 @@ from spin_env.core.view import Views
 from spin_env.experiments.training.league.opponents import Opponent
 from spin_env.experiments.training.league.rivals import SELF, CardsByInputs, Turn, in_torch
 
-LEVEL = 0.48  # the score against the teacher from which copying has little more to give
+LEVEL = 0.49  # the score against the teacher from which copying has little more to give
 COPYING_EPOCHS = 2  # for each of the run's epochs, since advice costs as much as learning from it
 COPYING_VALUE_WEIGHT = 4.0  # times the run's: a teacher's values are far less noisy than outcomes
-RATE_AFTER_COPYING = 0.4  # of the run's, since PPO's noise would shake a good copy apart
+GENTLEST_RATE = 0.2  # of the run's, since PPO's noise can shake a copy of a strong teacher apart
+FULL_RATE_LEAD = 0.2  # in score: a learner so far ahead has shown that PPO helps
 
 
 class Teacher:
@@ -61,6 +62,11 @@ class Teacher:
         return shares, torch.as_tensor(by_seat).gather(1, from_mover) / stack.game.reward_unit
 
 
-def has_drawn_level(curve: Sequence[Mapping[str, float]]) -> bool:
-    """By two evaluations in a row, since one is noisy."""
-    return any((one["score"] + two["score"]) / 2 >= LEVEL for one, two in pairwise(curve))
+def lead_over_teacher(curve: Sequence[Mapping[str, float]]) -> float:
+    """How far above `LEVEL` the learner is, by its last two evaluations, since one is noisy."""
+    return sum(point["score"] for point in curve[-2:]) / 2 - LEVEL if len(curve) > 1 else -LEVEL
+
+
+def share_of_rate(lead: float) -> float:
+    """For PPO after copying."""
+    return float(np.interp(lead, (0, FULL_RATE_LEAD), (GENTLEST_RATE, 1)))

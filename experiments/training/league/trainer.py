@@ -27,7 +27,7 @@ from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.league.rollout import Rollout, Variants
-from spin_env.experiments.training.league.teacher import RATE_AFTER_COPYING, Teacher, has_drawn_level
+from spin_env.experiments.training.league.teacher import Teacher, lead_over_teacher, share_of_rate
 from spin_env.experiments.training.league.varied import varied_mix
 from spin_env.experiments.training.learner_state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
@@ -139,7 +139,9 @@ class LeagueTrainer:
 
     def _learn(self, spent: float) -> tuple[int, int, dict[str, float]]:
         settings, update = self.settings, self.totals.updates + 1
-        copies = self._still_copies(spent)
+        # Only the leader has the learning curve.
+        lead = self.ranks.gather(lead_over_teacher(self.totals.curve))[0] if self.teacher else 0.0
+        copies = lead < 0 and spent < settings.copying
         self.policy.eval()
         for rollout in self.rollouts:
             rollout.teacher = self.teacher if copies else None
@@ -152,7 +154,7 @@ class LeagueTrainer:
 
         rate = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent) * min(1, update / WARM_UP_UPDATES)
         if self.teacher and not copies:
-            rate *= RATE_AFTER_COPYING
+            rate *= share_of_rate(lead)
         entropy = settings.entropy + (settings.final_entropy - settings.entropy) * spent
         self.policy.train()
         losses = self.ppo.update(rate, entropy, self.ranks)
@@ -171,12 +173,6 @@ class LeagueTrainer:
         for place, opponent in enumerate(self.league.opponents):
             figures[f"league/{place} {Path(opponent.name).name}"] = opponent.score
         return sum(decisions), sum(games), figures
-
-    def _still_copies(self, spent: float) -> bool:
-        """Only the leader has the learning curve."""
-        if not self.teacher or spent >= self.settings.copying:
-            return False
-        return not self.ranks.gather(has_drawn_level(self.totals.curve))[0]
 
     def _next_sets(self, update: int) -> dict[int, Variants]:
         """The renewed sets take turns, so that their games are never all at the same stage."""

@@ -16,7 +16,7 @@ from spin_env.experiments.cli import main
 from spin_env.experiments.training.league import invented
 from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.rollout import Rollout
-from spin_env.experiments.training.league.teacher import Teacher, has_drawn_level
+from spin_env.experiments.training.league.teacher import Teacher, lead_over_teacher, share_of_rate
 from spin_env.experiments.training.settings import Settings
 from spin_env.games import make_game
 from tests.experiments.training.support import BRIEF, SMALL, flags, train, weights
@@ -78,7 +78,7 @@ def agreement(agent, teacher):
 @pytest.mark.parametrize(("name", "spec"), [("duel", "resident"), ("til_dawn", "champion")])
 def test_a_student_comes_to_play_like_its_teacher(tmp_path, name, spec):
     teacher, sizes = agents.load(spec, name), {"game": name, "envs": 64, "minibatches": 4, "steps": 20_000}
-    student = train(tmp_path / "student", teacher=spec, copying=1, **sizes)
+    student = train(tmp_path / "student", teacher=spec, **sizes)
     alone = train(tmp_path / "alone", opponents=[spec], **sizes)
     assert agreement(student, teacher) > agreement(alone, teacher) + 0.1
     assert student.checkpoint.history["teachers"] == [teacher.name]
@@ -86,7 +86,7 @@ def test_a_student_comes_to_play_like_its_teacher(tmp_path, name, spec):
 
 
 def test_a_function_teaches_a_users_network_and_must_be_given_again_to_resume(tmp_path):
-    student = train(tmp_path, network=Tiny, teacher=first_legal, copying=1, learning_rate=0.02, steps=4000)
+    student = train(tmp_path, network=Tiny, teacher=first_legal, learning_rate=0.02, steps=4000)
     views = spin_env.Batch("duel", 50, 1).views()
     assert (student.act_batch(views) == views.masks.argmax(1)).mean() > 0.8
     with pytest.raises(SpinError, match="must be given again"):
@@ -96,7 +96,7 @@ def test_a_function_teaches_a_users_network_and_must_be_given_again_to_resume(tm
 
 
 def test_a_card_reading_network_is_taught_on_invented_cards(tmp_path):
-    how = {"network": Reader, "inputs": "cards", "invented": 1.0, "teacher": "allrounder-v0", "copying": 1}
+    how = {"network": Reader, "inputs": "cards", "invented": 1.0, "teacher": "allrounder-v0"}
     before = train(tmp_path / "before", learning_rate=1e-9, steps=1, **how)
     after = train(tmp_path / "after", learning_rate=0.05, steps=3000, **how)
     teacher = agents.load("allrounder-v0")
@@ -115,7 +115,14 @@ def test_ppo_takes_over_at_its_share_of_the_budget_or_once_the_student_is_level(
     assert [copies for _, copies in behind] == [decisions < 1200 for decisions in before]
     ahead = stages(tmp_path / "ahead", teacher="random", start_from="resident", evaluations=99, workers=2)
     assert [copies for _, copies in ahead[:4]] == [1, 1, 0, 0]
-    assert not has_drawn_level([{"score": score} for score in (0.3, 0.55, 0.35)])
+
+
+def test_a_student_that_falls_behind_copies_again_and_one_far_ahead_gets_the_full_rate():
+    def lead(*scores):
+        return lead_over_teacher([{"score": score} for score in scores])
+
+    assert lead(0.9) < 0 and lead(0.3, 0.55) < 0 <= lead(0.3, 0.5, 0.5) and lead(0.5, 0.5, 0.4) < 0
+    assert share_of_rate(lead(0.5, 0.5)) < 0.3 and share_of_rate(lead(0.7, 0.8)) == 1
 
 
 def test_a_run_resumes_with_its_teacher_and_hands_its_name_on(tmp_path):
