@@ -91,7 +91,7 @@ export class Replay {
       const judged = await ask(`${this.path}/review`);
       if (this.#left) return;
       this.review.learn(judged);
-      if (!this.place && this.#number === 0) this.table.openDrawer(true);
+      if (!this.place && this.#number === 0 && judged.mistakes.length) this.table.openDrawer(true);
       if (!this.#playing) await this.#go(this.#number);
     } catch (error) {
       if (this.#left) return;

@@ -23,9 +23,10 @@ from tests.table.browser.driving import (
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["1280", "390"])]
 
-# Presses the page's own buttons, as the heuristic advises, until a screen comes that is not among `seen`.
-# It runs within the page, since a night has hundreds of screens.
-_PLAY_ON = """async ([path, seen]) => {
+# Presses the page's own buttons until a screen comes that is not among `seen`. A night has hundreds of
+# screens, so it runs within the page, and those on the way are laid out but not painted.
+_PLAY_ON = """async (seen) => {
+  document.body.style.opacity = 0;
   const one = (selector) => document.querySelector(selector);
   const state = () => `${one("#room").dataset.turn} ${one("#room").dataset.step}`;
   let wake = () => {};
@@ -44,14 +45,12 @@ _PLAY_ON = """async ([path, seen]) => {
     const place = one(".event-floor") ? `event${one(".event-floor").dataset.djs}` : "prelude";
     const verb = one(".move")?.dataset.action.split(" ")[0] ?? one("#inspector h2").textContent.split(" ")[1];
     const screen = turn === "over" ? turn : `${turn}-${place}-${verb}`;
-    if (!seen.includes(screen)) return screen;
-    if (turn !== "yours") one("#inspector .primary").click();
-    else {
-      const body = JSON.stringify({ step: Number(step), agent: "heuristic-v0" });
-      const sent = { method: "POST", headers: { "Content-Type": "application/json" }, body };
-      const { moves } = await (await fetch(`${path}/hint`, sent)).json();
-      one(`[data-action="${moves[0].action}"]`).click();
+    if (!seen.includes(screen)) {
+      document.body.style.opacity = "";
+      return screen;
     }
+    const buttons = document.querySelectorAll(turn === "yours" ? ".move" : "#inspector .primary");
+    buttons[step % 3 ? 0 : (step / 3) % buttons.length].click();
   }
 }"""
 
@@ -60,7 +59,7 @@ def screens(page, name):
     """Play to dawn, and stop to look at the first screen of each kind."""
     seen = []
     while "over" not in seen:
-        seen.append(page.evaluate(_PLAY_ON, [api(page), seen]))
+        seen.append(page.evaluate(_PLAY_ON, seen))
         look(page, f"{name}-{len(seen):02}-{seen[-1]}")
         assert in_view(page, "#inspector h2, .status")
         assert not re.search(r"\b(10|[2-9JQK])[shdc]\b", page.inner_text("#room"))
@@ -149,7 +148,7 @@ def test_a_night_alone_and_then_its_replay(browser, size, tmp_path):
 
 
 def test_two_people_pass_the_screen(browser, size):
-    flags = ["--game", "til_dawn", "--people", 2, "--seat", 2, "--seed", 4, "--option", "threshold=250"]
+    flags = ["--game", "til_dawn", "--people", 2, "--seat", 2, "--seed", 4, "--option", "threshold=50"]
     with serve("play", "--no-browser", *flags) as address, visit(browser, address, size) as page:
         expect(page.locator("#company")).to_contain_text("Two people share this screen")
         assert start(page)["players"] == ["person", "heuristic-v0", "person"]
@@ -162,4 +161,4 @@ def test_two_people_pass_the_screen(browser, size):
                 expect(page.locator("#inspector h2")).to_contain_text("Pass the screen to")
                 assert page.locator(".library .playing-card b").count() == 0
         assert {"passing-prelude-the", "passing-event3-the", "yours-event2-spin"} <= set(seen)
-        expect(page.locator(".ending")).to_contain_text(re.compile("The Dark Message wins.*short of the 250"))
+        expect(page.locator(".ending")).to_contain_text(re.compile("headline.*needed 50, so it rises"))

@@ -117,7 +117,7 @@ def _in_event(s: Board, action: int) -> str:
     if action == at.REDRAW:
         return "Draw a new library"
     if s.phase == the.ANSWERING:
-        return "Switch no more"
+        return "Leave the mixer as it is"
     lane = pending_lane(s.challenge)
     if action == at.SAVE:
         return f"Save {held[lane + 1]}, by switching {held[2 * lane]} in"
