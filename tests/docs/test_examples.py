@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import spin_env
+from spin_env.core.global_state import global_generators_kept, seed_global_generators
 from tests.experiments.evaluation.arena.support import use_small_ladder
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -35,6 +37,7 @@ def test_every_example_is_run_here_and_listed_for_researchers():
     names = {path.name for path in (DOCS / "examples").glob("*.py")}
     assert names == {
         *LEARNERS,
+        "batched_search.py",
         "card_network.py",
         "self_play_ppo.py",
         "openspiel_ismcts.py",
@@ -48,6 +51,20 @@ def test_every_example_is_run_here_and_listed_for_researchers():
 def test_the_score_rises(name):
     scores = scores_in(output_of(name, LEARNERS[name]))
     assert scores[-1] > scores[0] + 0.1, scores  # over four standard errors in 1,000 games
+
+
+def test_the_batched_search_overrules_its_network_and_forfeits_no_game(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["batched_search.py", "--games=2", "--deals=2", "--depth=3"])
+    ended = runpy.run_path(str(DOCS / "examples" / "batched_search.py"), run_name="__main__")
+    output = capsys.readouterr().out
+    assert "in 2 games" in output and " 0 forfeits" in output
+    batch, network = spin_env.Batch(size=64, seed=0), ended["network"]
+    for _ in range(30):
+        batch.step(network.act_batch(batch.views()))
+    with global_generators_kept():
+        seed_global_generators(0)
+        agrees = ended["search"](batch.views()) == network.predict(batch.views())[0].argmax(axis=1)
+    assert 0.3 < agrees.mean() < 1
 
 
 @pytest.mark.slow

@@ -43,6 +43,7 @@ def test_text():
 def test_agents():
     names = run_page("agents.md")
     assert (names["trial"].last()[0]["observation"] == names["view"].observation).all()
+    assert names["values"].shape == (16, 2) and names["games"].returns.any()
 
 
 @pytest.mark.slow
