@@ -6,12 +6,13 @@ from typing import Any
 from spin_env.agents import Agent, built_in_names, load
 from spin_env.agents.opponents.response import SearchingResponse, can_be_modelled, can_guide
 from spin_env.agents.search.searching_agent import SearchingAgent
+from spin_env.core.errors import Interrupted
 from spin_env.core.game import Game
 from spin_env.experiments.evaluation.arena.deals import deals_for
 from spin_env.experiments.evaluation.arena.records import WIN
 from spin_env.experiments.evaluation.arena.resuming import Runner
 from spin_env.experiments.evaluation.arena.tally import deal_points
-from spin_env.experiments.evaluation.match import Interrupted, match
+from spin_env.experiments.evaluation.match import match
 from spin_env.experiments.evaluation.reports.formatting import printable, span
 from spin_env.experiments.evaluation.reports.match import MatchSummary
 from spin_env.experiments.evaluation.statistics.tryout import Tryout, tryout_seed
