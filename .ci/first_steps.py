@@ -32,5 +32,5 @@ def visit_table(folder: str) -> None:
 with tempfile.TemporaryDirectory() as folder:
     run("match champion heuristic --games 200 --workers 2", folder)
     run("train --out trained --steps 100000 --workers 2", folder)
-    run("match trained random --games 200", folder)
+    run("match ./trained random --games 200", folder)
     visit_table(folder)
