@@ -90,8 +90,8 @@ def _measure(part: str, trial: Trial, games: int, workers: int) -> Row:
     games = round(games * SEARCH_SHARE) if isinstance(agent, SearchingAgent) else games
     cards: dict[str, Any] = {"game": trial.game} if trial.game else {"unseen": "test"}
     result = match(agent, OPPONENT, games, SEED, workers=workers, **cards)
-    low, high = result.score_ci
-    figures = {"games": result.games, "score": result.score, "low": round(low, 4), "high": round(high, 4)}
+    low, high = (round(end, 4) for end in result.score_ci)
+    figures: dict[str, Any] = {"games": result.games, "score": result.score, "low": low, "high": high}
     return Row(part=part, label=trial.label, sets=trial.sets, seed=trial.seed, budget=trial.budget, **figures)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from spin_env import agents
 from spin_env.agents import Agent
@@ -26,7 +27,7 @@ def load_start(entrant: Entrant, game: Game, asked: Request) -> NetworkAgent | U
         agent = _enter(entrant, game, asked)
     except ChangedCards:  # it may not play them, but it may learn them
         spec = parse_spec(entrant)
-        make = asked.network or spec.settings.get("network")
+        make: Any = asked.network or spec.settings.get("network")
         need(make, f"{spec.base} holds the weights of your own network; pass its function as network")
         checkpoint = load_checkpoint(spec.file(), game, to_retrain=True)
         agent = UserNetworkAgent(spec.named(spec.base), game, 0, checkpoint, make)

@@ -34,4 +34,4 @@ def _pick(rows: Any, count: int, device: Device) -> Ints | None:
         flags = device.get(rows)
     except (ValueError, TypeError, RuntimeError):  # ragged, or a tensor that numpy cannot read
         return None
-    return np.flatnonzero(flags) if (flags.dtype, flags.shape) == (np.bool_, (count,)) else None
+    return np.flatnonzero(flags) if flags.dtype == np.bool_ and flags.shape == (count,) else None

@@ -70,7 +70,7 @@ class PlayedOnRecording(FullRecording):
     earlier_players: list[Stint]
 
 
-_FORMS = {FULL: FullRecording, BRIEF: BriefRecording, PLAYED_ON: PlayedOnRecording}
+_FORMS: dict[int, Any] = {FULL: FullRecording, BRIEF: BriefRecording, PLAYED_ON: PlayedOnRecording}
 
 
 def read_recording(text: str | bytes) -> dict[str, Any]:

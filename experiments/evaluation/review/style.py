@@ -30,7 +30,7 @@ class StyleCount:
         lengths = np.array([len(one.actions) for one in transcripts])
         for move in range(lengths.max()):
             rows = np.flatnonzero(lengths > move)
-            actions = np.array([transcripts[row].actions[move] for row in rows], np.int64)
+            actions = np.array([transcripts[row].actions[move] for row in rows.tolist()], np.int64)
             is_own = stack.to_move[rows] == seats[rows]
             self._offered |= stack.masks()[rows[is_own]].any(axis=0)
             np.add.at(self._taken, actions[is_own], 1)
