@@ -20,7 +20,7 @@ export class Log {
     const kept = differs < 0 ? this.#told.length : differs;
     while (list.children.length > kept + 1) list.firstChild.remove();
     const fresh = entries.slice(kept).map((entry, i) =>
-      html(`li.told.seat-${entry.seat}`, noteAfter(kept + i + 1), words(entry), entry.remark && ` ${entry.remark}`, entry.narration && html("q", entry.narration)),
+      html(`li.told.seat-${entry.seat}`, noteAfter(kept + i + 1), words(entry), entry.remark && html("span.remark", ` ${entry.remark}`), entry.narration && html("q", entry.narration)),
     );
     list.prepend(...fresh.toReversed());
     refill(this.#opening, opening);
