@@ -1,7 +1,4 @@
-"""A network that reads the cards' rules: trained on invented sets, and played on sets that it never met."""
-
-import argparse
-from pathlib import Path
+"""A set network that reads the cards: trained on invented sets, and rated on sets that it never met."""
 
 import torch
 from torch import nn
@@ -10,38 +7,31 @@ import spin_env
 
 
 class CardNetwork(nn.Module):
-    """Each zone is the sum of its cards. Each legal action is scored from its card, form and effects."""
-
-    def __init__(self, sizes, card=32, width=128, move=48):
+    def __init__(self, sizes, card=8, width=96, move=24):
         super().__init__()
-        self.card = nn.Sequential(nn.Linear(sizes.rules, width), nn.ReLU(), nn.Linear(width, card))
+        self.card = nn.Sequential(nn.Linear(sizes.rules, 32), nn.ReLU(), nn.Linear(32, card))
         first = nn.Linear(sizes.table + sizes.zones * card, width)
         self.body = nn.Sequential(first, nn.LayerNorm(width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
-        self.form, self.mood = nn.Embedding(sizes.forms, move), nn.Linear(width, move)
-        self.move, self.score = nn.Linear(card + sizes.zones + sizes.effects, move), nn.Linear(move, 1)
-        self.value = nn.Linear(width, sizes.seats)
+        self.move, self.forms = nn.Linear(card + sizes.effects, move), nn.Embedding(sizes.forms, move)
+        self.wish, self.value = nn.Linear(width, move), nn.Linear(width, sizes.seats)
+        nn.init.zeros_(self.forms.weight)
 
     def forward(self, cards, masks):
-        meanings = self.card(cards.set_rules).index_select(0, cards.sets)  # each set is read once
-        hidden = self.body(torch.cat([cards.table, (cards.zones.mT @ meanings).flatten(1)], 1))
-        game, action = masks.nonzero(as_tuple=True)
-        named = cards.action_cards[game, action]
-        card = torch.cat([meanings[game, named], cards.zones[game, named]], 1) * (named >= 0)[:, None]
-        moves = self.move(torch.cat([card, cards.action_effects[game, action]], 1))
-        moves = moves + self.form(cards.action_forms[game, action]) + self.mood(hidden).index_select(0, game)
-        logits = hidden.new_zeros(masks.shape).index_put((game, action), self.score(moves.relu())[:, 0])
-        return logits, self.value(hidden)
+        meanings = self.card(cards.set_rules).index_select(0, cards.sets)  # each set is read only once
+        piles = cards.zones.mT @ meanings / (2 + cards.zones.sum(1))[..., None]  # each zone's mean card
+        hidden = self.body(torch.cat([cards.table, piles.flatten(1)], 1))
+        game, action = masks.nonzero(as_tuple=True)  # only the legal moves are scored
+        named, forms = cards.action_cards[game, action], cards.action_forms[game, action]
+        card = meanings[game, named] * (named >= 0)[:, None]
+        moves = self.move(torch.cat([card, 3 * cards.action_effects[game, action]], 1)) + self.forms(forms)
+        scores = (moves.relu() * self.wish(hidden).index_select(0, game)).sum(1)
+        return hidden.new_zeros(masks.shape).index_put((game, action), scores), self.value(hidden)
 
+
+SETTINGS = {"network": CardNetwork, "inputs": "cards", "invented": 1.0, "self_play": 1.0, "snapshots": 0}
+SETTINGS |= {"envs": 256, "minibatches": 16, "optimizer": "soap", "learning_rate": 0.0018}
+SETTINGS |= {"entropy": 0.035, "final_entropy": 0.015, "gae_lambda": 0.85, "evaluations": 5}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", default="runs/card-network")
-    parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--games", type=int, default=1000)
-    args = parser.parse_args()
-
-    agent = spin_env.train(args.out, network=CardNetwork, inputs="cards", invented=1.0, minutes=args.minutes)
-    print(spin_env.match(agent, "heuristic", args.games, cards=spin_env.invent(7), crates="cyan"))
-    expansion = Path(__file__).with_name("expansion")
-    afterhours = {"cards": expansion / "cards.toml", "crates": expansion / "afterhours.txt"}
-    print(spin_env.match(agent, "heuristic", args.games, **afterhours))
+    agent = spin_env.train("runs/card-network", minutes=20, **SETTINGS)
+    print(spin_env.rate(agent, ladder="duel-unseen-v0"))

@@ -68,6 +68,18 @@ def test_the_batched_search_overrules_its_network_and_forfeits_no_game(monkeypat
 
 
 @pytest.mark.slow
+def test_under_40_lines_define_train_and_rate_a_card_network(tmp_path, monkeypatch, capsys):
+    use_small_ladder(monkeypatch, tmp_path, unseen="duel-unseen-v0")
+    monkeypatch.chdir(tmp_path)
+    code = (DOCS / "examples" / "card_network.py").read_text("utf-8")
+    brief = "steps=1, rollout=8, evaluation_games=6, workers=1"
+    exec(code.replace("minutes=20", brief), {"__name__": "__main__"})
+    assert "on duel-unseen-v0" in capsys.readouterr().out
+    assert len(code.splitlines()) < 40
+    assert f"in {len(code.splitlines())} lines" in (DOCS / "unseen.md").read_text("utf-8")
+
+
+@pytest.mark.slow
 def test_openspiels_search_finishes_its_games():
     output = output_of("openspiel_ismcts.py", "--simulations 20 --games 2 --curfew 20")
     assert "% of visits" in output and "finished 2 games" in output and "0 forfeits" in output

@@ -31,8 +31,13 @@ def test_environments():
     assert names["state"].returns() == [1, -1]
 
 
-def test_unseen_cards():
+@pytest.mark.slow
+def test_unseen_cards(tmp_path, monkeypatch):
+    use_small_ladder(monkeypatch, tmp_path, unseen="duel-unseen-v0")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(DOCS / "examples")
     names = run_page("unseen.md")
+    assert "Built-in cards" in str(names["rating"]) and not names["rating"].forfeits
     assert names["cards"].rules.shape == (256, 48, 130) and names["observation"]["zones"].shape == (48, 21)
 
 

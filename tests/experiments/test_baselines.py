@@ -73,6 +73,11 @@ def test_a_specialist_practises_on_a_training_set_and_is_scored_there(docs, runs
     ]
 
 
+def test_the_example_trains_with_its_own_settings(docs, runs):
+    measure("example --seeds 1 --steps 1")
+    assert state(runs[0]["out"]).inputs == "cards-v0" and [row.games for row in read_rows(docs)] == [4]
+
+
 def test_a_wrong_folder_or_part_is_refused_before_any_run(docs, runs):
     for words, cause in {"trainer --docs nowhere": "cannot read", "trainer agent": "agents"}.items():
         with pytest.raises(spin_env.SpinError, match=cause):

@@ -1,5 +1,8 @@
 """Matches, tournaments and ladders on the sets that nothing trains on."""
 
+from functools import partial
+
+import gymnasium
 import numpy as np
 import pytest
 
@@ -10,11 +13,10 @@ from spin_env.core.stack import Stack
 from spin_env.core.view import Views
 from spin_env.experiments.evaluation.arena import sessions
 from spin_env.experiments.evaluation.ratings.ladder import ladder_for
-from spin_env.experiments.maintenance import pin_ladder
 from spin_env.games import make_game
 from spin_env.games.duel.cards.invented import CRATE_NAMES, TEST_SEEDS, VALIDATION_SEEDS
 from spin_env.replays.replay import Replay
-from tests.experiments.evaluation.arena.support import SMALL_LADDER, refusal, run_json, use_small_ladder
+from tests.experiments.evaluation.arena.support import refusal, run_json, use_small_ladder
 
 HERE = {"workers": 1, "progress": False}
 COURSE = ["deal", "seat", "result", "ending", "rewards", "scores", "measures", "moves"]
@@ -119,24 +121,23 @@ def test_bad_settings_are_refused(keywords, cause):
         spin_env.match("random", "random", **{"games": 2, "unseen": "test"} | keywords)
 
 
-def test_nothing_that_trains_takes_the_option():
-    for make in (spin_env.env, spin_env.Batch):
+def test_nothing_that_trains_takes_the_option(tmp_path):
+    gym = partial(gymnasium.make, "spin/duel-v0")
+    collect = partial(spin_env.collect, "random", out=tmp_path / "data.npz")
+    for make in (spin_env.env, spin_env.Batch, gym, collect):
         with pytest.raises(SpinError, match="unseen"):
             make(unseen="test")
 
 
 @pytest.fixture
 def small_ladder(tmp_path, monkeypatch):
-    use_small_ladder(monkeypatch, tmp_path, pinned=False)
-    with (tmp_path / "ladders.toml").open("a") as file:
-        file.write(SMALL_LADDER.replace('"small-ladder"', '"small-unseen"\nunseen = "test"'))
-    pin_ladder.main(["--ladder", "small-unseen", "--out", str(tmp_path / "rungs"), "--workers", "1"])
+    use_small_ladder(monkeypatch, tmp_path, unseen="small-unseen")
     return "small-unseen"
 
 
 def test_a_ladder_rates_on_the_test_sets_and_reports_the_built_in_cards_beside_them(small_ladder, tmp_path):
     placed = spin_env.rate("rookie", ladder=small_ladder, out=tmp_path / "out", **HERE)
-    assert placed.games == 20 and ladder_for(make_game()).name == "small-ladder"
+    assert placed.games == 20
     for rung in placed.rungs:
         for key, unseen in (("score", "test"), ("built_in_score", None)):
             match = spin_env.match("rookie", rung.agent, rung.games, 77, unseen=unseen, **HERE)

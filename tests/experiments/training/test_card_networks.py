@@ -18,7 +18,8 @@ from spin_env.core.devices import CPU
 from spin_env.experiments.cli import main
 from spin_env.experiments.training.league import invented
 from spin_env.games import make_game
-from spin_env.games.duel.cards.invented import TEST_SEEDS, VALIDATION_SEEDS, training_seed
+from spin_env.games.duel.cards.invented import TEST_SEEDS, VALIDATION_SEEDS, is_for_training, training_seed
+from spin_env.games.duel.cards.invented_cards import Chance
 from tests.experiments.training.support import BRIEF, SMALL, flags, state, train, weights
 from tests.experiments.training.test_train import SAMPLES, Tiny, first_legal
 
@@ -201,6 +202,16 @@ def test_only_training_sets_are_dealt_and_a_limit_means_those_of_an_environment(
         }
 
 
+def test_no_part_of_a_taught_run_even_invents_a_set_that_is_kept_back(tmp_path, monkeypatch):
+    """Every set comes from a `Chance`, whoever asks: a rollout, the teacher or an evaluation."""
+    seeds = []
+    monkeypatch.setattr(
+        f"{is_for_training.__module__}.Chance", lambda seed: seeds.append(seed) or Chance(seed)
+    )
+    train(tmp_path, invented=0.5, teacher="rookie", evaluations=2)
+    assert seeds and all(map(is_for_training, seeds))
+
+
 def test_the_quick_way_to_make_a_set_gives_the_game_that_its_options_do():
     rng = np.random.default_rng(0)
     for game, _ in (
@@ -269,7 +280,7 @@ def test_the_example_learns_on_invented_sets_and_plays_the_expansion(tmp_path):
     train_reader(tmp_path, network=example, steps=1)
     first = weights(tmp_path)
     agent = train(tmp_path, network=example, resume=True, steps=700)
-    assert all(array != first[name] for name, array in weights(tmp_path).items() if name != "score.bias")
+    assert all(array != first[name] for name, array in weights(tmp_path).items())
     result = spin_env.match(agent, "random", 4, workers=1, **AFTERHOURS)
     assert result.games == 4 and "forfeit" not in {
         ending for ending, count in result.endings.items() if count

@@ -30,11 +30,15 @@ def refusal(capture, *words):
     return printed.err
 
 
-def use_small_ladder(monkeypatch, folder, pinned=True):
-    (folder / "ladders.toml").write_text(SMALL_LADDER)
+def use_small_ladder(monkeypatch, folder, pinned=True, unseen=None):
+    """With the name `unseen`, it is a ladder on the test sets."""
+    text = SMALL_LADDER.replace('"small-ladder"', f'"{unseen}"\nunseen = "test"') if unseen else SMALL_LADDER
+    (folder / "ladders.toml").write_text(text)
     monkeypatch.setattr(ladder, "LADDERS", folder / "ladders.toml")
     if pinned:
-        pin_ladder.main(["--out", str(folder / "rungs"), "--workers", "1"])
+        pin_ladder.main(
+            ["--ladder", unseen or "small-ladder", "--out", str(folder / "rungs"), "--workers", "1"]
+        )
 
 
 def lines_of(path):
