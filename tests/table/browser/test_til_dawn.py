@@ -117,9 +117,6 @@ def test_a_night_alone_and_then_its_replay(browser, size, tmp_path):
                 # An agent moves next, and still the account of the person's own event waits for them.
                 assert page.request.get(api(page)).json()["turn"] == "theirs"
                 expect(page.locator("#inspector")).to_contain_text(re.compile(r"Mirror earned \d+ hope: "))
-                assert (
-                    page.locator(".place .outcome").count() > 0 == page.locator(".against .outcome").count()
-                )
 
         replay = Replay.load(tmp_path / "night.json")
         hope, last = replay.result["scores"], len(replay.moves)
@@ -132,14 +129,14 @@ def test_a_night_alone_and_then_its_replay(browser, size, tmp_path):
         expect(page.locator("#log")).to_contain_text(re.compile("Osaka, 2090.*She hums"))
         assert in_view(page, ".frame, .transport button")
         look(page, "dawn-review")
-        closing = next(n for n, move in enumerate(replay.moves, 1) if "Scene 9, prelude" in move["told"])
+        closing = next(n for n, move in enumerate(replay.moves, 1) if "Scene 3, prelude" in move["told"])
         page.get_by_role("slider").fill(str(closing))
-        expect(page.locator(".billing h2")).to_have_text("Scene 8, event")
-        assert page.locator(".place .outcome").count() > 0
+        expect(page.locator(".billing h2")).to_have_text("Scene 2, event")
+        assert page.locator(".place .outcome").count() > 0 == page.locator(".against .outcome").count()
         assert in_view(page, '[data-key="go-on"]')
         look(page, "dawn-replay")
         page.get_by_role("button", name="Go on").click()
-        expect(page.locator(".billing h2")).to_have_text("Scene 9, prelude")
+        expect(page.locator(".billing h2")).to_have_text("Scene 3, prelude")
         page.get_by_role("button", name="Last move").click()
         expect(page.locator(".status")).to_have_text(f"Move {last} of {last}")
         expect(page.locator(".ending")).to_contain_text(f"earned {sum(hope)} hope")
