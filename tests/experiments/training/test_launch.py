@@ -32,9 +32,9 @@ def test_every_core_works_as_far_as_the_budget_and_the_memory_go(tmp_path, monke
     monkeypatch.setattr(capacity, "usable_memory", lambda: 64e9)
     budgets = {"minutes": 1}, {"steps": 1000}, {"steps": 3 * 32 * 1024 * 32}
     assert [capacity.worker_count(planned(tmp_path, **budget), CPU, None) for budget in budgets] == [6, 1, 3]
-    monkeypatch.setattr(capacity, "usable_memory", lambda: 1.6e9)
+    monkeypatch.setattr(capacity, "usable_memory", lambda: 2.1e9)
     assert capacity.worker_count(planned(tmp_path), CPU, None) == 2
-    with pytest.raises(SpinError, match=r"1\.6 GB can be had"):
+    with pytest.raises(SpinError, match=r"2\.1 GB can be had"):
         capacity.worker_count(planned(tmp_path), CPU, 3)
 
 
