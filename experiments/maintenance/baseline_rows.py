@@ -105,7 +105,7 @@ def _plot(rows: list[Row]) -> bytes:
     labels = [f"{label} ({budget})" if budget else label for label, budget in groups]
     axes.set_yticks(range(len(groups)), [label.replace("`", "") for label in labels])
     axes.set(xlim=(0, 1), ylim=(len(groups) - 0.4, -0.6))
-    axes.set_xlabel("Score against heuristic: a dot for each run, with its 95% interval")
+    figure.supxlabel("Score against heuristic: a dot for each run, with its 95% interval", size="medium")
     axes.grid(color=RULE)
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)
