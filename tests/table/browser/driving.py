@@ -99,7 +99,11 @@ def meters(page):
 
 def in_view(page, selector):
     """Whether there are any such, and all are on the screen and uncovered, without scrolling."""
-    return set(page.locator(selector).evaluate_all(_UNCOVERED)) == {True}
+    for _ in range(100):  # a click's drawing and scrolling may still be under way
+        if set(page.locator(selector).evaluate_all(_UNCOVERED)) == {True}:
+            return True
+        page.wait_for_timeout(100)
+    return False
 
 
 def look(page, name):
