@@ -54,7 +54,6 @@ class Tactics(ModuleType):
 
 
 def tactics_for(game: Game, version: str = "") -> Tactics:
-    tactics: Tactics = importlib.import_module(
-        f"{__name__}.{game.name}.{version or NEWEST[game.name]}"
-    ).TACTICS
+    package = f"{__name__}.{game.name}.{version or NEWEST[game.name]}"
+    tactics: Tactics = importlib.import_module(package).TACTICS
     return tactics

@@ -102,9 +102,7 @@ class Ppo:
         ratio = log_ratio.exp()
         if rollout.teacher:
             gain = (rows.advice * logs).sum(1)
-        elif (
-            self._settings.playouts
-        ):  # every choice was tried, so the expected gain needs no ratio or clipping
+        elif self._settings.playouts:  # every choice was tried, so the gain needs no ratio or clipping
             gain = (probabilities * rows.gains).sum(1)
         else:
             gain = torch.minimum(ratio * rows.advantages, ratio.clamp(1 - clip, 1 + clip) * rows.advantages)

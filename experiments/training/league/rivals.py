@@ -45,7 +45,7 @@ class Rivals:
 
     @property
     def networks(self) -> list[ActorCritic]:
-        """Those besides the snapshots that `begin` needs cards for."""
+        """Its own copies in torch, for which `begin` needs cards."""
         return []
 
     def prepare(self) -> None:
