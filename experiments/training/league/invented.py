@@ -10,7 +10,8 @@ from spin_env.games.duel.cards.invented import invent, training_seed
 from spin_env.games.duel.game import Duel
 
 FEWEST_SETS = 4  # in play in each process: more mix more cards into a step, but each must be folded
-GAMES_A_SET = 1024  # on a GPU, where the host invents the next sets while the games are played
+GAMES_A_SET = 256
+GAMES_A_SET_ON_A_GPU = 1024  # where the host invents the next sets while the games are played
 GAMES_A_SET_AS_ARRAYS = 32  # on a CPU, for a network that reads `views.cards`, and so folds nothing
 LIFE = 256  # steps on one set: a few games in each slot
 SHARES = (0.4, 0.3, 0.3)  # of a set's games, for each way to deal it

@@ -15,7 +15,7 @@ from spin_env.core.devices import Device
 from spin_env.experiments.training.league.graphs import graphed
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.rollout import Experience, Rollout
-from spin_env.experiments.training.league.teacher import COPYING_EPOCHS, COPYING_VALUE_WEIGHT
+from spin_env.experiments.training.league.teacher import ANCHOR_WEIGHT, COPYING_EPOCHS, COPYING_VALUE_WEIGHT
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.settings import Settings
 
@@ -52,13 +52,17 @@ class Ppo:
         self._losses = optimizer.gradients.new_zeros(len(LOSSES))
         self._find_gradients = graphed(self._backpropagate) if capture else self._backpropagate
 
+    @property
+    def _only_copies(self) -> bool:
+        return all(rollout.teacher for rollout in self._rollouts)
+
     def update(self, rate: float, entropy_weight: float, ranks: Ranks) -> dict[str, float]:
         """Return the mean of each of `LOSSES`. Every process takes the same number of steps."""
         settings, gradients = self._settings, self._optimizer.gradients
         self._optimizer.prepare(rate)
         self._entropy_weight.fill_(entropy_weight)
         totals = torch.zeros_like(self._losses)
-        epochs = settings.epochs * (COPYING_EPOCHS if all(each.teacher for each in self._rollouts) else 1)
+        epochs = settings.epochs * (COPYING_EPOCHS if self._only_copies else 1)
         for _ in range(epochs):
             orders = [*map(self._shuffled, self._rollouts, self._minibatches)]
             for turn in range(settings.minibatches):
@@ -101,7 +105,7 @@ class Ppo:
         log_ratio = (logs.gather(1, rows.picks) - rows.log_probabilities)[:, 0]
         ratio = log_ratio.exp()
         if rollout.teacher:
-            gain = (rows.advice * logs).sum(1)
+            gain = (rows.advice * logs).sum(1) * (1 if self._only_copies else ANCHOR_WEIGHT)
         elif self._settings.playouts:  # every choice was tried, so the gain needs no ratio or clipping
             gain = (probabilities * rows.gains).sum(1)
         else:

@@ -18,6 +18,8 @@ from spin_env.experiments.training.league.rivals import SELF, CardsByInputs, Tur
 LEVEL = 0.49  # the score against the teacher from which copying has little more to give
 COPYING_EPOCHS = 2  # for each of the run's epochs, since advice costs as much as learning from it
 COPYING_VALUE_WEIGHT = 4.0  # times the run's: a teacher's values are far less noisy than outcomes
+CLEAR_LEAD = 0.05  # over `LEVEL`. Until then it copies in the usual games, if PPO has others to learn from
+ANCHOR_WEIGHT = 3.0  # of that copying, which must hold against the noise of PPO in the other games
 GENTLEST_RATE = 0.2  # of the run's, since PPO's noise can shake a copy of a strong teacher apart
 FULL_RATE_LEAD = 0.2  # in score: a learner so far ahead has shown that PPO helps
 

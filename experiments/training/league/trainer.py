@@ -27,7 +27,7 @@ from spin_env.experiments.training.league.opponents import League
 from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.league.rollout import Rollout, Variants
-from spin_env.experiments.training.league.teacher import Teacher, lead_over_teacher, share_of_rate
+from spin_env.experiments.training.league.teacher import CLEAR_LEAD, Teacher, lead_over_teacher, share_of_rate
 from spin_env.experiments.training.league.varied import varied_mix
 from spin_env.experiments.training.learner_state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
@@ -112,11 +112,12 @@ class LeagueTrainer:
         """The invented and the varied games, in sets that are drawn anew as the run goes on."""
         if not (games := self.settings.envs * (self.settings.invented + self.settings.varied)):
             return None
-        count = invented.FEWEST_SETS
+        a_set = invented.GAMES_A_SET
         if self.device.is_gpu:
-            count = max(count, int(games / invented.GAMES_A_SET))
+            a_set = invented.GAMES_A_SET_ON_A_GPU
         elif isinstance(self.policy, CardNetwork):
-            count = max(count, int(games / invented.GAMES_A_SET_AS_ARRAYS))
+            a_set = invented.GAMES_A_SET_AS_ARRAYS
+        count = max(invented.FEWEST_SETS, int(games / a_set))
         return self._rollout([self._new_set() for _ in range(count)], max(1, round(games / count)))
 
     def _new_set(self) -> Variants:
@@ -142,9 +143,11 @@ class LeagueTrainer:
         # Only the leader has the learning curve.
         lead = self.ranks.gather(lead_over_teacher(self.totals.curve))[0] if self.teacher else 0.0
         copies = lead < 0 and spent < settings.copying
+        is_anchored = len(self.rollouts) > 1 and lead < CLEAR_LEAD
         self.policy.eval()
         for rollout in self.rollouts:
-            rollout.teacher = self.teacher if copies else None
+            is_taught = copies or (is_anchored and rollout is not self.renewed)
+            rollout.teacher = self.teacher if is_taught else None
             rollout.prepare()
         for play in self._plays:
             play()
@@ -153,7 +156,7 @@ class LeagueTrainer:
         self._insist(all(finite))
 
         rate = settings.learning_rate * (1 - (1 - FINAL_RATE) * spent) * min(1, update / WARM_UP_UPDATES)
-        if self.teacher and not copies:
+        if self.teacher and not (copies or is_anchored):
             rate *= share_of_rate(lead)
         entropy = settings.entropy + (settings.final_entropy - settings.entropy) * spent
         self.policy.train()

@@ -117,6 +117,22 @@ def test_ppo_takes_over_at_its_share_of_the_budget_or_once_the_student_is_level(
     assert [copies for _, copies in ahead[:4]] == [1, 1, 0, 0]
 
 
+def test_while_ppo_learns_other_games_the_usual_ones_are_copied_until_the_student_is_clearly_ahead(
+    tmp_path, monkeypatch
+):
+    taught, play = [], Rollout.play
+
+    def noted(rollout):
+        taught.append((rollout.sets > 1, rollout.teacher is not None))
+        play(rollout)
+
+    monkeypatch.setattr(Rollout, "play", noted)
+    train(tmp_path / "behind", teacher="allrounder-v0", copying=0, varied=0.5)
+    assert taught[-2:] == [(True, False), (False, True)]
+    train(tmp_path / "ahead", teacher="random", start_from="resident", evaluations=99, varied=0.5, steps=2400)
+    assert taught[-2:] == [(True, False), (False, False)]
+
+
 def test_a_student_that_falls_behind_copies_again_and_one_far_ahead_gets_the_full_rate():
     def lead(*scores):
         return lead_over_teacher([{"score": score} for score in scores])
