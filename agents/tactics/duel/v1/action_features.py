@@ -9,6 +9,7 @@ from spin_env.agents.tactics.duel.v1.prospects import (
     fading_mends,
     fits,
     lasts,
+    patience_left,
     points_if_played,
     points_of,
     put_in_play,
@@ -26,7 +27,9 @@ from spin_env.games.duel.engine.state import FULL_VOLUME, NONE, REMOVE_LOOP, REP
 _TABLE_AT = effects.ACTION_FEATURES
 _NEXT_AT, _FOR_A_DJ = _TABLE_AT + 11, 3
 _CARD_AT = _NEXT_AT + 2 * _FOR_A_DJ
-ACTION_FEATURES = _CARD_AT + 7
+_BLAME_AT, _LAST_TURNS = _CARD_AT + 7, 2
+ACTION_FEATURES = _BLAME_AT + 2 * _LAST_TURNS
+_IS_OWN_FAULT, _IS_THEIR_FAULT = map(effects.EFFECTS.index, ("culprit:own", "culprit:opponent"))
 
 
 @kernel
@@ -46,6 +49,10 @@ def describe(s: State, rules: Rules, actions: Moves, work: Records, out: Floats)
         row[7], row[8] = 2 * squash(excess(after), 2), after.mix.level == FULL_VOLUME
         row[9] = squash(low_total(after.djs[seat]), 2)
         row[10] = 0 if out[index, 0] else 2 * squash(after.djs[seat].parallel[UNTIED], 4)
+        turns = patience_left(after, rules)
+        if 0 < turns <= _LAST_TURNS:
+            blame = out[index, _BLAME_AT + 2 * (turns - 1) :]
+            blame[0], blame[1] = 2 * out[index, _IS_OWN_FAULT], 2 * out[index, _IS_THEIR_FAULT]
 
         after.cue = NONE if out[index, 0] else after.cue
         _write_next_turn(after, rules, new_untied, out[index, _NEXT_AT:])

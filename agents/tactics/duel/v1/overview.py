@@ -9,6 +9,7 @@ from spin_env.agents.tactics.duel.v1.prospects import (
     fits,
     holdings,
     lasts,
+    patience_left,
     points_if_played,
     points_of,
     squash,
@@ -24,7 +25,8 @@ from spin_env.games.duel.engine.state import FULL_VOLUME, HEAD, NONE, TAIL, Pile
 _FOR_BOTH, _FOR_AN_END, _FOR_A_PILE = 6, 5, 14
 _FOR_A_DJ = 3 + 2 * _FOR_AN_END + 2 * _FOR_A_PILE
 _HAND_AT = _FOR_BOTH + 2 * _FOR_A_DJ
-OVERVIEW = _HAND_AT + _FOR_A_PILE
+_PATIENCE_AT, _LAST_TURNS = _HAND_AT + _FOR_A_PILE, 4
+OVERVIEW = _PATIENCE_AT + _LAST_TURNS
 
 
 @kernel
@@ -55,6 +57,9 @@ def overview(s: State, rules: Rules, seat: int, work: Records, out: Floats) -> N
     out[0], out[1] = squash(lead, 2), max(-1, min(1, lead))
     out[2], out[3] = squash(lasting_lead, 2), max(-1, min(1, lasting_lead))
     out[4], out[5] = squash(excess(s), 2), excess(s) == 1
+    turns = patience_left(s, rules)
+    if 0 < turns <= _LAST_TURNS:  # the observation has it only once spoiled
+        out[_PATIENCE_AT + turns - 1] = 1
 
 
 @kernel

@@ -73,6 +73,12 @@ def excess(s: State) -> int:
 
 
 @kernel
+def patience_left(s: State, rules: Rules) -> int:
+    """How many more turns, if each ends with a spoiled mix, would end the night. It is 0 if none would."""
+    return max(rules.patience - s.spoiled, 0)
+
+
+@kernel
 def spendable(s: State) -> int:
     return dice_total(s.djs[s.to_move]) + low_total(s.djs[1 - s.to_move])
 
