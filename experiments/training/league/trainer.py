@@ -28,7 +28,7 @@ from spin_env.experiments.training.league.optimizer import Optimizer
 from spin_env.experiments.training.league.ppo import Ppo
 from spin_env.experiments.training.league.rollout import Rollout, Variants
 from spin_env.experiments.training.league.teacher import CLEAR_LEAD, Teacher, lead_over_teacher, share_of_rate
-from spin_env.experiments.training.league.varied import varied_mix
+from spin_env.experiments.training.league.varied import repeated, varied_mix
 from spin_env.experiments.training.learner_state import LearnerState, Weights
 from spin_env.experiments.training.ranks import Ranks
 from spin_env.experiments.training.run import Run
@@ -121,9 +121,11 @@ class LeagueTrainer:
         return self._rollout([self._new_set() for _ in range(count)], max(1, round(games / count)))
 
     def _new_set(self) -> Variants:
-        if (varied := self.settings.varied) and self.rng.uniform(0, varied + self.settings.invented) < varied:
+        varied = self.settings.varied
+        if varied and self.rng.uniform(0, varied + self.settings.invented) < varied:
             return varied_mix(self.run.game, self.rng)
-        return invented.invented_mix(self.run.game, self.rng, self.settings.training_sets)
+        mix = invented.invented_mix(self.run.game, self.rng, self.settings.training_sets)
+        return repeated(mix) if varied else mix
 
     def _rollout(self, sets: Sequence[Variants], games_each: int) -> Rollout:
         shared = self.policy, self.league, self.settings, self.device, self.rng

@@ -10,6 +10,7 @@ from spin_env.games.duel.cards.crates import BUILT_IN_CRATES, RANDOM
 from spin_env.games.duel.engine.state import DIE_FACES, MAX_CRATE
 from spin_env.games.duel.game import Duel
 
+_REPEATS = 6  # with few duels at a time, the learner would fit each in turn, and forget the last
 _CHANGED = 0.5  # the chance of each option, so that games with one change are common too
 _PATIENCES = (0, 1, 2, 2, 3, 3, 4, 7, 12)
 _CURFEWS = 15, 400
@@ -17,8 +18,13 @@ _SMALLEST_CRATE = 12
 
 
 def varied_mix(game: Game, rng: np.random.Generator) -> list[tuple[Game, float]]:
-    """Three duels with the game's cards."""
-    return [(_varied(game, rng), share) for share in SHARES]
+    """Duels with the game's cards."""
+    return [(_varied(game, rng), share) for _, share in repeated([(game, share) for share in SHARES])]
+
+
+def repeated(mix: list[tuple[Game, float]]) -> list[tuple[Game, float]]:
+    """The same games in as many parts as a varied set has, so that each can take the other's place."""
+    return [(game, share / _REPEATS) for game, share in mix] * _REPEATS
 
 
 def _varied(game: Game, rng: np.random.Generator) -> Duel:
