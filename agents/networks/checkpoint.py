@@ -27,7 +27,7 @@ PLAIN_INPUTS = "plain"  # the observation and the mask, which the game's id fixe
 
 # Each architecture, and the inputs that it can read: versions of the tactics or of `views.cards`.
 ARCHITECTURES = {"perceptron": ("v0", "v1"), "residual": ("v0", "v1"), "user": (PLAIN_INPUTS, "cards-v0")}
-SEARCHES = ("tree", "rollouts")  # what `sims` may mean
+SEARCHES = ("tree", "rollouts", "race")  # what `sims` may mean
 _IN_VERSION_1 = {"architecture": "perceptron", "inputs": "v0"}
 
 

@@ -6,6 +6,7 @@ from spin_env.agents.networks.forward import empty_activations, forward
 from spin_env.agents.opponents.styles import Style, StyledAgent
 from spin_env.agents.search.guided import guided_visits
 from spin_env.agents.search.model import make_model
+from spin_env.agents.search.race_search import race_weights
 from spin_env.agents.search.rollouts import rollout_weights
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.agents.tactics import tactics_for
@@ -13,7 +14,8 @@ from spin_env.core.game import Game
 from spin_env.core.records import Floats, Ints
 from spin_env.core.view import Views
 
-SEARCHES = {"tree": guided_visits, "rollouts": rollout_weights}  # as checkpoints name them
+# As checkpoints name them.
+SEARCHES = {"tree": guided_visits, "rollouts": rollout_weights, "race": race_weights}
 
 
 class GuidedAgent(SearchingAgent, StyledAgent):

@@ -21,6 +21,7 @@ from spin_env.core.stream import derive
 from spin_env.core.view import Views
 
 MOST_TRIED = 8
+HORIZON, TRACE = 6, 0.8
 LONGEST_SHOT = 8.0  # logits below the favourite, past which a move is not tried
 LOGIT_WORTH = 0.008  # in rewards: how far the network's own opinion is trusted against the trials
 NOISE = 0.6  # a move drops out once it trails by this much, over the root of its draws of the cards
@@ -43,7 +44,7 @@ def rollout_weights(
     game = views.game
     search = _search_for(game.kernels, tactics, forward, game.reward_unit)
     race = Race(np.zeros(MOST_TRIED, np.int16), *np.zeros((2, MOST_TRIED), np.float32))
-    trials = make_trials(game)
+    trials = make_trials(game, HORIZON, TRACE)
     weights = np.zeros((len(views), game.action_count), np.float32)
     for row, seed in enumerate(np.broadcast_to(seeds, len(views))):
         search(model, views.states[row : row + 1], game.rules, sims, int(seed), race, trials, weights[row])
@@ -69,7 +70,7 @@ def _search_for(game: ModuleType, tactics: Tactics, forward: Forward, unit: floa
         count = tactics.candidates(root[0], rules, model.actions)
         ask(model, root[0], rules, trials.work, model.actions[:count])
         racing, draws = _enter(race, model, count, min(MOST_TRIED, sims)), 0
-        if _lead(model.values[0]) > CLEAR_LEAD:
+        if lead_of(model.values[0]) > CLEAR_LEAD:
             sims = 0
         while racing > 1 and sims >= racing:
             count = min(sims, LANES) // racing * racing
@@ -88,7 +89,7 @@ def _search_for(game: ModuleType, tactics: Tactics, forward: Forward, unit: floa
 
 
 @kernel
-def _lead(values: Floats) -> float:
+def lead_of(values: Floats) -> float:
     """The mover's expected reward, less that of the best other seat."""
     rival = -np.inf
     for seat in range(1, len(values)):

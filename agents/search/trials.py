@@ -21,9 +21,7 @@ from spin_env.core.kernel import kernel, scratch
 from spin_env.core.records import Records
 from spin_env.core.stream import derive
 
-HORIZON = 6  # the seat's own decisions in a trial
-TRACE = 0.8  # the share of a trial's worth that each of those leaves to the later ones
-MOST_STEPS = 48
+STEPS_A_DECISION = 8  # of any seat, at most
 TEMPERATURE = 0.3
 
 _TRIAL = np.dtype(
@@ -43,10 +41,14 @@ class Trials(NamedTuple):
     records: Records
     states: Records
     work: Records  # for `describe`
+    horizon: int  # the seat's own decisions in a trial
+    trace: float  # the share of a trial's worth that each of those leaves to the later ones
+    most_steps: int
 
 
-def make_trials(game: Game) -> Trials:
-    return Trials(np.zeros(LANES, _TRIAL), np.zeros(LANES, game.state_dtype), np.zeros(2, game.state_dtype))
+def make_trials(game: Game, horizon: int, trace: float) -> Trials:
+    states, work = np.zeros(LANES, game.state_dtype), np.zeros(2, game.state_dtype)
+    return Trials(np.zeros(LANES, _TRIAL), states, work, horizon, trace, horizon * STEPS_A_DECISION)
 
 
 @functools.cache
@@ -55,7 +57,7 @@ def trial_runner(game: ModuleType, tactics: Tactics, forward: Forward, unit: flo
     pose, answer, _ = questions(game, tactics, forward)
 
     @kernel
-    def play_on(trial: Any, s: Any, rules: Any, seat: int, actions: Any) -> int:
+    def play_on(trial: Any, s: Any, rules: Any, seat: int, most_steps: int, actions: Any) -> int:
         """Step to the next real choice, and return how many `actions` it has."""
         while True:
             game.step(s, rules, trial.action)
@@ -65,7 +67,7 @@ def trial_runner(game: ModuleType, tactics: Tactics, forward: Forward, unit: flo
                 _settle(trial, 0.0, 0.0)
                 return 0
             count: int = tactics.candidates(s, rules, actions)
-            if count > 1 or trial.steps == MOST_STEPS:
+            if count > 1 or trial.steps == most_steps:
                 return count
             trial.action = actions[0]
 
@@ -81,7 +83,8 @@ def trial_runner(game: ModuleType, tactics: Tactics, forward: Forward, unit: flo
             lanes, start = 0, 0
             for index in range(count):
                 trial, s = trials.records[index], trials.states[index]
-                choices = play_on(trial, s, rules, seat, model.actions[start:]) if trial.share else 0
+                listed = model.actions[start:]
+                choices = play_on(trial, s, rules, seat, trials.most_steps, listed) if trial.share else 0
                 if trial.share:
                     pose(model, lanes, s, rules, trials.work, start, choices)
                     waiting[lanes] = index
@@ -89,24 +92,23 @@ def trial_runner(game: ModuleType, tactics: Tactics, forward: Forward, unit: flo
             answer(model, lanes, start)
             start = 0
             for lane in range(lanes):
-                index = waiting[lane]
-                _heed(model, lane, start, trials.records[index], trials.states[index].to_move, seat)
+                _heed(model, lane, start, trials, waiting[lane], seat)
                 start += model.counts[lane]
 
     return run
 
 
 @kernel
-def _heed(model: Model, lane: int, start: int, trial: Any, mover: int, seat: int) -> None:
+def _heed(model: Model, lane: int, start: int, trials: Trials, index: int, seat: int) -> None:
     """Take the network's estimate into the trial's worth, and draw its next action."""
-    seats = model.values.shape[1]
+    trial, mover, seats = trials.records[index], trials.states[index].to_move, model.values.shape[1]
     value = model.values[lane, (seat - mover + seats) % seats]
     trial.decisions += mover == seat
-    if trial.decisions == HORIZON or trial.steps == MOST_STEPS:
+    if trial.decisions == trials.horizon or trial.steps == trials.most_steps:
         _settle(trial, value, 0.0)
         return
     if mover == seat:
-        _settle(trial, value, TRACE)
+        _settle(trial, value, trials.trace)
     logits = model.logits[start : start + model.counts[lane]]
     softmax(logits, TEMPERATURE)
     trial.action = model.actions[start + draw(logits, derive(trial.seed, trial.steps + 1))]

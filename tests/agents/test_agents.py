@@ -21,7 +21,7 @@ SPECS = [
     (name, CHEAP.get(spec, spec))
     for name in GAME_IDS
     for spec in [*agents.built_in_names(name), "champion-v0:sims=12"]
-] + [("duel", "allrounder:sims=12"), ("duel", "champion-v1:sims=4")]
+] + [("duel", "allrounder:sims=12"), ("duel", "champion-v1:sims=4"), ("duel", "rookie:sims=16,search=race")]
 
 
 def some_states(name, count=24):

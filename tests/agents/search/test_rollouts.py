@@ -46,7 +46,8 @@ def test_without_trials_it_plays_the_networks_favourite_and_with_them_it_may_dif
     assert 0.3 < np.mean(agents.load(f"{path}:sims=40").act_batch(views) == favourites) < 1
 
 
-def test_with_a_clear_lead_it_keeps_to_the_networks_own_move():
+@pytest.mark.parametrize("search", ["rollouts", "race"])
+def test_with_a_clear_lead_it_keeps_to_the_networks_own_move(search):
     """Trials would expect a weak opponent to play well, and so pass up the moves that punish it."""
     batch, bare = spin_env.Batch("duel", size=80, seed=4), agents.load("champion-v1:temperature=0")
     weak = agents.load("rookie-v0")
@@ -56,7 +57,7 @@ def test_with_a_clear_lead_it_keeps_to_the_networks_own_move():
     views = batch.views()
     values = bare.evaluate(views)[2]
     leading = values[:, 0] - values[:, 1] > CLEAR_LEAD
-    same = agents.load("champion-v1:sims=16").act_batch(views) == bare.act_batch(views)
+    same = agents.load(f"champion-v1:sims=16,search={search}").act_batch(views) == bare.act_batch(views)
     assert leading.sum() > 10 and same[leading].all() and not same[~leading].all()
 
 
@@ -78,7 +79,7 @@ def test_a_search_of_a_later_release_is_refused(tmp_path):
         agents.load(str(copy_that_searches_by("oracle", tmp_path)))
 
 
-@pytest.mark.parametrize(("game", "search"), [("duel", "rollouts"), ("til_dawn", "tree")])
+@pytest.mark.parametrize(("game", "search"), [("duel", "race"), ("til_dawn", "tree")])
 def test_a_new_network_names_its_games_search(game, search, tmp_path):
     brief = {"steps": 100, "envs": 16, "evaluations": 1, "evaluation_games": 6, "workers": 1}
     assert spin_env.train(tmp_path / "run", game=game, progress=False, **brief).checkpoint.search == search

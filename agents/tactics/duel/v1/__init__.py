@@ -15,4 +15,5 @@ TACTICS = dataclasses.replace(
     overview=overview,
     OVERVIEW=OVERVIEW,
     encoding=encoding,
+    SEARCH="race",
 )
