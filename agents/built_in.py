@@ -43,6 +43,7 @@ BUILT_INS = (
     BuiltIn("allrounder-v0", DUEL, "A small, quick network that plays any cards.", settings=SETTINGS),
     BuiltIn("champion-v0", BOTH, "A network with long training on the built-in cards.", settings=_CHAMPION),
     BuiltIn("champion-v1", DUEL, "A large network that plays any crate and any cards.", settings=_CHAMPION),
+    BuiltIn("champion-v2", DUEL, "A quick network, sound with any cards and options.", settings=_CHAMPION),
 )
 NETWORKS = tuple(row.name for row in BUILT_INS if row.make is None)
 

@@ -5,6 +5,7 @@ A released champion's strengths never change, so a file of them that exists is l
 
 import argparse
 import json
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import isotonic_regression
@@ -12,7 +13,7 @@ from scipy.optimize import isotonic_regression
 from spin_env.agents.agent import Agent
 from spin_env.agents.built_in import NETWORKS, built_ins, shipped_file
 from spin_env.agents.loading import find_built_in, load
-from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAgent, strengths_file
+from spin_env.agents.opponents.strength import FORMAT, FORMAT_VERSION, LearnerAgent, Strengths, strengths_file
 from spin_env.agents.opponents.styles import STYLES
 from spin_env.agents.search.searching_agent import SearchingAgent
 from spin_env.core.game import Game
@@ -39,29 +40,37 @@ def rate_on_other_deals(agent: Agent) -> float:
         return GauntletResult(*play_and_report(schedule, None, runner)).elo
 
 
+def _measured_before(networks: list[Path]) -> dict[float, float]:
+    """Ratings by skill along these networks, if the last is an earlier champion that had the same row."""
+    if not networks or not strengths_file(networks[-1]).exists():
+        return {}
+    earlier = Strengths.of(networks[-1])
+    return dict(zip(earlier.skills, earlier.ratings, strict=True)) if earlier.networks == networks else {}
+
+
 def calibrate(game: Game, champion: str) -> None:
-    rungs = [name for name in ladder_for(game).agents if name in NETWORKS]
-    networks = [shipped_file(game, name) for name in rungs[: rungs.index(champion) + 1]]
-    skills = [
-        *FIRST_SKILLS,
-        *np.linspace(1, len(networks), STEPS * (len(networks) - 1) + 1).round(3).tolist(),
-    ]
-    measured = []
-    for skill in skills:
-        measured.append(rate_on_other_deals(LearnerAgent(f"skill {skill}", game, 0, networks, skill)))
-        print(f"skill {skill}: {measured[-1]:.0f}", flush=True)
-    ratings, places = np.unique(isotonic_regression(measured).x.round(), return_index=True)
-    kept = [skills[place] for place in places[:-1]]
-    top = round(ladder_for(game).pinned_elo()[champion])
-    below = [(skill, int(rating)) for skill, rating in zip(kept, ratings, strict=False) if rating < top]
+    """An older network that is rated higher comes after the champion, so that the range never shrinks."""
+    ladder = ladder_for(game)
+    pinned, rungs = ladder.pinned_elo(), ladder.agents[: ladder.agents.index(champion) + 1]
+    row = sorted((name for name in rungs if name in NETWORKS), key=pinned.__getitem__)
+    networks, place = [shipped_file(game, name) for name in row], row.index(champion)
+    known = _measured_before(networks[:place])
+    for skill in (*FIRST_SKILLS, *(round(1 + step / STEPS, 3) for step in range(STEPS * place))):
+        if skill > max(known, default=-1):
+            known[skill] = rate_on_other_deals(LearnerAgent(f"skill {skill}", game, 0, networks, skill))
+            print(f"skill {skill}: {known[skill]:.0f}", flush=True)
+    ratings, firsts = np.unique(isotonic_regression(list(known.values())).x.round(), return_index=True)
+    points = {list(known)[first]: int(rating) for first, rating in zip(firsts, ratings, strict=True)}
+    points = {skill: rating for skill, rating in points.items() if rating < pinned[champion]}
+    points |= {skill: round(pinned[name]) for skill, name in enumerate(row[place:], place + 1)}
     stored = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "networks": [path.name for path in networks],
-        "skills": [*(skill for skill, _ in below), len(networks)],
-        "ratings": [*(rating for _, rating in below), top],
+        "skills": list(points),
+        "ratings": list(points.values()),
     }
-    write_atomically(strengths_file(networks[-1]), json.dumps(stored) + "\n")
+    write_atomically(strengths_file(networks[place]), json.dumps(stored) + "\n")
 
 
 def rate_the_rest(game: Game, champion: str) -> None:

@@ -20,7 +20,7 @@ from spin_env.files.writing import newest
 from spin_env.games.duel.cards.crates import RANDOM
 
 PRACTISED = "practised"
-START = "allrounder"  # it plays any cards, and is small enough to learn on a CPU
+START = "champion"  # it plays any cards, and is small enough to learn on a CPU
 _SHARE_WITH_GUESTS = 0.3
 
 

@@ -26,7 +26,7 @@ def train(out: str | os.PathLike[str], **settings: Any) -> Agent:
         inputs: What your module reads: "plain" (the default) or "cards". With "cards" it is made by
             `network(cards.sizes)`, and `module(cards, masks)` gets `views.cards` as tensors. It can then
             learn `invented` cards, and play any set (docs/unseen.md).
-        start_from: A network, such as "allrounder" or an earlier run, whose weights the run begins with.
+        start_from: A network, such as "champion" or an earlier run, whose weights the run begins with.
         teacher: Any agent but "ismcts". The run copies its probabilities and values while it is behind,
             and otherwise learns by PPO. It joins the league too. Name it wherever you cite the result.
         opponents: Specs, agents or functions of a view, which join "random" and "heuristic" in the league.

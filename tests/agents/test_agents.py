@@ -21,7 +21,7 @@ SPECS = [
     (name, CHEAP.get(spec, spec))
     for name in GAME_IDS
     for spec in [*agents.built_in_names(name), "champion-v0:sims=12"]
-] + [("duel", "allrounder:sims=12"), ("duel", "champion-v1:sims=4"), ("duel", "rookie:sims=16,search=race")]
+] + [("duel", "allrounder:sims=12"), ("duel", "champion-v1:sims=4"), ("duel", "champion-v2:sims=16")]
 
 
 def some_states(name, count=24):
@@ -132,7 +132,7 @@ def test_the_heuristic_breaks_the_countdown_when_behind():
 
 
 @pytest.mark.parametrize(
-    "spec", ["ismcts", "allrounder:sims=200", "champion-v0:sims=200", "champion-v1:sims=200"]
+    "spec", ["ismcts", "allrounder:sims=200", *(f"champion-v{version}:sims=200" for version in range(3))]
 )
 def test_search_finds_a_win_that_takes_three_moves(spec):
     """Only a Riser, played with parallel seconds before the turn ends, puts player_0 ahead at the close."""
@@ -152,14 +152,19 @@ def test_search_finds_a_win_that_takes_three_moves(spec):
         ("resident", "rookie"),
         ("champion-v0", "heuristic"),
         ("champion-v1", "champion-v0"),
+        ("champion-v2", "champion-v0"),
     ],
 )
 def test_the_ladder_is_in_order(stronger, weaker):
     assert match(stronger, weaker, 200, game=make_game(), workers=1).score_ci[0] > 0.5
 
 
-@pytest.mark.parametrize("spec", ["allrounder-v0", "champion-v1"])
+@pytest.mark.parametrize("spec", ["allrounder-v0", "champion-v1", "champion-v2"])
 def test_a_network_for_any_cards_plays_new_ones_better_than_the_first_champion(spec):
     cards = invent(0)
     game = make_game(cards=cards.changes, crates=cards.crates["one-of-each"])
     assert match(spec, "champion-v0", 100, game=game, workers=1).score_ci[0] > 0.5
+
+
+def test_the_newest_champion_plays_another_option_better_than_its_teacher():
+    assert match("champion-v2", "champion-v1", 100, game=make_game(patience=2), workers=1).score_ci[0] > 0.65

@@ -16,7 +16,7 @@ def test_a_bare_name_means_the_newest_version():
     names = [
         agents.load(spec).name for spec in ("heuristic", "heuristic-v0", "ismcts:sims=7", "champion:sims=3")
     ]
-    assert names == ["heuristic-v0", "heuristic-v0", "ismcts-v0:sims=7", "champion-v1:sims=3"]
+    assert names == ["heuristic-v0", "heuristic-v0", "ismcts-v0:sims=7", "champion-v2:sims=3"]
 
 
 def test_an_agent_has_one_name_however_its_settings_are_typed():

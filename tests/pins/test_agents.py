@@ -43,11 +43,13 @@ DEALS = {
 }
 
 
+STYLES = "closer", "builder", "saboteur", "trickster"
 # Specs with settings, which are frozen as their networks are.
 TUNED = {
     "spin/duel-v0": [
         f"champion-v0:sims={SIMS},search=rollouts",
-        *(f"champion-v1:style={style}" for style in ("closer", "builder", "saboteur", "trickster")),
+        *(f"{name}:style={style}" for name in ("champion-v1", "champion-v2") for style in STYLES),
+        "champion-v2:careful=yes",
     ],
     "spin/til_dawn-v0": [],
 }

@@ -10,6 +10,7 @@ import spin_env
 from spin_env import agents, review
 from spin_env.agents.built_in import shipped_file
 from spin_env.agents.opponents.strength import Strengths
+from spin_env.experiments.evaluation.ratings.ladder import ladder_for
 from spin_env.games import GAME_IDS, make_game
 
 DUEL = make_game()
@@ -55,9 +56,10 @@ def test_strengths_rise_to_the_champions_own_moves(game):
     assert (np.diff(strengths.skills) > 0).all() and (np.diff(strengths.ratings) > 0).all()
     low, high = strengths.ratings[0], strengths.ratings[-1]
     views = spin_env.Batch(game, size=100, seed=1).views()
-    assert np.array_equal(
-        agents.load(f"champion:elo={high}", game).act_batch(views), champion.act_batch(views)
-    )
+    own = agents.load(f"champion:elo={ladder_for(champion.game).pinned_elo()[champion.name]}", game)
+    assert np.array_equal(own.act_batch(views), champion.act_batch(views))
+    old = Strengths.of(shipped_file(champion.game, "champion-v1" if game == "duel" else "champion-v0"))
+    assert low <= old.ratings[0] and old.ratings[-1] <= high  # what 0.2.0 offered
     for elo in (low - 1, high + 1):
         with pytest.raises(spin_env.SpinError, match=f"elo must be from {low} to {high}"):
             agents.load(f"champion:elo={elo}", game)

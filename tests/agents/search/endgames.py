@@ -1,4 +1,4 @@
-"""Positions that the champion gets wrong: two sure wins, and one where only a move that it prunes holds."""
+"""Positions that `champion-v1` gets wrong: two sure wins, and one where only a move that it prunes holds."""
 
 import json
 from pathlib import Path

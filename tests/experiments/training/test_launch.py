@@ -57,8 +57,8 @@ def test_a_large_start_lowers_the_default_rate(tmp_path, start, chosen, rate):
 @pytest.mark.parametrize("tuning", ["", ":temperature=2", ":temperature=2.0", ":temperature=1,style=closer"])
 def test_a_run_keeps_the_version_of_its_start_however_that_was_typed(tmp_path, tuning):
     config = planned(tmp_path, start_from=f"champion{tuning}").config
-    assert config.start_from.partition(":")[0] == "champion-v1"
-    for name in (config.start_from, f"champion-v1{tuning}"):  # the second is how 0.2.0 stored it
+    assert config.start_from.partition(":")[0] == "champion-v2"
+    for name in (config.start_from, f"champion-v2{tuning}"):  # the second is how 0.2.0 stored a start
         stored = RunConfig(**config.model_dump() | {"start_from": name})
         assert planned(tmp_path, stored=stored, start_from=f"champion{tuning}").config.start_from == name
 
