@@ -38,6 +38,7 @@ _DUEL = {
 }
 STYLES = {"spin/duel-v0": _DUEL}
 NO_STYLE = Style("", {})
+_FORCE = {"v0": 1.0, "v1": 0.6}  # by a network's inputs. At 1, a style would cost `champion-v2` too much
 
 
 class StyledAgent(NetworkAgent):
@@ -48,7 +49,8 @@ class StyledAgent(NetworkAgent):
 
     def leanings_for(self, game: Game) -> Leanings:
         if self._leanings is None or self._leanings[0] != game.card_hash:
-            tactics, traits = tactics_for(game, self.checkpoint.inputs), self.style.traits
+            tactics, force = tactics_for(game, self.checkpoint.inputs), _FORCE[self.checkpoint.inputs]
+            traits = {trait: force * logits for trait, logits in self.style.traits.items()}
             none = np.zeros(tactics.ACTION_FEATURES, np.float32), np.zeros(game.action_count, np.float32)
             features, actions = tactics.lean(game, traits) if traits and tactics.lean else none
             features = np.pad(features, (0, tactics.ACTION_FEATURES - len(features)))  # later ones come last
