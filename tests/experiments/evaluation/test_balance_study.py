@@ -118,7 +118,7 @@ def test_a_bad_argument_is_named(keywords, message):
 @pytest.mark.parametrize(
     ("crate", "options", "better"),
     [(RISERS, {}, "champion-v0"), ("standard", {"patience": 2}, "rookie-v0")],
-    ids=["an overpowered crate", "another option"],
+    ids=["a lopsided crate", "another option"],
 )
 def test_the_champion_loses_a_crate_that_it_plays_badly(crate, options, better, tmp_path, monkeypatch):
     monkeypatch.setattr(players, "OPPONENT", "champion-v1")

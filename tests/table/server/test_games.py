@@ -153,7 +153,7 @@ def test_each_move_keeps_its_player_however_often_a_game_is_played_on():
         from_file = (3, ["person", "650 Elo"], -1)  # whose person may be anyone
         assert play_on(3, "random-v0") == [from_file, (None, ["random-v0", "person"], 1)]
         visitor.finish()
-        assert play_on(4, "champion-v1:style=saboteur") == [
+        assert play_on(4, "champion-v2:style=saboteur") == [
             from_file,
             (4, ["random-v0", "person"], 1),
             (None, ["person", "saboteur"], 0),

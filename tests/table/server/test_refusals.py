@@ -139,7 +139,7 @@ def test_a_request_names_no_file_module_or_setting(visitor, tmp_path, monkeypatc
         {"agents": ["random-v0"], "seat": 2},
         {"agents": ["random-v0"], "seed": 1},
         {"agents": ["nobody"]},
-        {"agents": ["champion-v1:elo=301"]},
+        {"agents": ["champion-v2:elo=301"]},
         {"agents": ["random-v0"], "crates": [{"name": "standard"}]},
         {"agents": ["random-v0"], "crates": [{"name": "mine", "cards": {}}] * 2},
         {"agents": ["random-v0"], "crates": [{"name": "mine", "cards": {"clap": 61}}] * 2},
