@@ -1,4 +1,4 @@
-"""An opponent of a chosen rating, which plays as the champion did at that point of its learning.
+"""An opponent of a chosen rating, which plays as a network does at that point of its learning.
 
 Its skill runs along a row of ever better networks. At 0 it has no preferences, at 1 it is the first network,
 and at 1.5 its logits lie halfway between the first and the second. So its mistakes are a learner's: it sees

@@ -42,7 +42,7 @@ def load_tuned(
         return agent
     if not isinstance(agent, NetworkAgent):
         raise SpinError(f"{name} is your own network, which takes neither sims nor style, nor careful")
-    # Beside a search it costs little, but the searches of released networks never change.
+    # Beside a search it costs little, but the searches of the older networks must not change.
     is_careful = careful == "yes" if careful else sims is not None and agent.checkpoint.inputs != "v0"
     if is_careful and not isinstance(game, Duel):
         raise SpinError(f"{name}: careful is for the duel, since no move of {game.name} is sure")

@@ -83,7 +83,7 @@ class Settings(Schema):
     varied: Share = 0.0
     """share of games that are played with random options and lopsided crates (the duel)"""
     copying: Share = 1.0
-    """with a teacher, the share of the budget after which PPO takes over even if the learner is behind"""
+    """with a teacher, the share of the budget after which PPO begins (on invented or varied games, if any)"""
     snapshots: Annotated[int, Field(ge=0, le=100)] = 6
     """past versions kept as opponents"""
     snapshot_every: Annotated[int, Field(ge=1)] = 12
