@@ -56,7 +56,7 @@ class Rollout:
         in_bulk: bool,
         teacher: Teacher | None = None,
     ) -> None:
-        self.teacher = teacher  # the trainer sets it to None for each update by PPO
+        self.teacher = teacher  # the trainer sets it to None while these games are learned by PPO
         self._policy, self._league, self._settings = policy, league, settings
         self._device, self._rng, self._game = device, rng, sets[0][0][0]
         self.sets, self.size = len(sets), len(sets) * games_each

@@ -19,7 +19,7 @@ _SMALLEST_CRATE = 12
 
 def varied_mix(game: Game, rng: np.random.Generator) -> list[tuple[Game, float]]:
     """Duels with the game's cards."""
-    return [(_varied(game, rng), share) for _, share in repeated([(game, share) for share in SHARES])]
+    return [(_varied(game, rng), share / _REPEATS) for share in SHARES * _REPEATS]
 
 
 def repeated(mix: list[tuple[Game, float]]) -> list[tuple[Game, float]]:
